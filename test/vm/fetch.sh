@@ -1,0 +1,118 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Unpack Debian packages into the cache, installing nothing, and print where they are.
+#
+#   fetch.sh source 6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
+#   fetch.sh stock 6.1|6.12         Debian's cloud kernel: image and build/
+#   fetch.sh busybox ARCH           a static busybox for a Debian architecture
+#   fetch.sh sources                the apt sources that these come from
+
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# shellcheck disable=SC2016
+mirror() { apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n '1s,/$,,p'; }
+
+sources() {
+	local main security key=/usr/share/keyrings/debian-archive-keyring.gpg
+
+	command -v apt-get >/dev/null ||
+		die "Debian's kernels are fetched with apt; set KERNEL_SRC to a kernel source tree"
+	need debian-archive-keyring
+	main=${DEBIAN_MIRROR:-$(mirror Debian)}
+	[ -n "$main" ] || die "apt knows no Debian mirror: run 'apt-get update', or set" \
+		"DEBIAN_MIRROR to a mirror's URL, or KERNEL_SRC to a kernel source tree"
+	security=$(mirror Debian-Security)
+	echo "deb [signed-by=$key] $main bookworm main"
+	echo "deb [signed-by=$key] ${security:-${main%/}-security} bookworm-security main"
+}
+
+# Point apt at package lists of our own, in ./apt, for architecture $1 and perhaps suite $2.
+private_apt() {
+	mkdir -p apt/lists/partial
+	sources >apt/sources.list
+	[ -z "${2-}" ] || sed -i "1{s/ bookworm / $2 /;q}" apt/sources.list
+	cat >apt/apt.conf <<-END
+		Dir::Etc::SourceList "$PWD/apt/sources.list";
+		Dir::Etc::SourceParts "/dev/null";
+		Dir::State::Lists "$PWD/apt/lists";
+		Dir::State::Status "/dev/null";
+		Dir::Cache "$PWD/apt";
+		APT::Architecture "$1";
+		APT::Architectures { "$1"; };
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Acquire::Retries "3";
+	END
+	export APT_CONFIG=$PWD/apt/apt.conf
+	apt-get -qq update --error-on=any
+}
+
+# The packages matching $2 that package $1 depends on.
+depends() { apt-cache depends "$1" | awk -v re="$2" '$1 ~ /Depends/ && $2 ~ re { print $2 }'; }
+
+unpack() {
+	local deb
+
+	say "Downloading $*"
+	apt-get -qq download "$@"
+	for deb in *.deb; do
+		dpkg -x "$deb" root
+	done
+	rm -r ./*.deb apt
+}
+
+get_source() {
+	local package=linux-source-$1
+
+	need xz-utils:xz
+	if [ "$1" = 7.3 ]; then
+		# Old versions leave the backports archive, so follow its metapackage.
+		private_apt amd64 trixie-backports
+		package=$(depends linux-source ^linux-source-)
+	else
+		private_apt amd64
+	fi
+	unpack "$package"
+	say "Unpacking $package"
+	tar -x --strip-components=1 -I 'xz -T0' -f root/usr/src/linux-source-*.tar.xz
+	rm -r root
+}
+
+get_stock() {
+	local meta=linux-headers-$1-cloud-amd64 headers parts
+
+	[ "$1" != 6.1 ] || meta=linux-headers-cloud-amd64
+	private_apt amd64
+	headers=$(depends "$meta" ^linux-headers-)
+	mapfile -t parts < <(depends "$headers" '^linux-(kbuild|headers)-')
+	unpack "$headers" "${parts[@]}" "${headers/headers/image}"
+	sed -i "s, /usr/src/, $PWD/root/usr/src/," "root/usr/src/$headers/Makefile"
+	ln -s "root/usr/src/$headers" build
+	ln -s root/boot/vmlinuz-* image
+}
+
+get_busybox() {
+	private_apt "$1"
+	unpack busybox-static
+	find root -type f -path '*/bin/busybox' -exec mv {} . \;
+	rm -r root
+}
+
+case ${1-} in
+sources)
+	sources
+	;;
+source | stock | busybox)
+	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
+		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
+		realpath "$KERNEL_SRC"
+		exit
+	fi
+	cached "$CACHE/$1-$2" "get_$1" "$2"
+	echo "$CACHE/$1-$2"
+	;;
+*)
+	die "usage: fetch.sh source|stock|busybox WHICH, or fetch.sh sources"
+	;;
+esac

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+# Paths and helpers that every harness script shares. Source it.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+VM=$TOP/test/vm
+OUT=$TOP/.build
+CACHE=${KPOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kpool}
+
+# The harness runs kbuild itself, so an outer make's variables must not reach it.
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+	say "error: $*"
+	exit 1
+}
+
+# need PACKAGE[:PROGRAM]...: install what is missing, or name it where there is no apt.
+need() {
+	local spec missing=() sudo=()
+
+	if [ ! -e /etc/debian_version ]; then
+		for spec in "$@"; do
+			[[ $spec != *:* ]] || command -v "${spec#*:}" >/dev/null || missing+=("${spec#*:}")
+		done
+		[ ${#missing[@]} = 0 ] || die "install these programs first: ${missing[*]}"
+		return
+	fi
+	for spec in "${@%%:*}"; do
+		[ "$(dpkg-query -Wf '${db:Status-Status}' "$spec" 2>/dev/null)" = installed ] ||
+			missing+=("$spec")
+	done
+	[ ${#missing[@]} != 0 ] || return 0
+	say "Installing missing packages: ${missing[*]}"
+	[ "$(id -u)" = 0 ] || sudo=(sudo)
+	"${sudo[@]}" apt-get -qq update >&2 || say "Some package lists are out of date; going on."
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# cached DIR COMMAND...: have COMMAND fill DIR, once. A run that did not finish is redone.
+cached() {
+	local dir=$1
+
+	shift
+	[ ! -e "$dir/.complete" ] || return 0
+	mkdir -p "$(dirname "$dir")"
+	(
+		flock 9
+		[ ! -e "$dir/.complete" ] || exit 0
+		rm -rf "$dir"
+		mkdir "$dir"
+		cd "$dir"
+		"$@" >&2
+		touch .complete
+	) 9>"$dir.lock"
+}
