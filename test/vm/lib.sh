@@ -7,7 +7,7 @@ shopt -s inherit_errexit
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 VM=$TOP/test/vm
-OUT=$TOP/.build
+OUT=$(realpath -m "${KPOOL_OUT:-$TOP/.build}")
 CACHE=${KPOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kpool}
 
 # The harness runs kbuild itself, so an outer make's variables must not reach it.

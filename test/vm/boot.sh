@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# boot.sh [OPTION...] KERNEL SCRIPT [FILE...]: run SCRIPT in a guest, with the FILEs at its root,
+# and fail on a failed script, a splat, a leak or a hang. Prints the path of the console's log.
+#
+#   --name NAME      the log is logs/NAME.log in the build directory (default: KERNEL-SCRIPT)
+#   --cpus N         default 2
+#   --memory MB      default 1024
+#   --timeout S      default 300
+#   --append ARGS    kernel arguments; VAR=value reaches SCRIPT's environment
+#   --icount         count instructions as nanoseconds, and interrupt between any two
+#   --numa           two nodes
+#   --quick          turn kmemleak and its scan off, as QUICK=1 in the environment does
+#   --expect REGEX   a splat that the script provokes on purpose
+#   --output FILE    receive what the script writes to /dev/ttyS1 (x86)
+#   --show           print the console as the script runs, and not the log's path
+#   --interactive    give the terminal to the guest, and judge nothing
+
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=test/vm/kernels.sh
+. "$VM/kernels.sh"
+
+name='' cpus=2 memory=1024 timeout=300 expect='' output=''
+icount='' numa='' quick=${QUICK-} show='' interactive=''
+append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
+while [[ ${1-} == --* ]]; do
+	case $1 in
+	--name | --cpus | --memory | --timeout | --expect | --output) declare "${1#--}=$2" && shift ;;
+	--icount | --numa | --quick | --show | --interactive) declare "${1#--}=1" ;;
+	--append) append+=" $2" && shift ;;
+	*) die "boot.sh has no option $1" ;;
+	esac
+	shift
+done
+[ $# -ge 2 ] || die "usage: boot.sh [OPTION...] KERNEL SCRIPT [FILE...]"
+[ -z "$quick" ] || append+=' kmemleak=off stack_depot_disable=on'
+
+qemu_command() {
+	local node
+
+	if [ "$GUEST_ARCH" = arm64 ]; then
+		need qemu-system-arm:qemu-system-aarch64
+		guest=(qemu-system-aarch64 -M virt -cpu cortex-a72 -append "console=ttyAMA0 $append")
+	else
+		need "qemu-system-x86:qemu-system-$GUEST_ARCH"
+		guest=("qemu-system-$GUEST_ARCH" -cpu max -append "console=ttyS0 no_timer_check $append")
+	fi
+	guest+=(-nodefaults -display none -no-reboot -m "$memory")
+	guest+=(-kernel "$kernel/image" -initrd "$initrd" -serial "${interactive:+mon:}stdio")
+	[ -z "$output" ] || guest+=(-serial "file:$output")
+	if [ -n "$icount" ]; then
+		guest+=(-accel tcg -icount 'shift=0,sleep=off')
+	else
+		guest+=(-accel 'tcg,thread=multi')
+	fi
+	guest+=(-smp "$cpus${numa:+,sockets=2}")
+	for node in ${numa:+0 1}; do
+		guest+=(-object "memory-backend-ram,id=ram$node,size=$((memory / 2))M")
+		guest+=(-numa "node,memdev=ram$node,cpus=$((node * cpus / 2))-$(((node + 1) * cpus / 2 - 1))")
+	done
+}
+
+# Of the console, show only what lies between init's two marks.
+display() {
+	if [ -n "$show" ]; then
+		sed -un '/guest: started/,/guest: finished/{/guest: \(started\|finished\)/!p}'
+	else
+		cat >/dev/null
+	fi
+}
+
+describe_kernel "$1"
+kernel=$("$VM/kernel.sh" "$1")
+log=$OUT/logs/${name:-$1-$(basename "$2" .sh)}.log
+mkdir -p "$OUT/logs"
+initrd=$(mktemp)
+trap 'rm -f "$initrd"' EXIT
+"$VM/pack.sh" "$GUEST_ARCH" "${@:2}" >"$initrd"
+
+if [ "$GUEST_ARCH" = um ]; then
+	read -ra guest <<<"$append"
+	guest=("$kernel/image" "mem=${memory}M" "initrd=$initrd" "uml_dir=$OUT/uml"
+		con=null 'con0=null,fd:1' "${guest[@]}")
+else
+	qemu_command
+fi
+
+if [ -n "$interactive" ]; then
+	timeout --foreground "$timeout" "${guest[@]}"
+	exit
+fi
+# The log is the verdict, however the emulator ends.
+timeout --foreground -k 5 "$timeout" "${guest[@]}" </dev/null 2>&1 |
+	stdbuf -oL tr -d '\r' | tee "$log" | display || true
+"$VM/judge.sh" "$log" "$expect"
+[ -n "$show" ] || echo "$log"

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2034
+# Helpers for guest scripts, which source it as /lib.sh.
+
+KPOOL=/sys/kernel/debug/kpool
+
+fail() {
+	echo "FAIL $*" >&2
+	exit 1
+}
+
+# check FUNCTION...: run each. The verdict goes through the kernel's log, which keeps lines whole.
+check() {
+	for check; do
+		dmesg -c >/dev/null
+		"$check"
+		echo "PASS $check" >/dev/kmsg
+	done
+}
+
+# expect A OPERATOR B, as test(1) has them.
+expect() { test "$@" || fail "${check-}: expected $*"; }
+
+# refused COMMAND...
+refused() { ! "$@" 2>/dev/null || fail "${check-}: '$*' succeeded"; }
+
+# logged REGEX: the kernel has said so during this check.
+logged() { dmesg | grep -qE "$1" || fail "${check-}: the kernel did not log '$1'"; }
+
+# put VALUE FILE
+put() { printf '%s\n' "$1" >"$2"; }
+
+# value KEY FILE: the value on a "key value" line.
+value() { awk -v key="$1" '$1 == key { print $2 }' "$2"; }
+
+# pool_stat POOL KEY
+pool_stat() { value "$2" "$KPOOL/pools/$1/stats"; }
