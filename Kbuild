@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+obj-m := kpool.o
+
+kpool-y := $(addprefix module/, \
+	account.o block.o spare.o large.o guard.o callsite.o bin.o small.o census.o \
+	reclaim.o pool.o realloc.o arena.o arena_block.o arena_string.o \
+	shrinker.o hotplug.o lifecycle.o)
+kpool-$(CONFIG_DEBUG_FS) += module/debugfs.o
+
+ccflags-y := -I$(src)/include -I$(src)/module
+
+# The invariant checker is for tests: make KPOOL_CHECK=1.
+ifeq ($(KPOOL_CHECK),1)
+kpool-y += module/check.o
+endif
+
+ifeq ($(KPOOL_GCOV),1)
+GCOV_PROFILE := y
+endif

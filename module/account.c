@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Bytes held, the limit, counters and reports. */
+#include <linux/printk.h>
+
+#include "account.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+/*
+ * Count @bytes as held, before they are taken from the kernel, so that racing
+ * CPUs cannot pass the limit between them.
+ */
+bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_request *req)
+{
+	bool fits = true;
+	size_t limit;
+	long held;
+
+	/* kpool_set_limit() waits out those that may have read the old limit. */
+	rcu_read_lock_sched();
+	limit = READ_ONCE(pool->limit);
+	if (!limit || (req->gfp & __GFP_NOFAIL)) {
+		atomic_long_add(bytes, &pool->held);
+	} else {
+		held = atomic_long_read(&pool->held);
+		do {
+			fits = bytes <= limit && (size_t)held <= limit - bytes;
+		} while (fits && !atomic_long_try_cmpxchg(&pool->held, &held, held + bytes));
+	}
+	rcu_read_unlock_sched();
+
+	req->over_limit = !fits;
+	return fits;
+}
+
+/* Apart from kpool_charge(), so that a request that the kernel refuses sets no peak. */
+void kpool_note_peak(struct kpool *pool)
+{
+	long held = atomic_long_read(&pool->held);
+	long peak = atomic_long_read(&pool->peak);
+
+	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
+		;
+}
+
+unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
+{
+	long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
+
+	/* The sum may have seen a free, and missed its allocation. */
+	return max(sum, 0L);
+}
+
+/* Take @bytes of the allowance for empty blocks, if there is that much left. */
+bool kpool_idle_add(struct kpool *pool, size_t bytes)
+{
+	long idle = atomic_long_read(&pool->idle);
+
+	do {
+		if (idle + bytes > READ_ONCE(pool->idle_max))
+			return false;
+	} while (!atomic_long_try_cmpxchg(&pool->idle, &idle, idle + bytes));
+	return true;
+}
+
+void kpool_misuse(struct kpool *pool, const char *fmt, ...)
+{
+	struct va_format vaf = { .fmt = fmt };
+	va_list args;
+
+	atomic_long_inc(&pool->errors);
+	if (!___ratelimit(&pool->misuse_rate, KBUILD_MODNAME))
+		return;
+
+	va_start(args, fmt);
+	vaf.va = &args;
+	pr_err("kpool: %s: %pV\n", pool->name, &vaf);
+	va_end(args);
+	dump_stack();
+}
+
+/* Record that a request gets NULL. */
+void kpool_failed(struct kpool *pool, const struct kpool_request *req, bool quiet)
+{
+	atomic_long_inc(&pool->failures);
+	trace_kpool_failure(pool, req->size, req->asked, req->caller);
+	if (!quiet && !(req->asked & __GFP_NOWARN))
+		pr_warn_ratelimited("kpool: %s: no memory for %zu bytes (%pGg), asked by %pS\n",
+				    pool->name, req->size, &req->asked, (void *)req->caller);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Telling the kernel's checkers what kpool knows. All of it is free when they are off. */
+#ifndef KPOOL_SANITIZE_H
+#define KPOOL_SANITIZE_H
+
+#include <linux/kasan.h>
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+
+/* Tag-based KASAN cannot follow objects within a block, so each gets an allocation of its own. */
+#define KPOOL_TAGGED_KASAN (IS_ENABLED(CONFIG_KASAN) && !IS_ENABLED(CONFIG_KASAN_GENERIC))
+
+/* Shadow values, which choose the title of KASAN's report. */
+enum kpool_shadow {
+	KPOOL_SHADOW_OPEN = 0,
+	KPOOL_SHADOW_BEYOND = 0xfc,	/* "slab-out-of-bounds" */
+	KPOOL_SHADOW_FREED = 0xff,	/* "use-after-free" */
+};
+
+#ifdef CONFIG_KASAN_GENERIC
+/* Exported, but declared only in mm/kasan/kasan.h. */
+void kasan_poison(const void *addr, size_t size, u8 value, bool init);
+
+/* Set the shadow of the 8-byte granules that lie wholly within @size bytes at @p. */
+static inline void kpool_shadow(const void *p, size_t size, u8 value)
+{
+	unsigned long from = ALIGN((unsigned long)p, 8);
+	unsigned long to = ALIGN_DOWN((unsigned long)p + size, 8);
+
+	if (to > from && (IS_ENABLED(CONFIG_KASAN_VMALLOC) || !is_vmalloc_addr(p)))
+		kasan_poison((void *)from, to - from, value, false);
+}
+
+/* Allow access to @size bytes at @p, and to nothing after them in their last granule. */
+static inline void kpool_unpoison(const void *p, size_t size)
+{
+	const void *first = PTR_ALIGN_DOWN(p, 8), *last = PTR_ALIGN_DOWN(p + size, 8);
+
+	kpool_shadow(first, last - first, KPOOL_SHADOW_OPEN);
+	if (last != p + size)
+		kpool_shadow(last, 8, p + size - last);
+}
+
+/* A free object is poisoned, but for the link in it. */
+static __no_sanitize_address noinline __maybe_unused unsigned long kpool_peek(const void *p)
+{
+	return *(const unsigned long *)p;
+}
+
+static __no_sanitize_address noinline __maybe_unused void kpool_poke(void *p, unsigned long word)
+{
+	*(unsigned long *)p = word;
+}
+#else
+static inline void kpool_shadow(const void *p, size_t size, u8 value) {}
+static inline void kpool_unpoison(const void *p, size_t size) {}
+
+static __always_inline unsigned long kpool_peek(const void *p)
+{
+	return *(const unsigned long *)p;
+}
+
+static __always_inline void kpool_poke(void *p, unsigned long word)
+{
+	*(unsigned long *)p = word;
+}
+#endif
+
+/* Allow access to just the first @size of the @capacity bytes at @p. */
+static inline void kpool_expose(const void *p, size_t size, size_t capacity)
+{
+	kpool_shadow(p, capacity, KPOOL_SHADOW_BEYOND);
+	kpool_unpoison(p, size);
+}
+
+/*
+ * Without these options might_alloc() checks nothing, and is only a chance to
+ * reschedule, which the page allocator gives at every refill.
+ */
+static __always_inline void kpool_might_alloc(gfp_t gfp)
+{
+	if (IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || IS_ENABLED(CONFIG_LOCKDEP))
+		might_alloc(gfp);
+}
+
+#endif /* KPOOL_SANITIZE_H */
