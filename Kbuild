@@ -2,9 +2,9 @@
 obj-m := kpool.o
 
 kpool-y := $(addprefix module/, \
-	account.o block.o spare.o large.o guard.o callsite.o bin.o small.o census.o \
-	reclaim.o pool.o realloc.o arena.o arena_block.o arena_string.o \
-	shrinker.o hotplug.o lifecycle.o)
+	account.o map.o block.o spare.o large.o callsite.o guard.o class.o bin.o small.o \
+	census.o reclaim.o pool.o realloc.o arena.o arena_block.o arena_string.o \
+	shrinker.o hotplug.o name.o setup.o lifecycle.o)
 kpool-$(CONFIG_DEBUG_FS) += module/debugfs.o
 
 ccflags-y := -I$(src)/include -I$(src)/module

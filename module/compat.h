@@ -25,14 +25,14 @@
 #define KPOOL_WQ_PERCPU		WQ_PERCPU
 #endif
 
-/* The page at @offset into the direct map. */
-static __always_inline struct page *kpool_direct_page(unsigned long offset)
+/* The page of @p, which is @offset bytes into the direct map. */
+static __always_inline struct page *kpool_direct_page(const void *p, unsigned long offset)
 {
 #ifdef CONFIG_X86
 	/* virt_to_page() would also allow for addresses in the kernel's image. */
 	return pfn_to_page(offset >> PAGE_SHIFT);
 #else
-	return virt_to_page((void *)(PAGE_OFFSET + offset));
+	return virt_to_page(p);
 #endif
 }
 

@@ -56,7 +56,7 @@ enum kpool_counter {
 
 struct kpool_cpu {
 	long counters[KPOOL_NR_COUNTERS];
-	void *spare;		/* an empty one-page arena block; xchg() from any CPU */
+	struct page *spare;	/* an empty one-page arena block; xchg() from any CPU */
 	atomic_t claimed;	/* bytes that the caches' caps add up to; 0 if they are empty */
 	struct work_struct drain;
 	struct kpool *pool;
@@ -87,11 +87,10 @@ struct kpool_node {
 struct kpool_debug;
 
 struct kpool {
-	/* What the fast paths read. A limit of 0 turns its path off. */
-	size_t fast_max;		/* largest request that the caches serve */
+	/* What the fast paths read. */
+	size_t max_small;		/* largest level-two request; 0 if there is no level two */
 	size_t sized_max;		/* largest size that proves an object to be level two's */
 	struct kpool_cache __percpu *caches;
-	gfp_t slow_gfp;			/* flags that a cached object, as it is, cannot meet */
 
 	/* Constant after create. */
 	unsigned int nr_classes;

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Empty arena blocks, kept for the next arena. */
+#ifndef KPOOL_SPARE_H
+#define KPOOL_SPARE_H
+
+#include "block.h"
+
+void *kpool_spare_get(struct kpool *pool, struct kpool_label *label);
+bool kpool_spare_put(struct kpool *pool, void *block, const struct kpool_label *label);
+void kpool_spare_release(struct kpool *pool);
+
+#endif /* KPOOL_SPARE_H */
