@@ -3,7 +3,8 @@ obj-m := kpool.o
 
 kpool-y := $(addprefix module/, \
 	account.o map.o block.o spare.o large.o callsite.o guard.o class.o bin.o small.o \
-	census.o reclaim.o pool.o realloc.o arena.o arena_block.o arena_string.o \
+	census.o reclaim.o pool.o realloc.o bulk.o \
+	arena_block.o arena.o arena_mark.o arena_string.o \
 	shrinker.o hotplug.o name.o setup.o lifecycle.o)
 kpool-$(CONFIG_DEBUG_FS) += module/debugfs.o
 

@@ -284,8 +284,7 @@ void kpool_block_free(struct kpool *pool, void *block, const struct kpool_label 
 		kpool_page_unlabel(vmalloc_to_page(block));
 		kpool_unpoison(block, label->held);
 		llist_add(block, &vfree_list);
-		/* Not kpool_wq: vfree() waits for workers that reclaim cannot count on. */
-		schedule_work(&vfree_work);
+		queue_work(kpool_wq, &vfree_work);
 	} else {
 		struct page *page = virt_to_page(block);
 

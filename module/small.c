@@ -251,6 +251,10 @@ void kpool_small_free(struct page *page, void *object)
 	}
 	kpool_small_poison(page, object);
 
+	/* With several nodes, or init_on_free, every free comes this way. */
+	if (bin->node == numa_mem_id() && kpool_cache_push(pcp, object))
+		return;
+
 	/* Once the object is on a list, it no longer keeps a destroyed pool alive. */
 	rcu_read_lock();
 	if (kpool_cache_enter(pcp)) {

@@ -11,6 +11,7 @@
 
 #include <kpool.h>
 #include <linux/atomic.h>
+#include <linux/hashtable.h>
 #include <linux/list.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
@@ -84,7 +85,14 @@ struct kpool_node {
 	struct kpool_bin bins[];
 };
 
-struct kpool_debug;
+/* What only a debug pool has. */
+struct kpool_debug {
+	atomic_long_t fail_nth;		/* allocations until one fails; 0 if none will */
+	spinlock_t lock;		/* for the quarantine, and for adding a site */
+	struct list_head quarantine;	/* freed objects, oldest first */
+	size_t quarantined;		/* their bytes */
+	DECLARE_HASHTABLE(sites, 8);	/* only ever added to, so read without a lock */
+};
 
 struct kpool {
 	/* What the fast paths read. */
@@ -100,9 +108,9 @@ struct kpool {
 	char name[KPOOL_NAME_SIZE];
 
 	/* Written seldom. */
-	size_t limit;			/* @config_lock; read without it */
+	size_t limit;			/* @limit_lock; read without it */
 	size_t idle_max;		/* cap on @idle; 0 once destroyed */
-	struct kpool_oom_handler __rcu *handler;	/* @config_lock, @handler_srcu */
+	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;
 	atomic_long_t peak;
@@ -111,7 +119,7 @@ struct kpool {
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;
 
-	struct mutex config_lock;	/* serialises the setters */
+	struct mutex limit_lock;
 	struct mutex drain_lock;	/* held while objects or blocks are between lists */
 	struct srcu_struct handler_srcu;
 	struct delayed_work trim;
