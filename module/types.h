@@ -123,6 +123,7 @@ struct kpool {
 	struct mutex drain_lock;	/* held while objects or blocks are between lists */
 	struct srcu_struct handler_srcu;
 	struct delayed_work trim;
+	struct work_struct relieve;
 	struct shrinker *shrinker;
 	struct hlist_node hotplug;
 	struct dentry *dir;
