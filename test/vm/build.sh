@@ -11,6 +11,7 @@
 [ $# != 0 ] || die "usage: build.sh KERNEL [DIR...] [VAR=value...]"
 describe_kernel "$1"
 need rsync:rsync
+[ ${#CONFIGS[@]} != 0 ] || need pahole:pahole
 kernel=$("$VM/kernel.sh" "$1")
 out=$OUT/${1,,}
 dirs=()
