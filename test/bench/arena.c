@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The arena's workloads: allocate objects of 8 to 71 bytes, then free them all.
+ * An operation is one allocation and its share of the freeing.
+ */
+#include "bench.h"
+#include "compat.h"
+
+static __always_inline void arena_life(struct bench *b, unsigned int count)
+{
+	const struct bench_draw *draw, *end = b->draws + count;
+	struct kpool_arena arena;
+
+	kpool_arena_init(&arena, b->pool);
+	for (draw = b->draws; draw != end; draw++)
+		bench_touch(b, kpool_arena_alloc(&arena, draw->tiny, GFP_KERNEL));
+	kpool_arena_destroy(&arena);
+}
+
+/* The others must remember each object in order to free it. */
+static __always_inline void peer_life(struct bench *b, enum bench_peer peer, unsigned int count,
+				      struct page_frag_cache *frags)
+{
+	struct kpool *pool = b->pool;
+	unsigned long i;
+
+	for (i = 0; i < count; i++) {
+		size_t size = b->draws[i].tiny;
+
+		if (peer == PAGE_FRAG)
+			b->objects[i] = bench_touch(b, page_frag_alloc_align(frags, size,
+									     GFP_KERNEL, 8));
+		else
+			b->objects[i] = bench_alloc(b, pool, peer, size, GFP_KERNEL);
+	}
+	for (i = 0; i < count; i++) {
+		if (peer != PAGE_FRAG)
+			bench_free(b, pool, peer, b->objects[i], 0);
+		else if (b->objects[i])
+			page_frag_free(b->objects[i]);
+	}
+}
+
+static __always_inline unsigned long lives(struct bench *b, enum bench_peer peer,
+					   unsigned int count)
+{
+	unsigned int i, rounds = DIV_ROUND_UP(b->ops, count);
+	struct page_frag_cache frags = {};
+
+	bench_start(b);
+	for (i = 0; i < rounds; i++) {
+		if (peer == ARENA)
+			arena_life(b, count);
+		else
+			peer_life(b, peer, count, &frags);
+	}
+	bench_stop(b);
+	page_frag_cache_drain(&frags);
+	return rounds * count;
+}
+
+static __always_inline unsigned long arena_1000(struct bench *b, enum bench_peer peer)
+{
+	return lives(b, peer, BENCH_LIVE);
+}
+
+static __always_inline unsigned long arena_10(struct bench *b, enum bench_peer peer)
+{
+	return lives(b, peer, 10);
+}
+
+BENCH_INSTANCE(arena_1000, ARENA)
+BENCH_INSTANCE(arena_1000, KMALLOC)
+BENCH_INSTANCE(arena_1000, PAGE_FRAG)
+BENCH_INSTANCE(arena_10, ARENA)
+BENCH_INSTANCE(arena_10, KMALLOC)
+BENCH_INSTANCE(arena_10, PAGE_FRAG)
+
+const struct bench_case bench_arena_cases[] = {
+	BENCH_CASE(arena_1000, ARENA),
+	BENCH_CASE(arena_1000, KMALLOC),
+	BENCH_CASE(arena_1000, PAGE_FRAG),
+	BENCH_CASE(arena_10, ARENA),
+	BENCH_CASE(arena_10, KMALLOC),
+	BENCH_CASE(arena_10, PAGE_FRAG),
+	{}
+};

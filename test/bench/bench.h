@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the workloads share. Each is one inline loop, compiled once for each
+ * peer, so that no peer pays for an indirect call or for another's loop.
+ */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <kpool.h>
+#include <linux/genalloc.h>
+#include <linux/mempool.h>
+#include <linux/prandom.h>
+
+#define BENCH_SIZE	56	/* of the objects in fixed-size workloads */
+#define BENCH_LIVE	1000	/* objects held at once */
+#define BENCH_DRAWS	16384	/* random draws, made before any timing */
+
+enum bench_peer {
+	KPOOL,			/* the size is a constant, if the workload's is */
+	KPOOL_VAR,		/* the compiler cannot see the size */
+	KPOOL_SIZED,
+	KMALLOC,
+	KMALLOC_VAR,
+	KMEM_CACHE,
+	MEMPOOL,
+	GEN_POOL,
+	PAGES,
+	PAGE_FRAG,
+	ARENA,
+};
+
+struct bench_draw {
+	u16 slot;		/* below BENCH_LIVE */
+	u16 small;		/* 8 to 256 */
+	u16 wide;		/* 8 to 4096 */
+	u16 tiny;		/* 8 to 71 */
+};
+
+struct bench {
+	struct kpool *pool;
+	struct kmem_cache *cache;
+	mempool_t *mempool;
+	struct gen_pool *gen_pool;	/* NULL if the kernel has none */
+	unsigned int ops;		/* about how many operations make a round */
+	bool failed;			/* an allocation did, so the figures are void */
+	u64 started, elapsed;
+	void *objects[BENCH_LIVE];
+	u16 sizes[BENCH_LIVE];
+	struct bench_draw draws[BENCH_DRAWS];
+};
+
+/* @run times one round, and returns how many operations that was, or 0 if it cannot run here. */
+struct bench_case {
+	const char *workload, *peer;
+	unsigned long (*run)(struct bench *b);
+};
+
+extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
+			       bench_traffic_cases[];
+
+int bench_replay_load(const char *path);
+void bench_replay_unload(void);
+int bench_replay_memory(struct bench *b);
+int bench_locks(struct bench *b);
+int bench_density(struct bench *b);
+void bench_report(const char *workload, const char *peer, u64 total, u64 per, const char *unit);
+
+static inline void bench_start(struct bench *b)
+{
+	b->started = ktime_get_ns();
+}
+
+static inline void bench_stop(struct bench *b)
+{
+	b->elapsed += ktime_get_ns() - b->started;
+}
+
+/* Every object is checked and written to, as a real caller's would be. */
+static __always_inline void *bench_touch(struct bench *b, void *p)
+{
+	if (likely(p))
+		WRITE_ONCE(*(u8 *)p, 1);
+	else
+		WRITE_ONCE(b->failed, true);
+	return p;
+}
+
+/* @pool is @b's, from a register. */
+static __always_inline void *bench_alloc(struct bench *b, struct kpool *pool, enum bench_peer peer,
+					 size_t size, gfp_t gfp)
+{
+	if (peer == KPOOL_VAR || peer == KMALLOC_VAR)
+		OPTIMIZER_HIDE_VAR(size);
+
+	if (peer == KMALLOC || peer == KMALLOC_VAR)
+		return bench_touch(b, kmalloc(size, gfp));
+	if (peer == KMEM_CACHE)
+		return bench_touch(b, kmem_cache_alloc(b->cache, gfp));
+	if (peer == MEMPOOL)
+		return bench_touch(b, mempool_alloc(b->mempool, gfp));
+	if (peer == GEN_POOL && IS_ENABLED(CONFIG_GENERIC_ALLOCATOR))
+		return bench_touch(b, (void *)gen_pool_alloc(b->gen_pool, size));
+	if (peer == PAGES)
+		return bench_touch(b, (void *)__get_free_pages(gfp | __GFP_COMP, get_order(size)));
+	return bench_touch(b, kpool_alloc(pool, size, gfp));
+}
+
+static __always_inline void bench_free(struct bench *b, struct kpool *pool, enum bench_peer peer,
+				       void *p, size_t size)
+{
+	if (peer == KMALLOC || peer == KMALLOC_VAR)
+		kfree(p);
+	else if (peer == KMEM_CACHE && p)
+		kmem_cache_free(b->cache, p);
+	else if (peer == MEMPOOL)
+		mempool_free(p, b->mempool);
+	else if (peer == GEN_POOL && IS_ENABLED(CONFIG_GENERIC_ALLOCATOR) && p)
+		gen_pool_free(b->gen_pool, (unsigned long)p, size);
+	else if (peer == PAGES)
+		free_pages((unsigned long)p, get_order(size));
+	else if (peer == KPOOL_SIZED)
+		kpool_free_sized(pool, p, size);
+	else if (peer == KPOOL || peer == KPOOL_VAR)
+		kpool_free(p);
+}
+
+/* Define loop_PEER(), which is loop() for that peer. */
+#define BENCH_INSTANCE(loop, peer)						\
+	static noinline unsigned long loop##_##peer(struct bench *b)		\
+	{									\
+		return peer == GEN_POOL && !b->gen_pool ? 0 : loop(b, peer);	\
+	}
+
+#define BENCH_CASE(loop, peer) { #loop, #peer, loop##_##peer }
+
+#endif /* BENCH_H */

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The benchmark: it runs while it loads, and logs "WORKLOAD PEER VALUE UNIT"
+ * for each figure. Costs are nanoseconds for an allocation and its free, best
+ * of several rounds; under QEMU's -icount a nanosecond is an instruction.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/math64.h>
+#include <linux/module.h>
+#include <linux/vmalloc.h>
+
+#include "bench.h"
+
+#define BENCH_GEN_POOL_BYTES	SZ_1M
+#define BENCH_MAX_PEERS		8
+
+static unsigned int ops = 200000;
+module_param(ops, uint, 0444);
+MODULE_PARM_DESC(ops, "Operations in a round, from 1000 to 10 million (default 200000)");
+
+static unsigned int rounds = 15;
+module_param(rounds, uint, 0444);
+MODULE_PARM_DESC(rounds, "Rounds, of which the best counts (default 15)");
+
+static char *only = "";
+module_param(only, charp, 0444);
+MODULE_PARM_DESC(only, "Time just the workloads whose names start with this");
+
+static char *trace;
+module_param(trace, charp, 0444);
+MODULE_PARM_DESC(trace, "Path of a recorded trace to replay");
+
+static bool memory;
+module_param(memory, bool, 0444);
+MODULE_PARM_DESC(memory, "Also measure memory, which takes about 200 MiB");
+
+static bool locks;
+module_param(locks, bool, 0444);
+MODULE_PARM_DESC(locks, "Also count spinlocks, with kprobes");
+
+void bench_report(const char *workload, const char *peer, u64 total, u64 per, const char *unit)
+{
+	u32 thousandths;
+	u64 whole = div_u64_rem(div64_u64(total * 1000 + per / 2, per), 1000, &thousandths);
+
+	pr_info("%-12s %-11s %7llu.%03u %s\n", workload, peer, whole, thousandths, unit);
+}
+
+/* Time the @n peers of one workload. They take turns, so a slow spell falls on all of them. */
+static void time_workload(struct bench *b, const struct bench_case *cases, unsigned int n)
+{
+	unsigned long done[BENCH_MAX_PEERS] = {};
+	u64 best[BENCH_MAX_PEERS] = {};
+	unsigned int round, i;
+
+	kpool_shrink(b->pool);
+	for (round = 0; round < rounds; round++) {
+		for (i = 0; i < n; i++) {
+			b->elapsed = 0;
+			done[i] = cases[i].run(b);
+			best[i] = round ? min(best[i], b->elapsed) : b->elapsed;
+			cond_resched();
+		}
+	}
+	for (i = 0; i < n; i++)
+		if (done[i] && !b->failed)
+			bench_report(cases[i].workload, cases[i].peer, best[i], done[i], "ns");
+}
+
+static void time_cases(struct bench *b, const struct bench_case *cases)
+{
+	unsigned int n;
+
+	for (; cases->run; cases += n) {
+		for (n = 1; n < BENCH_MAX_PEERS && cases[n].run; n++)
+			if (strcmp(cases[n].workload, cases->workload))
+				break;
+		if (strstarts(cases->workload, only))
+			time_workload(b, cases, n);
+	}
+}
+
+static void draw(struct bench *b)
+{
+	struct rnd_state random;
+	unsigned int i;
+
+	prandom_seed_state(&random, 1);
+	for (i = 0; i < BENCH_DRAWS; i++) {
+		b->draws[i].slot = prandom_u32_state(&random) % BENCH_LIVE;
+		b->draws[i].small = 8 + prandom_u32_state(&random) % (256 - 7);
+		b->draws[i].wide = 8 + prandom_u32_state(&random) % (4096 - 7);
+		b->draws[i].tiny = 8 + prandom_u32_state(&random) % 64;
+	}
+}
+
+static int run(struct bench *b)
+{
+	int err = trace ? bench_replay_load(trace) : 0;
+
+	if (err) {
+		pr_err("%s is not a readable trace: %pe\n", trace, ERR_PTR(err));
+		return err;
+	}
+
+	draw(b);
+	time_cases(b, bench_pool_cases);
+	time_cases(b, bench_arena_cases);
+	time_cases(b, bench_replay_cases);
+	time_cases(b, bench_traffic_cases);
+	if (memory)
+		err = bench_replay_memory(b) ?: bench_density(b);
+	if (locks && !err)
+		err = bench_locks(b);
+	return b->failed ? -ENOMEM : err;
+}
+
+static int run_with_gen_pool(struct bench *b)
+{
+	void *chunk;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_GENERIC_ALLOCATOR))
+		return run(b);
+
+	b->gen_pool = gen_pool_create(3, NUMA_NO_NODE);
+	if (!b->gen_pool)
+		return -ENOMEM;
+	chunk = kvmalloc(BENCH_GEN_POOL_BYTES, GFP_KERNEL);
+	err = chunk ? gen_pool_add(b->gen_pool, (unsigned long)chunk, BENCH_GEN_POOL_BYTES,
+				   NUMA_NO_NODE) : -ENOMEM;
+	err = err ?: run(b);
+	gen_pool_destroy(b->gen_pool);
+	kvfree(chunk);
+	return err;
+}
+
+static int __init bench_init(void)
+{
+	int err = -ENOMEM;
+	struct bench *b;
+
+	if (ops < 1000 || ops > 10000000 || !rounds) {
+		pr_err("ops must be from 1000 to 10 million, and rounds at least 1\n");
+		return -EINVAL;
+	}
+	b = kvzalloc(sizeof(*b), GFP_KERNEL);
+	if (!b)
+		return -ENOMEM;
+
+	b->ops = ops;
+	b->pool = kpool_create("bench", NULL);
+	b->cache = kmem_cache_create("kpool_bench", BENCH_SIZE, 0, 0, NULL);
+	b->mempool = b->cache ? mempool_create_slab_pool(16, b->cache) : NULL;
+	if (!IS_ERR(b->pool) && b->mempool)
+		err = run_with_gen_pool(b);
+
+	bench_replay_unload();
+	mempool_destroy(b->mempool);
+	kmem_cache_destroy(b->cache);
+	kpool_destroy(b->pool);
+	kvfree(b);
+	return err;
+}
+module_init(bench_init);
+
+static void __exit bench_exit(void)
+{
+}
+module_exit(bench_exit);
+
+MODULE_DESCRIPTION("Measures kpool beside the kernel's own allocators");
+MODULE_LICENSE("GPL");

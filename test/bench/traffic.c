@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Freeing on another CPU, in its hardest form: half of the CPUs only allocate,
+ * and the other half only free. They take turns, so this counts work and
+ * locks, and sees no contention.
+ */
+#include <linux/cpu.h>
+#include <linux/kprobes.h>
+#include <linux/workqueue.h>
+
+#include "bench.h"
+
+#define BENCH_PARCEL	250
+
+static struct task_struct *counted;
+static unsigned long locks;
+
+static __always_inline long turn(struct bench *b, enum bench_peer peer, bool freeing)
+{
+	void **slot, **end = b->objects + BENCH_PARCEL;
+	struct kpool *pool = b->pool;
+
+	bench_start(b);
+	WRITE_ONCE(counted, current);
+	for (slot = b->objects; slot != end; slot++) {
+		if (freeing)
+			bench_free(b, pool, peer, *slot, BENCH_SIZE);
+		else
+			*slot = bench_alloc(b, pool, peer, BENCH_SIZE, GFP_KERNEL);
+	}
+	WRITE_ONCE(counted, NULL);
+	bench_stop(b);
+	return 0;
+}
+
+static long kpool_produce(void *b)
+{
+	return turn(b, KPOOL, false);
+}
+
+static long kpool_consume(void *b)
+{
+	return turn(b, KPOOL, true);
+}
+
+static long kmalloc_produce(void *b)
+{
+	return turn(b, KMALLOC, false);
+}
+
+static long kmalloc_consume(void *b)
+{
+	return turn(b, KMALLOC, true);
+}
+
+static unsigned long traffic(struct bench *b, enum bench_peer peer)
+{
+	unsigned int i, parcels = DIV_ROUND_UP(b->ops, BENCH_PARCEL);
+
+	cpus_read_lock();
+	for (i = 0; i < parcels; i++) {
+		work_on_cpu(cpumask_nth(2 * i % num_online_cpus(), cpu_online_mask),
+			    peer == KPOOL ? kpool_produce : kmalloc_produce, b);
+		work_on_cpu(cpumask_nth((2 * i + 1) % num_online_cpus(), cpu_online_mask),
+			    peer == KPOOL ? kpool_consume : kmalloc_consume, b);
+	}
+	cpus_read_unlock();
+	return parcels * BENCH_PARCEL;
+}
+
+static unsigned long remote(struct bench *b, enum bench_peer peer)
+{
+	return num_online_cpus() > 1 ? traffic(b, peer) : 0;
+}
+
+BENCH_INSTANCE(remote, KPOOL)
+BENCH_INSTANCE(remote, KMALLOC)
+
+const struct bench_case bench_traffic_cases[] = {
+	BENCH_CASE(remote, KPOOL),
+	BENCH_CASE(remote, KMALLOC),
+	{}
+};
+
+static int count_lock(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (in_task() && current == READ_ONCE(counted))
+		locks++;
+	return 0;
+}
+
+/* Here an operation is one allocation or one free. */
+static void report_locks(struct bench *b, enum bench_peer peer, const char *name)
+{
+	unsigned long pairs;
+
+	traffic(b, peer);
+	locks = 0;
+	pairs = traffic(b, peer);
+	bench_report("locks", name, locks * 1000ULL, 2 * pairs, "per_1000_operations");
+}
+
+/* Count every spinlock that either allocator takes, the page allocator's included. */
+int bench_locks(struct bench *b)
+{
+	static struct kprobe plain = { .symbol_name = "_raw_spin_lock", .pre_handler = count_lock };
+	static struct kprobe saving = {
+		.symbol_name = "_raw_spin_lock_irqsave", .pre_handler = count_lock
+	};
+	struct kprobe *probes[] = { &plain, &saving };
+	int err = register_kprobes(probes, ARRAY_SIZE(probes));
+
+	if (err)
+		return err;
+	report_locks(b, KPOOL, "KPOOL");
+	report_locks(b, KMALLOC, "KMALLOC");
+	unregister_kprobes(probes, ARRAY_SIZE(probes));
+	return 0;
+}
