@@ -1,0 +1,91 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# kunit.sh KERNEL [OPTION...] [VAR=value...]: run the KUnit module in a guest, and print PASS,
+# FAIL or SKIP for each case. OPTIONs are boot.sh's, and each VAR=value goes to build.sh.
+#
+#   TEST=a,b*     run only these suites, named with or without "kpool_"
+#   KUNIT_DIR     where the suites are (default: test/kunit)
+
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=test/vm/kernels.sh
+. "$VM/kernels.sh"
+
+[ $# != 0 ] || die "usage: kunit.sh KERNEL [OPTION...] [VAR=value...]"
+kernel=$1 dir=${KUNIT_DIR:-test/kunit} options=() variables=()
+describe_kernel "$kernel"
+[ ${#CONFIGS[@]} != 0 ] || die "Debian builds $kernel without KUnit; use ${kernel#*-}"
+need python3:python3
+
+name=$(tr -cs '[:alnum:].=_\n' - <<<"$kernel-kunit${2+ ${*:2}}")
+shift
+while [ $# != 0 ]; do
+	case $1 in
+	--name) name=$2 && shift ;;
+	--cpus | --memory | --timeout | --append | --expect | --output) options+=("$1" "$2") && shift ;;
+	--*) options+=("$1") ;;
+	*=*) variables+=("$1") ;;
+	*) die "kunit.sh does not understand '$1'" ;;
+	esac
+	shift
+done
+log=$OUT/logs/$name.log
+
+# Print the topics that TEST picks.
+topics() {
+	local all patterns pattern topic found
+
+	all=$(cd "$TOP/$dir" && basename -s _test.c -- *_test.c)
+	IFS=', ' read -ra patterns <<<"${TEST:-*}"
+	for pattern in "${patterns[@]}"; do
+		found=''
+		for topic in $all; do
+			# shellcheck disable=SC2053
+			[[ $topic != ${pattern#kpool_} ]] || { found=1 && echo "$topic"; }
+		done
+		[ -n "$found" ] || die "no suite matches '$pattern'; there are: ${all//$'\n'/ }"
+	done
+}
+
+# Print what the kernel's parser makes of the log. A module on 6.1 leaves out KTAP's heading.
+parse() {
+	local tool
+
+	tool=$("$VM/fetch.sh" source "$SERIES")/tools/testing/kunit/kunit.py
+	{
+		grep -aq '^KTAP version' "$log" || printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
+		sed -n '/guest: started/,$p' "$log"
+	} | python3 -B "$tool" parse
+}
+
+# Give a verdict on each case in the sources, so that one with no result fails.
+verdicts() {
+	(cd "$TOP/$dir" && grep -Ho 'KUNIT_CASE([a-z0-9_]*' "${suites[@]/%/_test.c}") |
+		sed 's/^/kpool_/; s/_test.c:KUNIT_CASE(/./' |
+		awk 'FILENAME != "-" {
+			if ($2 ~ /^=+$/ && $3 ~ /^kpool_/) suite = $3
+			if ($2 == "[PASSED]") result[suite "." $3] = "PASS"
+			if ($2 == "[SKIPPED]") result[suite "." $3] = "SKIP"
+			next
+		}
+		{ print ($1 in result ? result[$1] : "FAIL"), $1 }' "$1" -
+}
+
+picked=$(topics | sort -u)
+mapfile -t suites <<<"$picked"
+out=$(KPOOL_SUITES=${suites[*]} "$VM/build.sh" "$kernel" "$dir" "${variables[@]}")
+
+rm -f "$log"
+boot=PASS parsed=1
+"$VM/boot.sh" --name "$name" --timeout 900 "${options[@]}" "$kernel" "$TOP/test/kunit/guest.sh" \
+	"$out/kpool.ko" "$out/$dir/kpool_test.ko" >/dev/null || boot=FAIL
+[ -e "$log" ] || die "the guest did not start"
+
+parse >"$log.parsed" 2>&1 || parsed=''
+results=$(verdicts "$log.parsed")
+printf '%s\n' "$results" "$boot kunit_boot_is_clean"
+if [ -z "$parsed" ] || [[ $results == *FAIL* ]]; then
+	grep -a -m20 -A4 -E '(EXPECTATION|ASSERTION) FAILED' "$log" >&2 || true
+	die "a case failed or gave no result; see $log"
+fi
+[ $boot = PASS ] || die "the boot was not clean; see $log"
