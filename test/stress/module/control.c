@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The stress module's pools, and /proc/kpool_stress. Writing a command there
+ * disturbs or audits the pools; reading gives the count of operations.
+ */
+#include "stress.h"
+
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/sizes.h>
+
+#include "../command.h"
+#include "check.h"
+
+#define LIMIT_MAX	SZ_1M
+
+struct handler {
+	struct kpool_oom_handler oom;
+	atomic_t running;
+	bool installed;
+};
+
+struct kpool *stress_pools[NR_POOLS];
+atomic_t stress_faults;
+
+static unsigned int seed = 1;
+module_param(seed, uint, 0444);
+MODULE_PARM_DESC(seed, "Seeds every actor's choices");
+
+static atomic_long_t handler_calls, audits;
+
+static bool reclaim(struct kpool_oom_handler *oom, size_t size, gfp_t gfp)
+{
+	struct handler *handler = container_of(oom, struct handler, oom);
+	bool freed;
+
+	atomic_inc(&handler->running);
+	atomic_long_inc(&handler_calls);
+	stress_expect(in_task() || !gfpflags_allow_blocking(gfp));
+	if (gfpflags_allow_blocking(gfp))
+		cond_resched();
+	freed = stress_evict();
+	stress_expect(READ_ONCE(handler->installed));
+	atomic_dec(&handler->running);
+	return freed;
+}
+
+static struct handler handlers[2] = { { .oom.reclaim = reclaim }, { .oom.reclaim = reclaim } };
+
+static int verdict(void)
+{
+	return atomic_read(&stress_faults) ? -EIO : 0;
+}
+
+/* Go on to the next of: one handler, the other, none. */
+static int swap_handler(unsigned long unused)
+{
+	static DEFINE_MUTEX(lock);
+	static struct handler *old;
+	struct handler *new;
+
+	guard(mutex)(&lock);
+	new = !old ? &handlers[0] : old == &handlers[0] ? &handlers[1] : NULL;
+	if (new)
+		WRITE_ONCE(new->installed, true);
+	stress_expect(kpool_set_oom_handler(stress_pools[LIMITED], new ? &new->oom : NULL) ==
+		      (old ? &old->oom : NULL));
+	if (old) {
+		stress_expect(!atomic_read(&old->running));
+		WRITE_ONCE(old->installed, false);
+	}
+	old = new;
+	return verdict();
+}
+
+/* The script makes no other change to the limit meanwhile. */
+static int set_limit(unsigned long limit)
+{
+	struct kpool_stats stats;
+	int err;
+
+	if (!limit || limit > LIMIT_MAX)
+		return -EINVAL;
+	err = kpool_set_limit(stress_pools[LIMITED], limit);
+	stress_expect(!err || err == -EBUSY);
+	if (err || stress_wait(1))
+		return verdict();
+	kpool_get_stats(stress_pools[LIMITED], &stats);
+	stress_expect(stats.bytes_held <= limit);
+	return verdict();
+}
+
+static int shrink(unsigned long pool)
+{
+	kpool_shrink(stress_pools[pool % NR_POOLS]);
+	return verdict();
+}
+
+static int read_stats(unsigned long pool)
+{
+	struct kpool_stats stats;
+
+	kpool_get_stats(stress_pools[pool % NR_POOLS], &stats);
+	/* Nothing here comes near this, and a negative or wrapped count is past it. */
+	stress_expect((stats.blocks | stats.bytes_held | stats.objects | stats.bytes_in_use |
+		       stats.large_objects | stats.large_bytes | stats.arena_blocks |
+		       stats.arena_bytes) < SZ_1G);
+	stress_expect(stats.bytes_held <= stats.bytes_peak);
+	return verdict();
+}
+
+/* Another pool's whole life, of a kind that @variant chooses. */
+static int churn(unsigned long variant)
+{
+	struct kpool_options options = {
+		.max_small = 64 << variant % 8,
+		.flags = variant % 3 ? 0 : KPOOL_DEBUG,
+	};
+	struct kpool *pool = kpool_create("churn", &options);
+	void *objects[32];
+
+	if (!stress_expect(!IS_ERR(pool)))
+		return verdict();
+	if (stress_expect(kpool_alloc_bulk(pool, 1 + variant % 500, GFP_KERNEL,
+					   ARRAY_SIZE(objects), objects))) {
+		stress_wait(1);
+		kpool_free_bulk(ARRAY_SIZE(objects), objects);
+	}
+	stress_expect(!kpool_check(pool));
+	kpool_destroy(pool);
+	return verdict();
+}
+
+static void audit_pools(const struct stress_books *books)
+{
+	struct kpool_stats stats;
+	enum stress_pool pool;
+
+	for (pool = 0; pool < NR_POOLS; pool++) {
+		stress_expect(!kpool_check(stress_pools[pool]));
+		kpool_get_stats(stress_pools[pool], &stats);
+		stress_expect(stats.objects == books->objects[pool]);
+		stress_expect(stats.arena_bytes == books->arena_bytes[pool]);
+		stress_expect(!stats.errors);
+		stress_expect(pool != LIMITED || stats.bytes_peak <= LIMIT_MAX);
+	}
+}
+
+/* A run that never reached one of these has not shown what it claims to. */
+static void report(const struct stress_totals *totals)
+{
+	const u64 *done = totals->operations;
+
+	stress_expect(done[THREAD] && done[SOFTIRQ] && done[HARDIRQ]);
+	stress_expect(totals->crossed || num_possible_cpus() == 1);
+	stress_expect(atomic_long_read(&handler_calls));
+	pr_info("%llu operations: %llu in threads, %llu in softirqs, %llu in %s; %llu frees on another CPU, %ld handler calls, %ld audits\n",
+		stress_operations(), done[THREAD], done[SOFTIRQ], done[HARDIRQ],
+		IS_ENABLED(CONFIG_PREEMPT_RT) ? "more softirqs" : "hard IRQs", totals->crossed,
+		atomic_long_read(&handler_calls), atomic_long_read(&audits));
+}
+
+/* Pause the workers, and compare the pools with their invariants and the actors' books. */
+static int audit(unsigned long last)
+{
+	struct stress_totals totals = {};
+	struct stress_books books = {};
+
+	stress_workers_pause(&books, &totals);
+	stress_objects_audit(&books);
+	stress_chains_audit(&books);
+	stress_arenas_audit(&books);
+	audit_pools(&books);
+	atomic_long_inc(&audits);
+	if (last)
+		report(&totals);
+	stress_workers_resume();
+	return verdict();
+}
+
+static int wait(unsigned long operations)
+{
+	return stress_wait(operations) ?: verdict();
+}
+
+static struct command commands[] = {
+	{ "handler", swap_handler },
+	{ "limit", set_limit },
+	{ "shrink", shrink },
+	{ "stats", read_stats },
+	{ "churn", churn },
+	{ "audit", audit },
+	{ "wait", wait },
+	{}
+};
+
+static int show(struct seq_file *m, void *unused)
+{
+	seq_printf(m, "%llu\n", stress_operations());
+	return 0;
+}
+
+static int open(struct inode *inode, struct file *file)
+{
+	return single_open(file, show, NULL);
+}
+
+static const struct proc_ops file_ops = {
+	.proc_open = open,
+	.proc_read = seq_read,
+	.proc_write = command_write,
+	.proc_release = single_release,
+};
+
+static void destroy_pools(void)
+{
+	enum stress_pool pool;
+
+	for (pool = 0; pool < NR_POOLS; pool++)
+		kpool_destroy(stress_pools[pool]);
+}
+
+static void stop(void)
+{
+	struct kpool_stats stats;
+	enum stress_pool pool;
+
+	stress_workers_stop();
+	stress_objects_free();
+	stress_chains_free();
+	stress_arenas_free();
+	audit_pools(&(struct stress_books){});
+	for (pool = 0; pool < NR_POOLS; pool++) {
+		kpool_shrink(stress_pools[pool]);
+		kpool_get_stats(stress_pools[pool], &stats);
+		stress_expect(!stats.bytes_held && !stats.blocks);
+	}
+	destroy_pools();
+}
+
+static int __init stress_init(void)
+{
+	int err = -ENOMEM;
+
+	stress_pools[PLAIN] = kpool_create("plain", NULL);
+	stress_pools[LIMITED] = kpool_create("limited", &(struct kpool_options){
+		.max_small = SZ_8K, .limit = SZ_512K });
+	stress_pools[DEBUGGED] = kpool_create("debugged", &(struct kpool_options){
+		.flags = KPOOL_DEBUG });
+	if (IS_ERR(stress_pools[PLAIN]) || IS_ERR(stress_pools[LIMITED]) ||
+	    IS_ERR(stress_pools[DEBUGGED]))
+		goto destroy;
+
+	swap_handler(0);
+	stress_arenas_init();
+	err = stress_workers_start(seed);
+	if (err)
+		goto destroy;
+	if (proc_create_data("kpool_stress", 0600, NULL, &file_ops, commands))
+		return 0;
+	stop();
+	return -ENOMEM;
+
+destroy:
+	destroy_pools();
+	return err;
+}
+module_init(stress_init);
+
+static void __exit stress_exit(void)
+{
+	remove_proc_entry("kpool_stress", NULL);
+	stop();
+	if (!verdict())
+		pr_info("every pool emptied\n");
+}
+module_exit(stress_exit);
+
+MODULE_DESCRIPTION("Stress kpool from threads, softirqs and hard interrupts");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,99 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Disturb the stress module's pools until it has done OPS operations or run for TIME seconds.
+# The disturbances are paced by operations, so a slow kernel and a fast one see the same mixture.
+# shellcheck disable=SC3028 # busybox has RANDOM
+
+# shellcheck source=test/vm/guest/lib.sh
+. /lib.sh
+
+tell() { put "$*" /proc/kpool_stress; }
+
+# pause N: let the workers do up to N times PACE operations.
+pause() { tell wait $((RANDOM * PACE * $1 / 32768)); }
+
+turn_knobs() {
+	tell shrink $RANDOM
+	pause 1
+	tell limit $((131072 + RANDOM * 24))
+	tell handler
+	pause 1
+	tell stats $RANDOM
+	[ -d $KPOOL ] || return 0
+	put 1 $KPOOL/pools/limited/shrink
+	# The pool may hold too much for this limit. The highest is never refused.
+	put $((256 + RANDOM % 512))K $KPOOL/pools/limited/limit 2>/dev/null ||
+		put 1M $KPOOL/pools/limited/limit
+}
+
+read_files() {
+	tell stats $RANDOM
+	if [ -d $KPOOL ]; then
+		cat $KPOOL/summary $KPOOL/pools/plain/classes $KPOOL/pools/limited/stats \
+			$KPOOL/pools/debugged/callsites >/dev/null
+		# This pool comes and goes, so an error is as good as an answer.
+		cat $KPOOL/pools/churn/classes $KPOOL/pools/churn/stats >/dev/null 2>&1 || true
+	fi
+	pause 4
+	put 2 /proc/sys/vm/drop_caches
+	pause 4
+}
+
+churn_pools() {
+	tell churn $RANDOM
+	pause 4
+}
+
+unplug_a_cpu() {
+	pause 16
+	online=/sys/devices/system/cpu/cpu$((1 + RANDOM % (CPUS - 1)))/online
+	put 0 "$online"
+	pause 1
+	put 1 "$online"
+}
+
+audit() {
+	pause 6
+	tell audit
+}
+
+# repeat FUNCTION: at least once, in the background, until the run ends. A failure ends the run.
+repeat() {
+	(
+		trap ': >/tmp/stop' EXIT
+		RANDOM=$((SEED * 16 + $(echo "$jobs" | wc -w)))
+		"$1"
+		until [ -e /tmp/stop ]; do "$1"; done
+	) &
+	jobs="$jobs $!"
+}
+
+finished() {
+	read -r operations </proc/kpool_stress
+	IFS=. read -r now _ </proc/uptime
+	if [ -n "${TIME-}" ]; then
+		[ $((now - began)) -ge "$TIME" ]
+	else
+		[ "$operations" -ge "$OPS" ]
+	fi
+}
+
+CPUS=$(nproc) jobs=''
+put 4 /proc/sys/vm/drop_caches # no log line for each drop
+insmod /kpool.ko
+insmod /kpool_stress.ko seed="$SEED"
+IFS=. read -r began _ </proc/uptime
+
+repeat turn_knobs
+repeat read_files
+repeat churn_pools
+repeat audit
+[ "$CPUS" = 1 ] || repeat unplug_a_cpu
+until [ -e /tmp/stop ] || finished; do tell wait "$PACE"; done
+: >/tmp/stop
+for job in $jobs; do wait "$job"; done
+
+tell audit 1
+rmmod kpool_stress
+logged 'stress: every pool emptied'
+rmmod kpool

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Objects of every size, through every entry point. Each is full of one byte, its tag. */
+#include "stress.h"
+
+#include <linux/sizes.h>
+
+#define NR_SLOTS	2048
+#define BULK_MAX	16
+
+struct slot {
+	unsigned long lock;
+	void *p;
+	size_t size;
+	enum stress_pool pool;
+	int cpu;
+	u8 tag;
+};
+
+static struct slot slots[NR_SLOTS];
+
+enum stress_pool stress_pick_pool(struct stress_actor *actor)
+{
+	u32 draw = stress_below(actor, 16);
+
+	return draw < 8 ? PLAIN : draw < 15 ? LIMITED : DEBUGGED;
+}
+
+size_t stress_pick_size(struct stress_actor *actor)
+{
+	u32 draw = stress_below(actor, 1024);
+
+	if (!draw && actor->context == THREAD)
+		return 1 + stress_below(actor, SZ_128K);
+	if (draw < 16)
+		return 1 + stress_below(actor, SZ_16K);
+	if (draw < 96)
+		return 1 + stress_below(actor, SZ_4K);
+	return draw < 256 ? HOT_SIZE : 1 + stress_below(actor, 256);
+}
+
+gfp_t stress_pick_gfp(struct stress_actor *actor)
+{
+	static const gfp_t flags[] = {
+		GFP_ATOMIC, GFP_NOWAIT, GFP_KERNEL, GFP_KERNEL, GFP_KERNEL, GFP_NOFS, GFP_NOIO,
+	};
+	gfp_t gfp = flags[stress_below(actor, actor->context == THREAD ? ARRAY_SIZE(flags) : 2)];
+	u32 draw = stress_below(actor, 256);
+
+	if (draw < 64)
+		gfp |= __GFP_ZERO;
+	/* These turn the sized free's fast path off for good, so that runs a while first. */
+	if (draw == 255 && stress_operations() > 100000)
+		gfp |= stress_below(actor, 2) ? __GFP_ACCOUNT : __GFP_THISNODE;
+	return gfp | __GFP_NOWARN;
+}
+
+/* The guest has memory to spare, so only a limit may refuse a caller that can wait. */
+bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp)
+{
+	stress_expect(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
+		      (gfp & __GFP_THISNODE));
+	return p;
+}
+
+static struct slot *lock_any(struct stress_actor *actor)
+{
+	struct slot *slot = &slots[stress_below(actor, NR_SLOTS)];
+
+	return stress_trylock(&slot->lock) ? slot : NULL;
+}
+
+static void fill(struct stress_actor *actor, struct slot *slot, void *p, size_t size)
+{
+	stress_expect(IS_ALIGNED((unsigned long)p, clamp_t(size_t, size & -size, 8, 64)));
+	slot->p = p;
+	slot->size = size;
+	slot->cpu = raw_smp_processor_id();
+	slot->tag = 1 + stress_below(actor, 255);
+	memset(p, slot->tag, size);
+}
+
+static void verify(const struct slot *slot)
+{
+	stress_expect(!memchr_inv(slot->p, slot->tag, slot->size));
+}
+
+static void *take(struct stress_actor *actor, struct slot *slot)
+{
+	void *p = slot->p;
+
+	verify(slot);
+	actor->crossed += slot->cpu != raw_smp_processor_id();
+	slot->p = NULL;
+	return p;
+}
+
+static void allocate(struct stress_actor *actor, struct slot *slot)
+{
+	size_t size = stress_pick_size(actor);
+	gfp_t gfp = stress_pick_gfp(actor);
+	void *p;
+
+	slot->pool = stress_pick_pool(actor);
+	if (gfp & __GFP_ZERO)
+		p = kpool_zalloc(stress_pools[slot->pool], size, gfp & ~__GFP_ZERO);
+	else
+		p = kpool_alloc(stress_pools[slot->pool], size, gfp);
+	if (!stress_granted(p, slot->pool, gfp))
+		return;
+	stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
+	fill(actor, slot, p, size);
+}
+
+static void resize(struct stress_actor *actor, struct slot *slot)
+{
+	size_t size = stress_pick_size(actor);
+	gfp_t gfp = stress_pick_gfp(actor);
+	void *p = kpool_realloc(stress_pools[slot->pool], slot->p, size, gfp);
+
+	if (!stress_granted(p, slot->pool, gfp)) {
+		verify(slot);
+		return;
+	}
+	stress_expect(!memchr_inv(p, slot->tag, min(size, slot->size)));
+	fill(actor, slot, p, size);
+}
+
+void stress_object_step(struct stress_actor *actor)
+{
+	struct slot *slot = lock_any(actor);
+	u32 draw = stress_below(actor, 5);
+
+	if (!slot)
+		return;
+	if (!slot->p)
+		allocate(actor, slot);
+	else if (!draw)
+		resize(actor, slot);
+	else if (draw & 1)
+		kpool_free_sized(stress_pools[slot->pool], take(actor, slot), slot->size);
+	else
+		kpool_free(take(actor, slot));
+	actor->operations++;
+	stress_unlock(&slot->lock);
+}
+
+/* Allocate a batch into any slots, and free in one call the mixture that it displaces. */
+void stress_bulk_step(struct stress_actor *actor)
+{
+	size_t i, n = 1 + stress_below(actor, BULK_MAX), size = 1 + stress_below(actor, 320);
+	enum stress_pool pool = stress_pick_pool(actor);
+	gfp_t gfp = stress_pick_gfp(actor);
+	void *batch[BULK_MAX];
+
+	if (!kpool_alloc_bulk(stress_pools[pool], size, gfp, n, batch)) {
+		stress_granted(NULL, pool, gfp);
+		return;
+	}
+	for (i = 0; i < n; i++) {
+		struct slot *slot = stress_below(actor, 2) ? lock_any(actor) : NULL;
+		void *p = batch[i];
+
+		stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
+		if (slot) {
+			batch[i] = slot->p ? take(actor, slot) : NULL;
+			slot->pool = pool;
+			fill(actor, slot, p, size);
+			stress_unlock(&slot->lock);
+		}
+		actor->operations += 1 + !!batch[i];
+	}
+	kpool_free_bulk(n, batch);
+}
+
+/* For the handlers: free a few of the limited pool's objects, as a cache would. */
+bool stress_evict(void)
+{
+	static atomic_t hand;
+	unsigned int i, first = atomic_add_return(8, &hand);
+	bool freed = false;
+
+	for (i = 0; i < 8; i++) {
+		struct slot *slot = &slots[(first + i) % NR_SLOTS];
+
+		if (!stress_trylock(&slot->lock))
+			continue;
+		if (slot->p && slot->pool == LIMITED) {
+			verify(slot);
+			kpool_free(slot->p);
+			slot->p = NULL;
+			freed = true;
+		}
+		stress_unlock(&slot->lock);
+	}
+	return freed;
+}
+
+void stress_objects_audit(struct stress_books *books)
+{
+	struct slot *slot;
+
+	for (slot = slots; slot < slots + NR_SLOTS; slot++) {
+		if (slot->p) {
+			verify(slot);
+			books->objects[slot->pool]++;
+		}
+	}
+}
+
+void stress_objects_free(void)
+{
+	struct slot *slot;
+
+	for (slot = slots; slot < slots + NR_SLOTS; slot++)
+		kpool_free(slot->p);
+}

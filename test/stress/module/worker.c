@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The workers: each is a thread, and two timers that interrupt it.
+ *
+ * The thread arms each timer anew once it has fired, so interrupts cannot starve
+ * it, and scales the delay to its own speed, which differs a thousandfold
+ * between kernels and emulators.
+ */
+#include "stress.h"
+
+#include <linux/kthread.h>
+#include <linux/rwsem.h>
+#include <linux/wait.h>
+
+#include "../compat.h"
+
+#define BURST		2048	/* a thread's operations between chances to pause it */
+#define DELAY		128	/* the longest that a timer waits, in a thread's operations */
+
+struct interrupter {
+	struct hrtimer timer;
+	enum hrtimer_mode mode;
+	bool armed;
+	struct stress_actor actor;
+};
+
+struct worker {
+	struct task_struct *task;
+	struct stress_actor actor;
+	struct interrupter interrupters[2];
+	u32 delay_ns;
+	u64 operations[NR_CONTEXTS], crossed;
+};
+
+static struct worker *workers;
+static unsigned int nr_workers;
+static DECLARE_RWSEM(running);		/* each burst holds it for reading */
+static DECLARE_WAIT_QUEUE_HEAD(progress);
+static atomic64_t operations;
+
+static void mixed_step(struct stress_actor *actor)
+{
+	u32 draw = stress_below(actor, 32);
+
+	if (!draw)
+		stress_bulk_step(actor);
+	else if (draw < 8)
+		stress_arena_step(actor);
+	else
+		stress_object_step(actor);
+}
+
+static enum hrtimer_restart interrupt(struct hrtimer *timer)
+{
+	struct interrupter *self = container_of(timer, struct interrupter, timer);
+	unsigned int i;
+
+	for (i = 0; i < 3; i++)
+		stress_hot_step(&self->actor);
+	for (i = 0; i < 2; i++)
+		mixed_step(&self->actor);
+	/* Pairs with stress_invite_interrupts(): the next run may be on another CPU. */
+	smp_store_release(&self->armed, false);
+	return HRTIMER_NORESTART;
+}
+
+/* @actor is a thread's. */
+void stress_invite_interrupts(struct stress_actor *actor)
+{
+	struct worker *worker = container_of(actor, struct worker, actor);
+	struct interrupter *it;
+
+	for (it = worker->interrupters; it < worker->interrupters + 2; it++) {
+		/* Pairs with interrupt(). */
+		if (smp_load_acquire(&it->armed))
+			continue;
+		WRITE_ONCE(it->armed, true);
+		hrtimer_start(&it->timer, stress_below(actor, worker->delay_ns), it->mode);
+	}
+}
+
+static void thread_step(struct stress_actor *actor)
+{
+	u32 draw = stress_below(actor, 1024);
+	unsigned int i;
+
+	stress_invite_interrupts(actor);
+	if (!draw)
+		stress_flood_step(actor);
+	else if (draw < 64)
+		for (i = 0; i < 16; i++)
+			stress_hot_step(actor);
+	else
+		mixed_step(actor);
+}
+
+static void collect(struct worker *worker, struct stress_actor *actor)
+{
+	atomic64_add(actor->operations, &operations);
+	worker->operations[actor->context] += actor->operations;
+	worker->crossed += actor->crossed;
+	actor->operations = 0;
+	actor->crossed = 0;
+}
+
+static void burst(struct worker *worker)
+{
+	u64 delay, start = ktime_get_ns();
+	struct interrupter *it;
+
+	while (worker->actor.operations < BURST && !atomic_read(&stress_faults))
+		thread_step(&worker->actor);
+
+	/* The burst may have slept, so the delay rises slowly. */
+	delay = div_u64((ktime_get_ns() - start) * DELAY, worker->actor.operations + 1);
+	worker->delay_ns = clamp_t(u64, delay, 1000, worker->delay_ns + worker->delay_ns / 4);
+
+	collect(worker, &worker->actor);
+	for (it = worker->interrupters; it < worker->interrupters + 2; it++) {
+		hrtimer_cancel(&it->timer);
+		WRITE_ONCE(it->armed, false);
+		collect(worker, &it->actor);
+	}
+}
+
+static int work(void *data)
+{
+	struct worker *worker = data;
+
+	while (!kthread_should_stop()) {
+		down_read(&running);
+		burst(worker);
+		up_read(&running);
+		wake_up_all(&progress);
+		if (atomic_read(&stress_faults))
+			schedule_timeout_interruptible(HZ / 10);
+		cond_resched();
+	}
+	return 0;
+}
+
+static void init_actor(struct stress_actor *actor, enum stress_context context, u64 seed)
+{
+	actor->context = context;
+	prandom_seed_state(&actor->random, seed * NR_CONTEXTS + context);
+}
+
+static void init_worker(struct worker *worker, u64 seed)
+{
+	unsigned int i;
+
+	init_actor(&worker->actor, THREAD, seed);
+	worker->delay_ns = 100 * NSEC_PER_USEC;
+	for (i = 0; i < 2; i++) {
+		struct interrupter *it = &worker->interrupters[i];
+
+		/* On PREEMPT_RT a hard interrupt may not call kmalloc(), nor so kpool. */
+		it->mode = i && !IS_ENABLED(CONFIG_PREEMPT_RT) ? HRTIMER_MODE_REL_PINNED_HARD :
+								 HRTIMER_MODE_REL_PINNED_SOFT;
+		init_actor(&it->actor, SOFTIRQ + i, seed);
+		stress_timer_setup(&it->timer, interrupt, it->mode);
+	}
+}
+
+/* One more than there are CPUs, so that threads are preempted and moved. */
+int stress_workers_start(unsigned int seed)
+{
+	unsigned int count = num_online_cpus() + 1;
+	struct task_struct *task;
+
+	workers = kcalloc(count, sizeof(*workers), GFP_KERNEL);
+	if (!workers)
+		return -ENOMEM;
+	for (; nr_workers < count; nr_workers++) {
+		init_worker(&workers[nr_workers], (u64)seed * 1024 + nr_workers);
+		task = kthread_run(work, &workers[nr_workers], "stress/%u", nr_workers);
+		if (IS_ERR(task)) {
+			stress_workers_stop();
+			return PTR_ERR(task);
+		}
+		workers[nr_workers].task = task;
+	}
+	return 0;
+}
+
+static struct stress_actor *actor_of(struct worker *worker, enum stress_context context)
+{
+	return context == THREAD ? &worker->actor : &worker->interrupters[context - SOFTIRQ].actor;
+}
+
+void stress_workers_stop(void)
+{
+	unsigned int i, context;
+
+	for (i = 0; i < nr_workers; i++) {
+		kthread_stop(workers[i].task);
+		for (context = 0; context < NR_CONTEXTS; context++)
+			kpool_free_bulk(HOT_HELD, actor_of(&workers[i], context)->hot);
+	}
+	kfree(workers);
+}
+
+/* Wait until no actor is running, and add what they hold and have done. */
+void stress_workers_pause(struct stress_books *books, struct stress_totals *totals)
+{
+	unsigned int i, context, held;
+
+	down_write(&running);
+	for (i = 0; i < nr_workers; i++) {
+		totals->crossed += workers[i].crossed;
+		for (context = 0; context < NR_CONTEXTS; context++) {
+			totals->operations[context] += workers[i].operations[context];
+			for (held = 0; held < HOT_HELD; held++)
+				books->objects[PLAIN] += !!actor_of(&workers[i], context)->hot[held];
+		}
+	}
+}
+
+void stress_workers_resume(void)
+{
+	up_write(&running);
+}
+
+u64 stress_operations(void)
+{
+	return atomic64_read(&operations);
+}
+
+/* Sleep while the workers do @count operations. */
+int stress_wait(unsigned long count)
+{
+	u64 target = stress_operations() + count;
+
+	return wait_event_interruptible(progress, stress_operations() >= target ||
+					atomic_read(&stress_faults));
+}
