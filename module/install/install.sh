@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Put kpool's files under DESTDIR, or take them away. Run from the top of the tree.
+#
+#   install.sh install|uninstall    kpool.ko and its symbols, for the kernel in KDIR
+#   install.sh add-source           the source that DKMS builds from
+#   install.sh remove-source
+#
+# The headers and kpool.mk come with either, and go with the last that needs them.
+
+set -euo pipefail
+umask 022
+PATH+=:/usr/sbin:/sbin
+
+prefix=${DESTDIR-}${PREFIX:-/usr}
+module_root=${DESTDIR-}${INSTALL_MOD_PATH-}
+version=$(module/install/version.sh)
+source=${DESTDIR-}/usr/src/kpool-$version
+
+# The headers have a directory to themselves, since -I/usr/include would expose the C library's.
+add_headers() {
+	install -Dm644 -t "$prefix/include/kpool" include/kpool.h
+	install -Dm644 -t "$prefix/include/kpool/kpool" include/kpool/*.h
+	install -Dm644 -t "$prefix/share/kpool" module/install/kpool.mk
+}
+
+remove_headers() {
+	[ -d "$prefix/lib/kpool" ] || compgen -G "${source%-*}-*/dkms.conf" >/dev/null ||
+		rm -rf "$prefix/include/kpool" "$prefix/share/kpool"
+}
+
+remove_if_empty() { [ ! -d "$1" ] || rmdir --ignore-fail-on-non-empty "$1"; }
+
+case ${1-} in
+install)
+	release=$(module/install/release.sh)
+	install -Dm644 -t "$module_root/lib/modules/$release/updates" kpool.ko
+	install -Dm644 -t "$prefix/lib/kpool/$release" Module.symvers
+	add_headers
+	"${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
+	echo "Installed kpool $version for kernel $release."
+	;;
+uninstall)
+	release=$(module/install/release.sh)
+	modules=$module_root/lib/modules/$release
+	rm -rf "$modules/updates/kpool.ko" "$prefix/lib/kpool/$release"
+	remove_if_empty "$modules/updates"
+	remove_if_empty "$prefix/lib/kpool"
+	remove_headers
+	[ ! -d "$modules" ] || "${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
+	echo "Removed kpool from kernel $release."
+	;;
+add-source)
+	mkdir -p "$source"
+	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] "$source"
+	install -D -t "$source/module/install" module/install/save-symvers.sh
+	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
+	add_headers
+	;;
+remove-source)
+	rm -rf "$source"
+	remove_headers
+	;;
+*)
+	echo "usage: install.sh install|uninstall|add-source|remove-source" >&2
+	exit 1
+	;;
+esac
