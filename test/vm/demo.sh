@@ -1,0 +1,19 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Boot Debian's kernel, and have the example count the words of FILE, or of /proc/kallsyms.
+
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+files=$(mktemp -d)
+trap 'rm -rf "$files"' EXIT
+if [ -n "${FILE-}" ]; then
+	[[ -r $FILE && ! -d $FILE ]] || die "FILE=$FILE is not a file that can be read"
+	cat -- "$FILE" >"$files/input"
+fi
+
+say "Building kpool and the example for Debian's 6.12 kernel"
+build=$("$VM/build.sh" stock-6.12 docs/example/wordcount)
+cp "$build/kpool.ko" "$build/docs/example/wordcount/wordcount.ko" "$files"
+say "Booting it in QEMU"
+"$VM/boot.sh" --show --timeout 900 stock-6.12 "$TOP/test/guest/demo.sh" "$files"/*
