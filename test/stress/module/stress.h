@@ -11,6 +11,7 @@
 #define pr_fmt(fmt) "stress: " fmt
 
 #include <kpool.h>
+#include <linux/mm.h>
 #include <linux/prandom.h>
 
 enum stress_pool { PLAIN, LIMITED, DEBUGGED, NR_POOLS };

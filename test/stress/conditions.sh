@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# conditions.sh [faults|machine]...: check kpool where allocations fail, memory runs out, CPUs go
+# offline, cgroups are billed and copies are hardened. The default is both guests.
+
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+
+# guest NAME KERNEL [BOOT OPTION...]: the guest's own checks, then a verdict on the whole boot.
+guest() {
+	local name=conditions-$1 dir=test/stress/conditions build verdict=PASS
+
+	build=$("$VM/build.sh" "$2" $dir KPOOL_CHECK=1)
+	"$VM/boot.sh" --name "$name" --timeout 600 "${@:3}" "$2" "$TOP/$dir/$1.sh" \
+		"$build"/kpool.ko "$build/$dir"/*.ko >/dev/null || verdict=FAIL status=1
+	sed -n 's/^\(\[[ 0-9.]*\] \)\?PASS /PASS /p' "$OUT/logs/$name.log"
+	echo "$verdict $name"
+}
+
+status=0
+[ $# != 0 ] || set -- faults machine
+for which; do
+	case $which in
+	faults) guest faults 6.12 ;;
+	machine) guest machine stock-6.12 --memory 160 ;;
+	*) die "usage: conditions.sh [faults|machine]..." ;;
+	esac
+done
+exit $status

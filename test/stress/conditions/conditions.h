@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's half of the checks in conditions.sh. Commands run one at a time. */
+#ifndef CONDITIONS_H
+#define CONDITIONS_H
+
+#define pr_fmt(fmt) "conditions: " fmt
+
+#include <kpool.h>
+#include <linux/mm.h>
+#include <linux/sizes.h>
+
+/* The pool named "conditions". */
+extern struct kpool *pool;
+
+/* A broken expectation fails the command in progress, and all later ones. */
+#define expect(truth) expectation(truth, #truth, __func__)
+bool expectation(bool holds, const char *claim, const char *function);
+int verdict(void);
+
+struct kpool_stats stats_of(struct kpool *which);
+void expect_empty(struct kpool *which);
+
+/* Objects that are linked through their first bytes, and sealed against damage. */
+struct link {
+	struct link *next;
+	unsigned long seal;
+};
+
+bool chain_add(struct link **chain, void *object);
+unsigned long chain_grow(struct link **chain, unsigned long count, size_t size, gfp_t gfp);
+void chain_free(struct link **chain);
+
+/* Take every page that @gfp can get, and give them back. */
+void ballast_take(struct list_head *pages, gfp_t gfp);
+void ballast_drop(struct list_head *pages);
+
+int hold_mixture(unsigned long count);
+int hold_objects(unsigned long size);
+int hold_billed_objects(unsigned long size);
+int hold_billed_arena(unsigned long size);
+int let_go(unsigned long unused);
+int run_out(unsigned long unused);
+int pass_a_sleeper(unsigned long unused);
+int copy_with_user(unsigned long unused);
+int free_by_rcu(unsigned long count);
+int pass_between_cpus(unsigned long count);
+int fail_in_create(unsigned long flags);
+int fail_each(unsigned long flags);
+int fail_all(unsigned long flags);
+
+#endif /* CONDITIONS_H */

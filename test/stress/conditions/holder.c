@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Memory that stays allocated while the script looks at the pool, a CPU or a cgroup. */
+#include "conditions.h"
+
+#define HELD_BYTES	SZ_4M
+
+static struct link *held;
+static struct kpool_arena arena;
+
+static void fill_arena(size_t bytes, size_t size, gfp_t gfp)
+{
+	size_t done;
+
+	if (!kpool_arena_usage(&arena))
+		kpool_arena_init(&arena, pool);
+	for (done = 0; done < bytes; done += size)
+		expect(kpool_arena_alloc(&arena, size, gfp));
+}
+
+/* Hold @count objects of many classes, and leave as many again in this CPU's lists. */
+int hold_mixture(unsigned long count)
+{
+	struct link *cached = NULL;
+	unsigned long i;
+
+	for (i = 0; i < 2 * count; i++)
+		expect(chain_grow(i % 2 ? &held : &cached, 1, 16 + i / 2 * 40 % 1000, GFP_KERNEL));
+	chain_free(&cached);
+	fill_arena(4 * PAGE_SIZE, 100, GFP_KERNEL);
+	return verdict();
+}
+
+static int hold(size_t size, gfp_t gfp)
+{
+	if (size < sizeof(struct link))
+		return -EINVAL;
+	expect(chain_grow(&held, HELD_BYTES / size, size, gfp) == HELD_BYTES / size);
+	return verdict();
+}
+
+int hold_objects(unsigned long size)
+{
+	return hold(size, GFP_KERNEL);
+}
+
+int hold_billed_objects(unsigned long size)
+{
+	return hold(size, GFP_KERNEL_ACCOUNT);
+}
+
+int hold_billed_arena(unsigned long size)
+{
+	if (!size)
+		return -EINVAL;
+	fill_arena(HELD_BYTES, size, GFP_KERNEL_ACCOUNT);
+	return verdict();
+}
+
+int let_go(unsigned long unused)
+{
+	chain_free(&held);
+	if (kpool_arena_usage(&arena))
+		kpool_arena_destroy(&arena);
+	return verdict();
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /proc/kpool_conditions, and what its commands share. */
+#include "conditions.h"
+
+#include <linux/module.h>
+
+#include "../command.h"
+#include "check.h"
+
+struct kpool *pool;
+static atomic_t faults;
+
+bool expectation(bool holds, const char *claim, const char *function)
+{
+	if (!holds && atomic_inc_return(&faults) <= 10)
+		pr_err("broken: %s, in %s()\n", claim, function);
+	return holds;
+}
+
+int verdict(void)
+{
+	return atomic_read(&faults) ? -EIO : 0;
+}
+
+struct kpool_stats stats_of(struct kpool *which)
+{
+	struct kpool_stats stats;
+
+	kpool_get_stats(which, &stats);
+	return stats;
+}
+
+/* Nothing is live or damaged, and a shrink leaves nothing. */
+void expect_empty(struct kpool *which)
+{
+	struct kpool_stats stats;
+
+	expect(!kpool_check(which));
+	kpool_shrink(which);
+	stats = stats_of(which);
+	expect(!stats.objects && !stats.arena_blocks && !stats.errors);
+	expect(!stats.blocks && !stats.bytes_held);
+}
+
+static unsigned long seal(const struct link *link)
+{
+	return (unsigned long)link + ~(unsigned long)link->next * 3;
+}
+
+/* False if @object is NULL. */
+bool chain_add(struct link **chain, void *object)
+{
+	struct link *link = object;
+
+	if (!link)
+		return false;
+	link->next = *chain;
+	link->seal = seal(link);
+	*chain = link;
+	return true;
+}
+
+/* Stops at the first NULL, and returns how many it added. */
+unsigned long chain_grow(struct link **chain, unsigned long count, size_t size, gfp_t gfp)
+{
+	unsigned long done = 0;
+
+	while (done < count && chain_add(chain, kpool_alloc(pool, size, gfp)))
+		if (!(++done % 1024))
+			cond_resched();
+	return done;
+}
+
+void chain_free(struct link **chain)
+{
+	unsigned long done = 0;
+	struct link *link;
+
+	while ((link = *chain) && expect(link->seal == seal(link))) {
+		*chain = link->next;
+		kpool_free(link);
+		if (!(++done % 1024))
+			cond_resched();
+	}
+}
+
+static int check(unsigned long unused)
+{
+	expect(!kpool_check(pool));
+	return verdict();
+}
+
+static struct command commands[] = {
+	{ "check", check },
+	{ "hold_mixture", hold_mixture },
+	{ "hold_objects", hold_objects },
+	{ "hold_billed_objects", hold_billed_objects },
+	{ "hold_billed_arena", hold_billed_arena },
+	{ "let_go", let_go },
+	{ "run_out", run_out },
+	{ "pass_a_sleeper", pass_a_sleeper },
+	{ "copy_with_user", copy_with_user },
+	{ "free_by_rcu", free_by_rcu },
+	{ "pass_between_cpus", pass_between_cpus },
+#ifdef CONFIG_FAULT_INJECTION
+	{ "fail_in_create", fail_in_create },
+	{ "fail_each", fail_each },
+	{ "fail_all", fail_all },
+#endif
+	{}
+};
+
+static const struct proc_ops file_ops = { .proc_write = command_write };
+
+static int __init conditions_init(void)
+{
+	pool = kpool_create("conditions", NULL);
+	if (IS_ERR(pool))
+		return PTR_ERR(pool);
+	if (proc_create_data("kpool_conditions", 0200, NULL, &file_ops, commands))
+		return 0;
+	kpool_destroy(pool);
+	return -ENOMEM;
+}
+module_init(conditions_init);
+
+static void __exit conditions_exit(void)
+{
+	remove_proc_entry("kpool_conditions", NULL);
+	let_go(0);
+	rcu_barrier();
+	kpool_destroy(pool);
+}
+module_exit(conditions_exit);
+
+MODULE_DESCRIPTION("Put kpool under the conditions of a machine in production");
+MODULE_LICENSE("GPL");
