@@ -14,7 +14,6 @@ show() {
 	done
 }
 
-dmesg -n 4
 insmod /kpool.ko
 insmod /wordcount.ko
 heading "kpool $(cat /sys/module/kpool/version) and wordcount are loaded in Linux $(uname -r)"

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# The other examples, and the recipes.
+
+# shellcheck source=test/guest/helpers.sh
+. /helpers.sh
+
+CACHE=/sys/kernel/debug/cache
+
+# unload MODULE: it leaves nothing in the default pool, and has drawn no report.
+unload() {
+	rmmod "$1"
+	expect "$(pool_stat default objects) $(pool_stat default arena_blocks)" = '0 0'
+	expect "$(kpool_lines)" = 0
+}
+
+hello_greets_with_the_version_of_the_module() {
+	insmod /hello.ko
+	logged "hello from kpool $(cat /sys/module/kpool/version)\$"
+	unload hello
+}
+
+cache_evicts_the_oldest_to_stay_in_its_budget() {
+	insmod /cache.ko
+	for key in $(seq 1300); do
+		echo "$key"
+		[ $((key % 100)) != 0 ] || echo 1
+	done >$CACHE/lookup
+	expect "$(cat $CACHE/hits) $(cat $CACHE/misses)" = '13 1300'
+	expect "$(pool_stat cache bytes_peak)" -le 262144
+	expect "$(pool_stat cache objects)" -ge 870
+	expect "$(cat $CACHE/evictions)" = $((1300 - $(pool_stat cache objects)))
+	put 2 $CACHE/lookup
+	expect "$(cat $CACHE/misses) $(pool_stat cache failures)" = '1301 0'
+	unload cache
+}
+
+kmalloc_version_is_a_transaction_too() {
+	words=/sys/module/kmalloc_words/parameters/words
+	insmod /kmalloc_words.ko
+	put 'to be or not to be' $words
+	failed_with 'Invalid argument' send "be new new $(printf %0256d 0)" $words
+	expect "$(sort -k2 $words | squeezed -)" = '2 be,1 not,1 or,2 to'
+	unload kmalloc_words
+}
+
+scratch_uses_the_pool_only_when_its_buffer_is_full() {
+	path=/sys/module/scratch/parameters/path
+	insmod /scratch.ko
+	put /usr/./lib/../share//doc $path
+	logged 'scratch: /usr/share/doc took 0 bytes'
+	put "/$(seq -s / 30)/.." $path
+	logged "scratch: /$(seq -s / 29) took [1-9][0-9]* bytes"
+	refused put "/$(printf %0300d 0)/../.." $path
+	unload scratch
+}
+
+rcu_readers_see_whole_tables() {
+	table=/sys/module/rcu_table/parameters/table
+	insmod /rcu_table.ko table=a=0,b=0
+	for n in $(seq 100); do put "a=$n,b=$n" $table; done &
+	for n in $(seq 10); do
+		squeezed $table | grep -qE '^a ([0-9]+),b \1$' || fail "$check: a mixed table"
+	done
+	wait $!
+	refused put c=1,no-value $table
+	expect "$(squeezed $table)" = 'a 100,b 100'
+	unload rcu_table
+}
+
+insmod /kpool.ko
+check hello_greets_with_the_version_of_the_module cache_evicts_the_oldest_to_stay_in_its_budget \
+	kmalloc_version_is_a_transaction_too scratch_uses_the_pool_only_when_its_buffer_is_full \
+	rcu_readers_see_whole_tables
+rmmod kpool

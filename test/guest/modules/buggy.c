@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A consumer that makes one mistake as it loads: insmod buggy.ko bug=NAME size=N.
+ * It knows nothing of debug pools. Its pools are named "buggy" and "bystander".
+ */
+#include <kpool.h>
+#include <linux/module.h>
+
+static char *bug = "";
+module_param(bug, charp, 0);
+static unsigned int size = 24;
+module_param(size, uint, 0);
+
+static struct kpool *pool, *bystander;
+
+/* The compiler must not see which object a pointer is in, or it would see the bugs. */
+static char *hidden(char *p)
+{
+	OPTIMIZER_HIDE_VAR(p);
+	return p;
+}
+
+static noinline char *open_session(void)
+{
+	return hidden(kpool_alloc(pool, size, GFP_KERNEL | __GFP_NOFAIL));
+}
+
+static noinline void close_session(char *session)
+{
+	kpool_free(session);
+}
+
+static noinline char *parse_header(struct kpool_arena *arena)
+{
+	return hidden(kpool_arena_alloc_bytes(arena, size, GFP_KERNEL | __GFP_NOFAIL));
+}
+
+static void double_free(void)
+{
+	char *session = open_session();
+
+	close_session(session);
+	kpool_free(session);
+}
+
+static void overrun(void)
+{
+	char *session = open_session();
+
+	session[size] = '\0';
+	close_session(session);
+}
+
+static void underrun(void)
+{
+	char *session = open_session();
+
+	session[-1] = '\0';
+	close_session(session);
+}
+
+static void wrong_size(void)
+{
+	kpool_free_sized(pool, open_session(), size + 1);
+}
+
+static void wrong_pool(void)
+{
+	kpool_free_sized(bystander, open_session(), size);
+}
+
+static void write_after_free(void)
+{
+	char *session = open_session();
+
+	close_session(session);
+	session[size / 2] = 1;
+}
+
+static void write_after_free_then_churn(void)
+{
+	int i;
+
+	write_after_free();
+	for (i = 0; i < SZ_4M / size; i++)
+		close_session(open_session());
+}
+
+static void middle(void)
+{
+	char *session = open_session();
+
+	kpool_free(session + 8);
+	close_session(session);
+}
+
+static void leak(void)
+{
+	struct kpool_arena arena;
+	int i;
+
+	for (i = 0; i < 3; i++)
+		open_session();
+	kpool_arena_init(&arena, pool);
+	parse_header(&arena);
+}
+
+static void arena_overrun(void)
+{
+	KPOOL_SCOPED_ARENA(arena, pool);
+
+	parse_header(&arena)[size] = '\0';
+}
+
+static void write_after_rewind(void)
+{
+	KPOOL_SCOPED_ARENA(arena, pool);
+	struct kpool_arena_mark mark = kpool_arena_save(&arena);
+	char *header = parse_header(&arena);
+
+	kpool_arena_rewind(&arena, mark);
+	header[0] = 1;
+}
+
+static void none(void)
+{
+	char *session = open_session();
+
+	memset(session, 0, size);
+	close_session(session);
+}
+
+#define MISTAKE(function) { #function, function }
+
+static const struct mistake {
+	const char *name;
+	void (*make)(void);
+} mistakes[] = {
+	MISTAKE(double_free), MISTAKE(overrun), MISTAKE(underrun), MISTAKE(wrong_size),
+	MISTAKE(wrong_pool), MISTAKE(write_after_free), MISTAKE(write_after_free_then_churn),
+	MISTAKE(middle), MISTAKE(leak), MISTAKE(arena_overrun), MISTAKE(write_after_rewind),
+	MISTAKE(none),
+};
+
+static int __init buggy_init(void)
+{
+	const struct mistake *mistake = mistakes;
+
+	while (strcmp(mistake->name, bug)) {
+		if (++mistake == mistakes + ARRAY_SIZE(mistakes))
+			return -EINVAL;
+	}
+	if (!size)
+		return -EINVAL;
+
+	pool = kpool_create("buggy", NULL);
+	if (IS_ERR(pool))
+		return PTR_ERR(pool);
+	bystander = kpool_create("bystander", NULL);
+	if (IS_ERR(bystander)) {
+		kpool_destroy(pool);
+		return PTR_ERR(bystander);
+	}
+	mistake->make();
+
+	/* Whatever happened, the pool must go on working. */
+	none();
+	return 0;
+}
+module_init(buggy_init);
+
+static void __exit buggy_exit(void)
+{
+	kpool_destroy(bystander);
+	kpool_destroy(pool);
+}
+module_exit(buggy_exit);
+
+MODULE_DESCRIPTION("A consumer of kpool with a choice of bugs");
+MODULE_LICENSE("GPL");
