@@ -5,6 +5,7 @@
  */
 #include <kpool.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 
 static char *bug = "";
 module_param(bug, charp, 0);

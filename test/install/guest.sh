@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# In a guest whose /lib/modules came from an installation: modprobe of a consumer loads kpool.
+
+# shellcheck source=test/vm/guest/lib.sh
+. /lib.sh
+
+modprobe kpool
+expect -e $KPOOL/summary
+rmmod kpool
+
+modprobe wordcount
+echo to be or not to be >/dev/wordcount
+expect "$(sort -k2 /dev/wordcount | xargs)" = '2 be 1 not 1 or 2 to'
+expect "$(pool_stat wordcount objects)" = 4
+rmmod wordcount kpool

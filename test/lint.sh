@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# lint.sh [CHECK...]: the static checks, on the whole tree. Each passes only if it prints nothing.
+
+# The checks are called by name.
+# shellcheck disable=SC2317
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/vm/lib.sh"
+
+cd "$TOP"
+need perl:perl shellcheck:shellcheck sparse:sparse
+scripts=$("$VM/fetch.sh" source 6.12)/scripts
+mapfile -t c_files < <(find docs include module test -name '*.[ch]' ! -name '*.mod.c' | sort)
+mapfile -t consumers < <(find docs test -name Kbuild -printf '%h\n' | sort)
+
+run_checkpatch() {
+	xargs -P "$(nproc)" -n 8 "$scripts/checkpatch.pl" --strict --no-tree --quiet --terse \
+		--no-summary --show-types "$@" -f
+}
+
+# TRACE_EVENT() has a layout of its own, which checkpatch takes for badly wrapped calls.
+checkpatch() {
+	local status=0
+
+	printf '%s\n' "${c_files[@]}" | grep -vx module/trace.h | run_checkpatch || status=1
+	echo module/trace.h | run_checkpatch --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT &&
+		return $status
+}
+
+shell() {
+	find docs module test -type f \( -name '*.sh' -o -name init \) -exec shellcheck -xf gcc {} + &&
+		shellcheck -f gcc dkms.conf
+}
+
+kernel_doc() { "$scripts/kernel-doc" -none -Wall -Wno-return "${c_files[@]}"; }
+
+# build.sh compiles with W=1, and fails on a warning from the compiler or from sparse.
+warnings_and_sparse() {
+	"$VM/build.sh" 6.12 "${consumers[@]}" KPOOL_CHECK=1 C=2 >/dev/null
+}
+
+"$VM/kernel.sh" 6.12 >/dev/null
+need rsync:rsync
+mkdir -p "$OUT/logs"
+status=0
+[ $# != 0 ] || set -- checkpatch shell kernel_doc warnings_and_sparse
+for check; do
+	log=$OUT/logs/lint-$check.log
+	if "$check" >"$log" 2>&1 && [ ! -s "$log" ]; then
+		echo "PASS lint_$check"
+	else
+		echo "FAIL lint_$check"
+		head -n 40 "$log" >&2
+		say "see $log"
+		status=1
+	fi
+done
+exit $status
