@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What an ordinary pool notices and contains. */
+#include "support.h"
+
+#define SIZE	64
+#define MANY	200
+
+static void write_word(void *p, void *word)
+{
+	unsigned int i;
+
+	for (i = 0; i < sizeof(word); i++)
+		poke(p + i, ((u8 *)&word)[i]);
+}
+
+static void *read_word(const void *p)
+{
+	unsigned int i;
+	void *word;
+
+	for (i = 0; i < sizeof(word); i++)
+		((u8 *)&word)[i] = peek(p + i);
+	return word;
+}
+
+/* The pool still serves, never the same object twice, and never @forbidden. */
+static void expect_sound(struct kunit *test, struct kpool *pool, void *forbidden)
+{
+	unsigned int **objects = scratch(test, MANY * sizeof(*objects));
+	unsigned int i;
+
+	for (i = 0; i < MANY; i++) {
+		objects[i] = must_alloc(test, pool, SIZE);
+		KUNIT_ASSERT_PTR_NE(test, (void *)objects[i], forbidden);
+		objects[i][2] = i;
+	}
+	for (i = 0; i < MANY; i++) {
+		KUNIT_EXPECT_EQ(test, objects[i][2], i);
+		kpool_free(objects[i]);
+	}
+}
+
+static void link_is_not_a_plain_pointer(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *first = must_alloc(test, pool, SIZE), *second = must_alloc(test, pool, SIZE);
+	void *link;
+
+	kpool_free(first);
+	kpool_free(second);
+	link = read_word(second);
+	KUNIT_EXPECT_PTR_NE(test, link, first);
+
+	/* Nor does its next owner get to see it. */
+	KUNIT_EXPECT_PTR_EQ(test, must_alloc(test, pool, SIZE), second);
+	KUNIT_EXPECT_PTR_NE(test, read_word(second), link);
+	kpool_free(second);
+}
+
+static void free_twice(struct kunit *test, unsigned int way)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *p = must_alloc(test, pool, SIZE), *both[] = { p, p };
+
+	if (way == 0) {
+		kpool_free(p);
+		kpool_free(p);
+	} else if (way == 1) {
+		kpool_free_sized(pool, p, SIZE);
+		kpool_free_sized(pool, p, SIZE);
+	} else {
+		kpool_free_bulk(2, both);
+	}
+	expect_misuse(test, pool, "double free");
+	expect_sound(test, pool, NULL);
+}
+
+static void immediate_double_free_is_reported_and_ignored(struct kunit *test)
+{
+	unsigned int way;
+
+	for (way = 0; way < 3; way++)
+		free_twice(test, way);
+}
+
+/*
+ * A pool abandons what lies behind a corrupt link, so each of these loses a
+ * block for good, and does not come from the fixture.
+ */
+static void corrupt_link(struct kunit *test, bool drain)
+{
+	struct kpool *pool = kpool_create("kunit-corrupt", NULL);
+	void *bystander, *p;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+	bystander = must_alloc(test, pool, SIZE);
+	fill(bystander, SIZE, 1);
+	p = must_alloc(test, pool, SIZE);
+	kpool_free(p);
+	write_word(p, bystander);
+
+	if (drain)
+		kpool_shrink(pool);
+	expect_sound(test, pool, bystander);
+	KUNIT_EXPECT_TRUE(test, filled(bystander, SIZE, 1));
+	EXPECT_STAT(test, pool, errors, 1);
+	KUNIT_EXPECT_EQ(test, logged(test, "kpool: kunit-corrupt: corrupt"), 1);
+	kpool_free(bystander);
+	kpool_destroy(pool);
+}
+
+static void corrupt_link_is_contained_at_allocation(struct kunit *test)
+{
+	corrupt_link(test, false);
+}
+
+static void corrupt_link_is_contained_at_shrink(struct kunit *test)
+{
+	corrupt_link(test, true);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(link_is_not_a_plain_pointer),
+	KUNIT_CASE(immediate_double_free_is_reported_and_ignored),
+	KUNIT_CASE(corrupt_link_is_contained_at_allocation),
+	KUNIT_CASE(corrupt_link_is_contained_at_shrink),
+	{}
+};
+
+KPOOL_SUITE(harden);
