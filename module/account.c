@@ -7,43 +7,6 @@
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-/*
- * Count @bytes as held, before they are taken from the kernel, so that racing
- * CPUs cannot pass the limit between them.
- */
-bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_request *req)
-{
-	bool fits = true;
-	size_t limit;
-	long held;
-
-	/* kpool_set_limit() waits out those that may have read the old limit. */
-	rcu_read_lock_sched();
-	limit = READ_ONCE(pool->limit);
-	if (!limit || (req->gfp & __GFP_NOFAIL)) {
-		atomic_long_add(bytes, &pool->held);
-	} else {
-		held = atomic_long_read(&pool->held);
-		do {
-			fits = bytes <= limit && (size_t)held <= limit - bytes;
-		} while (fits && !atomic_long_try_cmpxchg(&pool->held, &held, held + bytes));
-	}
-	rcu_read_unlock_sched();
-
-	req->over_limit = !fits;
-	return fits;
-}
-
-/* Apart from kpool_charge(), so that a request that the kernel refuses sets no peak. */
-void kpool_note_peak(struct kpool *pool)
-{
-	long held = atomic_long_read(&pool->held);
-	long peak = atomic_long_read(&pool->peak);
-
-	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
-		;
-}
-
 unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 {
 	long sum = 0;

@@ -8,10 +8,11 @@
 #include "arena.h"
 #include "guard.h"
 #include "reclaim.h"
+#include "spare.h"
 
 #define KPOOL_ARENA_QUARTER	(PAGE_SIZE / 4)
 
-static void make_current(struct kpool_arena *arena, void *start, size_t size)
+static __always_inline void make_current(struct kpool_arena *arena, void *start, size_t size)
 {
 	arena->start = (unsigned long)start;
 	arena->next = arena->start;
@@ -116,7 +117,7 @@ static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 	return p;
 }
 
-void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp,
+noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp,
 			    unsigned long caller)
 {
 	struct kpool_request req = KPOOL_REQUEST(size, align, gfp, caller);
@@ -144,7 +145,22 @@ void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align
 
 void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
 {
-	return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+	void *page;
+
+	/* The usual reason to be here: the block is full, and this CPU has a spare page. */
+	if (__KPOOL_CHECKED || size - 1 >= KPOOL_ARENA_QUARTER || (align != 8 && align != 1) ||
+	    (gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)) || arena->reserved ||
+	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
+		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+	page = kpool_spare_pop(arena->pool, arena->blocks, KPOOL_TAG_ARENA);
+	if (unlikely(!page))
+		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+
+	arena->blocks = page;
+	make_current(arena, page, PAGE_SIZE);
+	arena->next += size;
+	kpool_arena_count(arena, 1, PAGE_SIZE);
+	return page;
 }
 EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
 

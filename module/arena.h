@@ -24,6 +24,13 @@ static inline bool kpool_arena_in_buffer(const struct kpool_arena *arena, unsign
 	return p - (unsigned long)arena->buffer < arena->buffer_size;
 }
 
+static __always_inline void kpool_arena_count(struct kpool_arena *arena, long blocks, long bytes)
+{
+	kpool_count(arena->pool, KPOOL_ARENA_BLOCKS, blocks);
+	kpool_count(arena->pool, KPOOL_ARENA_BYTES, bytes);
+	WRITE_ONCE(arena->usage, arena->usage + bytes);
+}
+
 void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
 			    unsigned int tag);
 void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned long caller);

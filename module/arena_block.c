@@ -9,11 +9,9 @@
 
 static void count(struct kpool_arena *arena, const struct kpool_label *label, long sign)
 {
-	long bytes = sign * (label->held + (label->tag & KPOOL_TAG_GUARDED ? KPOOL_GUARD_BYTES : 0));
+	size_t record = label->tag & KPOOL_TAG_GUARDED ? KPOOL_GUARD_BYTES : 0;
 
-	kpool_count(arena->pool, KPOOL_ARENA_BLOCKS, sign);
-	kpool_count(arena->pool, KPOOL_ARENA_BYTES, bytes);
-	WRITE_ONCE(arena->usage, arena->usage + bytes);
+	kpool_arena_count(arena, sign, sign * (label->held + record));
 }
 
 static void *plain_block(struct kpool *pool, struct kpool_request *req, size_t room,
@@ -71,48 +69,82 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 	return p;
 }
 
-/* Offer a block, of which @used bytes may have been written, to the next arena. */
-static bool recycle(struct kpool *pool, void *block, const struct kpool_label *label, size_t used)
+/* Make a block that is about to be kept as good as new. */
+static __always_inline void scrub(const struct kpool_arena *arena, void *block, size_t capacity)
 {
-	if ((label->tag & (KPOOL_TAG_PAGES | KPOOL_TAG_NO_REUSE)) != KPOOL_TAG_PAGES ||
-	    !kpool_spare_wanted(pool, label->held))
-		return false;
-
 	if (kpool_arena_wipes()) {
-		kpool_unpoison(block, label->capacity);
+		size_t used = block == (void *)arena->start ? arena->next - arena->start : capacity;
+
+		kpool_unpoison(block, capacity);
 		memset_l(block, 0, DIV_ROUND_UP(used, sizeof(long)));
 	}
-	kpool_shadow(block, label->capacity, KPOOL_SHADOW_FREED);
-	return kpool_spare_put(pool, block, label);
+	kpool_shadow(block, capacity, KPOOL_SHADOW_FREED);
+}
+
+/* Offer a block to the next arena. */
+static bool recycle(struct kpool_arena *arena, void *block, const struct kpool_label *label)
+{
+	if ((label->tag & (KPOOL_TAG_PAGES | KPOOL_TAG_NO_REUSE)) != KPOOL_TAG_PAGES ||
+	    !kpool_spare_wanted(arena->pool, label->held))
+		return false;
+	scrub(arena, block, label->capacity);
+	return kpool_spare_put(arena->pool, block, label);
+}
+
+/* Give back the newest block, of any kind. */
+static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned long caller)
+{
+	void *block = arena->blocks;
+	struct kpool_label label;
+
+	if (unlikely(!kpool_block_read(block, &label))) {
+		kpool_misuse(arena->pool, "arena block %p has lost its header to an underrun", block);
+		arena->blocks = keep;
+		return;
+	}
+	arena->blocks = label.owner;
+	count(arena, &label, -1);
+
+	/* This block may be all that keeps a destroyed pool alive. */
+	rcu_read_lock();
+	if (unlikely(label.tag & KPOOL_TAG_GUARDED))
+		kpool_guard_rewind(block, caller);
+	else if (!recycle(arena, block, &label))
+		kpool_block_free(arena->pool, block, &label);
+	rcu_read_unlock();
+}
+
+/* Give back the newest block, if it is an ordinary page and this CPU's list has room. */
+static __always_inline bool drop_page(struct kpool_arena *arena, struct kpool *pool, void *block)
+{
+	struct page *page = kpool_direct(block, data_race(__kpool_map.span));
+	void *previous;
+
+	if (!page || kpool_page_mark(page) != KPOOL_PLAIN_MARK ||
+	    page_private(page) != (PAGE_SIZE | KPOOL_TAG_ARENA | KPOOL_TAG_PAGES) ||
+	    (kpool_arena_wipes() && !this_cpu_read(pool->cpus->spares.room)))
+		return false;
+
+	previous = kpool_page_owner(page);
+	scrub(arena, block, PAGE_SIZE);
+	/* Counted first: once it is on the list, a destroyed pool may go. */
+	kpool_arena_count(arena, -1, -(long)PAGE_SIZE);
+	if (unlikely(!kpool_spare_push(pool, page))) {
+		kpool_arena_count(arena, 1, PAGE_SIZE);
+		return false;
+	}
+	arena->blocks = previous;
+	return true;
 }
 
 /* Give back the blocks that are newer than @keep. */
 void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned long caller)
 {
-	struct kpool_label label;
-	void *block;
+	struct kpool *pool = arena->pool;
 
-	while ((block = arena->blocks) != keep) {
-		bool current_block = (unsigned long)block == arena->start;
-
-		if (unlikely(!kpool_block_read(block, &label))) {
-			kpool_misuse(arena->pool, "arena block %p has lost its header to an underrun",
-				     block);
-			arena->blocks = keep;
-			return;
-		}
-		arena->blocks = label.owner;
-		count(arena, &label, -1);
-
-		/* This block may be all that keeps a destroyed pool alive. */
-		rcu_read_lock();
-		if (unlikely(label.tag & KPOOL_TAG_GUARDED))
-			kpool_guard_rewind(block, caller);
-		else if (!recycle(arena->pool, block, &label,
-				  current_block ? arena->next - arena->start : label.capacity))
-			kpool_block_free(arena->pool, block, &label);
-		rcu_read_unlock();
-	}
+	while (arena->blocks != keep)
+		if (unlikely(!drop_page(arena, pool, arena->blocks)))
+			drop_block(arena, keep, caller);
 }
 
 /* The bytes from @from up to @to, in the buffer or a block that stays, are free again. */

@@ -6,78 +6,80 @@
 #include "pool.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
-static __always_inline size_t pop_run(struct kpool_cache __percpu *cache, size_t n, void **out)
+static __always_inline size_t pop_run(struct __kpool_cache __percpu *cache, size_t n, void **out)
 {
-	void *object, *next;
-	size_t i;
+	void *object, *next, **slot = out, **end = out + n;
+	const struct __kpool_map map = {
+		.base = __kpool_map.base,
+		.span = data_race(__kpool_map.span),
+		.key = __kpool_map.key,
+	};
 
-	if (!kpool_cache_enter(cache))
+	if (!__kpool_cache_enter(cache))
 		return 0;
 	object = raw_cpu_read(cache->head);
-	for (i = 0; i < n && kpool_link_read(object, &next); i++) {
-		kpool_poke(object, 0);
-		out[i] = object;
+#pragma GCC unroll 4
+	for (; slot != end; slot++) {
+		if (!__kpool_link_read(&map, object, &next))
+			break;
+		__kpool_poke(object, 0);
+		*slot = object;
 		object = next;
 	}
 	raw_cpu_write(cache->head, object);
-	raw_cpu_add(cache->room, i);
-	kpool_cache_leave(cache);
-	return i;
-}
-
-static __always_inline size_t alloc_run(struct kpool *pool, size_t size, gfp_t gfp, size_t n,
-					void **out)
-{
-	unsigned int class = kpool_class_of(size);
-	size_t i;
-
-	n = pop_run(pool->caches + class, n, out);
-	if (IS_ENABLED(CONFIG_KASAN) || want_init_on_alloc(gfp))
-		for (i = 0; i < n; i++)
-			kpool_small_prepare(out[i], class, size, gfp);
+	n = slot - out;
+	raw_cpu_add(cache->room, n);
+	__kpool_cache_leave(cache);
 	return n;
 }
 
 /* Push the first of @objects, and those after it that share its list. Returns how many. */
 static __always_inline size_t push_run(size_t n, void **objects)
 {
-	struct kpool_cache __percpu *cache;
-	struct page *page;
-	size_t i = 0;
-	void *head;
+	struct page *page = kpool_local_page(*objects);
+	void *head, *object = *objects, **slot = objects, **end;
+	struct __kpool_cache __percpu *cache;
 
-	if (!kpool_pushable(objects[0], &page))
+	if (!page || want_init_on_free())
 		return 0;
 	cache = kpool_page_cache(page);
-	if (!kpool_cache_enter(cache))
+	if (!__kpool_cache_enter(cache))
 		return 0;
 
 	head = raw_cpu_read(cache->head);
-	n = min_t(size_t, n, raw_cpu_read(cache->room));
-	for (; i < n && objects[i] != head; i++) {
-		void *object = objects[i];
-
-		/* An object on the same page as the head is of the same class. */
-		if (unlikely(((unsigned long)object ^ (unsigned long)head) >= PAGE_SIZE || !i) &&
-		    (!kpool_pushable(object, &page) || kpool_page_cache(page) != cache))
-			break;
+	end = objects + min_t(size_t, n, object == head ? 0 : raw_cpu_read(cache->room));
+	if (likely(slot != end)) {
+		kpool_small_poison(page, object);
+		kpool_link_write(object, head);
+		head = *slot++;
+	}
+#pragma GCC unroll 4
+	for (; slot != end; slot++) {
+		/* Another object on the same page needs no lookup. */
+		object = *slot;
+		if (unlikely(((unsigned long)object ^ (unsigned long)head) - 1 >= PAGE_SIZE - 1)) {
+			page = kpool_local_page(object);
+			if (!page || kpool_page_cache(page) != cache || object == head)
+				break;
+		}
 		kpool_small_poison(page, object);
 		kpool_link_write(object, head);
 		head = object;
 	}
 	raw_cpu_write(cache->head, head);
-	raw_cpu_sub(cache->room, i);
-	kpool_cache_leave(cache);
-	return i;
+	n = slot - objects;
+	raw_cpu_sub(cache->room, n);
+	__kpool_cache_leave(cache);
+	return n;
 }
 
-static __always_inline void free_all(size_t n, void **objects, unsigned long caller)
+static noinline void free_rest(size_t n, void **objects, unsigned long caller)
 {
 	while (n) {
 		size_t done = push_run(n, objects);
 
-		if (unlikely(!done)) {
-			kpool_free_slow(NULL, objects[0], 0, caller);
+		if (!done) {
+			kpool_free_slow(NULL, *objects, 0, caller);
 			done = 1;
 		}
 		objects += done;
@@ -87,34 +89,54 @@ static __always_inline void free_all(size_t n, void **objects, unsigned long cal
 
 void kpool_free_bulk(size_t n, void **objects)
 {
-	free_all(n, objects, _RET_IP_);
+	size_t done = n ? push_run(n, objects) : 0;
+
+	if (unlikely(done != n))
+		free_rest(n - done, objects + done, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free_bulk);
 
-/* The first @done of @out are allocated already. */
+/* Finish a call whose first run is in @out, up to a NULL or all @n, as it came off the list. */
 static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
-				size_t done, unsigned long caller)
+				unsigned long caller)
 {
-	while (done < n) {
+	bool clear = want_init_on_alloc(gfp);
+	size_t done = 0, popped;
+
+	for (;;) {
+		for (; done < n && out[done]; done++)
+			kpool_small_prepare(out[done], size, clear);
+		if (done == n)
+			return true;
+
 		out[done] = kpool_alloc_slow(pool, size, gfp, caller);
-		if (!out[done]) {
-			free_all(done, out, caller);
-			return false;
-		}
-		done++;
+		if (!out[done])
+			break;
+		if (++done == n)
+			return true;
+
+		popped = 0;
 		if (kpool_cacheable(pool, size, gfp))
-			done += alloc_run(pool, size, gfp, n - done, out + done);
+			popped = pop_run(kpool_cache_of(pool, size), n - done, out + done);
+		if (done + popped < n)
+			out[done + popped] = NULL;
 	}
-	return true;
+	free_rest(done, out, caller);
+	return false;
 }
 
 bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out)
 {
-	size_t done = 0;
+	size_t popped = 0;
 
 	kpool_might_alloc(gfp);
 	if (likely(kpool_cacheable(pool, size, gfp)))
-		done = alloc_run(pool, size, gfp, n, out);
-	return likely(done == n) || alloc_rest(pool, size, gfp, n, out, done, _RET_IP_);
+		popped = pop_run(kpool_cache_of(pool, size), n, out);
+
+	if (unlikely(popped != n))
+		out[popped] = NULL;
+	else if (!IS_ENABLED(CONFIG_KASAN) && !want_init_on_alloc(gfp))
+		return true;
+	return alloc_rest(pool, size, gfp, n, out, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc_bulk);

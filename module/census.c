@@ -9,6 +9,11 @@
 #include "bin.h"
 #include "census.h"
 
+static unsigned int length(const struct __kpool_cache *cache)
+{
+	return max((int)data_race(READ_ONCE(cache->cap) - READ_ONCE(cache->room)), 0);
+}
+
 static void count_class(struct kpool *pool, unsigned int class, struct kpool_class_census *census)
 {
 	unsigned long total, flags;
@@ -29,10 +34,9 @@ static void count_class(struct kpool *pool, unsigned int class, struct kpool_cla
 		return;
 
 	for_each_possible_cpu(cpu) {
-		struct kpool_cache *cache = &per_cpu_ptr(pool->cpus, cpu)->caches[class];
-		int length = data_race(READ_ONCE(cache->cap) - READ_ONCE(cache->room));
+		struct __kpool_cache *cache = &per_cpu_ptr(pool->cpus, cpu)->caches[class];
 
-		census->cached += max(length, 0) + data_race(READ_ONCE(cache->nr_remote));
+		census->cached += length(cache) + data_race(READ_ONCE(cache->nr_remote));
 	}
 
 	/* On a busy pool an object may have been seen on two lists. */
@@ -52,6 +56,7 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 {
 	struct kpool_class_census census;
 	unsigned int class;
+	int cpu;
 
 	mutex_lock(&pool->drain_lock);
 	stats->large_objects = kpool_counter(pool, KPOOL_LARGE_OBJECTS);
@@ -60,6 +65,8 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 	stats->arena_bytes = kpool_counter(pool, KPOOL_ARENA_BYTES);
 	stats->blocks = stats->large_objects + stats->arena_blocks +
 			kpool_counter(pool, KPOOL_IDLE_BLOCKS);
+	for_each_possible_cpu(cpu)
+		stats->blocks += length(&per_cpu_ptr(pool->cpus, cpu)->spares);
 	stats->objects = stats->large_objects;
 	stats->bytes_in_use = stats->large_bytes;
 

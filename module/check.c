@@ -84,10 +84,11 @@ static void check_bin(struct kpool_checker *c, struct kpool_bin *bin)
 
 static void check_cpu(struct kpool_checker *c, struct kpool_cpu *cpu)
 {
-	unsigned int class, claimed = 0;
+	unsigned int class, claimed = 0, pages = 0;
+	struct page *page;
 
 	for (class = 0; class < c->pool->nr_classes; class++) {
-		struct kpool_cache *cache = &cpu->caches[class];
+		struct __kpool_cache *cache = &cpu->caches[class];
 		unsigned int length = cache->cap - cache->room;
 		void *last, *end = cache->head;
 
@@ -97,16 +98,17 @@ static void check_cpu(struct kpool_checker *c, struct kpool_cpu *cpu)
 			continue;
 		last = check_list(c, class, cache->head, length, NULL);
 		if (last && (!length || kpool_link_read(last, &end)))
-			holds(c, end == kpool_map.end, "a CPU's list is as long as it says");
+			holds(c, end == __kpool_map.end, "a CPU's list is as long as it says");
 		else
 			holds(c, false, "a CPU's list is whole");
 		check_list(c, class, cache->remote, cache->nr_remote, NULL);
 	}
-	holds(c, claimed == atomic_read(&cpu->claimed), "a CPU's claim is the sum of its caps");
-	if (cpu->spare) {
-		c->held += PAGE_SIZE;
-		c->spares++;
-	}
+	for (page = cpu->spares.head; page; page = kpool_page_owner(page))
+		pages++;
+	holds(c, pages == cpu->spares.cap - cpu->spares.room, "a CPU's spare pages are counted");
+	holds(c, claimed + cpu->spares.cap * PAGE_SIZE == atomic_read(&cpu->claimed),
+	      "a CPU's claim is the sum of its caps");
+	c->held += pages * PAGE_SIZE;
 }
 
 static void check_spares(struct kpool_checker *c, struct list_head *list)

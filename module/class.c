@@ -15,7 +15,7 @@
 #define KPOOL_BATCH_BYTES	SZ_32K
 
 struct kpool_class kpool_classes[KPOOL_NR_CLASSES] __ro_after_init;
-u8 kpool_class_table[KPOOL_MAX_SMALL / 8] __ro_after_init;
+u16 kpool_class_table[KPOOL_MAX_SMALL / 8] __ro_after_init;
 
 void __init kpool_class_init(void)
 {
@@ -25,7 +25,8 @@ void __init kpool_class_init(void)
 		unsigned int step = size < 256 ? 8 : rounddown_pow_of_two(size) / 4;
 		unsigned int bytes = PAGE_SIZE;
 
-		memset(&kpool_class_table[size / 8], class, step / 8);
+		memset16(&kpool_class_table[size / 8], class * sizeof(struct __kpool_cache),
+			 step / 8);
 		size += step;
 
 		/* The fewest pages that waste at most an eighth. */

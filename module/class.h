@@ -14,7 +14,8 @@ struct kpool_class {
 };
 
 extern struct kpool_class kpool_classes[KPOOL_NR_CLASSES];
-extern u8 kpool_class_table[KPOOL_MAX_SMALL / 8];
+/* From a size to its class, times the size of a per-CPU list, which spares a shift. */
+extern u16 kpool_class_table[KPOOL_MAX_SMALL / 8];
 
 void kpool_class_init(void);
 size_t kpool_cpu_budget(const struct kpool *pool);
@@ -23,7 +24,14 @@ unsigned int kpool_class_batch(const struct kpool *pool, unsigned int class);
 /* @size is from 1 to KPOOL_MAX_SMALL. */
 static __always_inline unsigned int kpool_class_of(size_t size)
 {
-	return kpool_class_table[(size - 1) / 8];
+	return kpool_class_table[(size - 1) / 8] / sizeof(struct __kpool_cache);
+}
+
+/* The per-CPU lists for @size, which is from 1 to the pool's max_small. */
+static __always_inline struct __kpool_cache __percpu *kpool_cache_of(const struct kpool *pool,
+								     size_t size)
+{
+	return (void __percpu *)pool->caches + kpool_class_table[(size - 1) / 8];
 }
 
 #endif /* KPOOL_CLASS_H */

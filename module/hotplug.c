@@ -4,6 +4,7 @@
 
 #include "hotplug.h"
 #include "small.h"
+#include "spare.h"
 
 /* The kernel has few of these, so all pools share one. */
 static enum cpuhp_state state;
@@ -14,6 +15,7 @@ static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 
 	mutex_lock(&pool->drain_lock);
 	kpool_small_drain_dead(pool, cpu);
+	kpool_spare_drain_dead(pool, cpu);
 	mutex_unlock(&pool->drain_lock);
 	return 0;
 }

@@ -6,13 +6,18 @@
 #include "block.h"
 
 void *kpool_large_alloc(struct kpool *pool, struct kpool_request *req);
-void kpool_large_free(void *object, const struct kpool_label *label);
+void *kpool_large_try(struct kpool *pool, size_t size, gfp_t gfp);
+bool kpool_large_free(void *object);
+
+static inline bool kpool_is_large(const struct kpool_label *label)
+{
+	return (label->tag & ~(KPOOL_TAG_PAGES | KPOOL_TAG_NO_REUSE)) == KPOOL_TAG_OBJECT;
+}
 
 /* Fill in @label, or return false if @p is not an ordinary level-one object. */
 static inline bool kpool_large_read(const void *p, struct kpool_label *label)
 {
-	return kpool_block_read(p, label) &&
-	       (label->tag & ~(KPOOL_TAG_PAGES | KPOOL_TAG_NO_REUSE)) == KPOOL_TAG_OBJECT;
+	return kpool_block_read(p, label) && kpool_is_large(label);
 }
 
 /*
@@ -22,7 +27,9 @@ static inline bool kpool_large_read(const void *p, struct kpool_label *label)
  */
 static inline void kpool_large_sized(struct kpool *pool, size_t size)
 {
-	if (size <= READ_ONCE(pool->sized_max))
+	if (unlikely(size <= pool->max_small) && READ_ONCE(pool->lists.free) != kpool_closed)
+		WRITE_ONCE(pool->lists.free, kpool_closed);
+	if (unlikely(size <= READ_ONCE(pool->sized_max)))
 		WRITE_ONCE(pool->sized_max, 0);
 }
 

@@ -44,7 +44,7 @@ static void forget(struct kpool *pool)
 	list_del(&pool->list);
 	kpool_hotplug_remove(pool);
 	if (pool->debug)
-		static_branch_dec(&kpool_debugging);
+		static_branch_dec(&__kpool_debugging);
 
 	/* Whoever freed its last object may still be on the way out. */
 	INIT_RCU_WORK(&pool->release, release);
@@ -85,7 +85,7 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 		goto remove_hotplug;
 
 	if (pool->debug)
-		static_branch_inc(&kpool_debugging);
+		static_branch_inc(&__kpool_debugging);
 	list_add_tail(&pool->list, &registry.pools);
 	kpool_debugfs_add(pool);
 	return 0;

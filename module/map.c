@@ -5,7 +5,11 @@
 
 #include "map.h"
 
-struct kpool_map kpool_map __read_mostly __aligned(64);
+struct __kpool_map __kpool_map __read_mostly __aligned(64);
+EXPORT_SYMBOL_GPL(__kpool_map);
+
+/* Lists that are always busy; see &struct __kpool_inline. */
+struct __kpool_cache __percpu *kpool_closed __read_mostly;
 
 /* Only their addresses matter. */
 u32 kpool_marks[MAX_NUMNODES + 1];
@@ -13,20 +17,45 @@ u32 kpool_marks[MAX_NUMNODES + 1];
 /* Memory that was plugged in later may lie beyond the span. */
 void kpool_map_cover(const void *p, size_t size)
 {
-	unsigned long need = (unsigned long)p + size - kpool_map.base;
-	unsigned long span = READ_ONCE(kpool_map.span);
+	unsigned long need = (unsigned long)p + size - __kpool_map.base;
+	unsigned long span = READ_ONCE(__kpool_map.span);
 
-	while (span < need && !try_cmpxchg(&kpool_map.span, &span, need))
+	while (span < need && !try_cmpxchg(&__kpool_map.span, &span, need))
 		;
+}
+
+bool __kpool_link_plausible(const void *next)
+{
+	return next == __kpool_map.end || (virt_addr_valid(next) && kpool_small_page(next));
+}
+
+static struct __kpool_cache __percpu *closed_lists(void)
+{
+	const unsigned int count = __KPOOL_INLINE_MAX / 8;
+	struct __kpool_cache __percpu *lists;
+	int cpu, i;
+
+	lists = __alloc_percpu(count * sizeof(*lists), __alignof__(*lists));
+	if (!lists)
+		return NULL;
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < count; i++)
+			per_cpu_ptr(lists, cpu)[i].busy = 1;
+	return lists;
 }
 
 int kpool_map_init(void)
 {
-	struct kpool_map *map = &kpool_map;
+	struct __kpool_map *map = &__kpool_map;
 	unsigned long *end = kmalloc(sizeof(*end), GFP_KERNEL);
 
 	if (!end)
 		return -ENOMEM;
+	kpool_closed = closed_lists();
+	if (!kpool_closed) {
+		kfree(end);
+		return -ENOMEM;
+	}
 
 	/* NULL and ZERO_SIZE_PTR must lie outside, even where the map starts at 0. */
 	map->base = PAGE_OFFSET ?: PAGE_SIZE;
@@ -47,5 +76,6 @@ int kpool_map_init(void)
 
 void kpool_map_exit(void)
 {
-	kfree(kpool_map.end);
+	free_percpu(kpool_closed);
+	kfree(__kpool_map.end);
 }

@@ -15,22 +15,14 @@
 #ifndef KPOOL_MAP_H
 #define KPOOL_MAP_H
 
+#include <kpool.h>
 #include <linux/mm.h>
 
 #include "compat.h"
 #include "sanitize.h"
 
-struct kpool_map {
-	unsigned long base;	/* start of the direct map */
-	unsigned long span;	/* all level-two memory is this near to @base; only grows */
-	unsigned long fast_span;/* the first @span, or 0 if every free needs care */
-	unsigned long key;	/* secret and odd */
-	unsigned long inverse;	/* of @key, modulo the word */
-	void *end;		/* ends every list; its own link is invalid */
-};
-
-extern struct kpool_map kpool_map;
 extern u32 kpool_marks[MAX_NUMNODES + 1];
+extern struct __kpool_cache __percpu *kpool_closed;
 
 #define KPOOL_PLAIN_MARK	(&kpool_marks[MAX_NUMNODES])
 
@@ -62,45 +54,33 @@ static inline void kpool_page_unlabel(struct page *page)
 	kpool_page_label(page, NULL, NULL, 0);
 }
 
+/* The page of @p if it is in the first @span bytes of the direct map, or else NULL. */
+static __always_inline struct page *kpool_direct(const void *p, unsigned long span)
+{
+	unsigned long offset = (unsigned long)p - __kpool_map.base;
+
+	return likely(offset < span) ? __kpool_not_null(kpool_direct_page(p, offset)) : NULL;
+}
+
 /* The page of @p if it is in a level-two block, or else NULL. */
 static __always_inline struct page *kpool_small_page(const void *p)
 {
-	unsigned long offset = (unsigned long)p - kpool_map.base;
-	struct page *page;
+	struct page *page = kpool_direct(p, data_race(__kpool_map.span));
 
-	if (offset >= READ_ONCE(kpool_map.span))
-		return NULL;
-	page = kpool_direct_page(p, offset);
-	if ((unsigned long)kpool_page_mark(page) - (unsigned long)kpool_marks >=
-	    MAX_NUMNODES * sizeof(*kpool_marks))
+	if (!page || (unsigned long)kpool_page_mark(page) - (unsigned long)kpool_marks >=
+		     MAX_NUMNODES * sizeof(*kpool_marks))
 		return NULL;
 	return page;
 }
 
-/*
- * A link is the next object's offset, mixed with the address of the link and
- * multiplied by a secret. The multiplication carries damage to any byte into
- * the high bits, so one compare rejects nearly every link that was overwritten
- * or moved, and the end of the list as well.
- */
 static __always_inline void kpool_link_write(void *object, const void *next)
 {
-	unsigned long offset = (unsigned long)next - kpool_map.base;
-
-	kpool_poke(object, (offset ^ (unsigned long)object) * kpool_map.inverse);
+	__kpool_link_write(&__kpool_map, object, next);
 }
 
 static __always_inline bool kpool_link_read(const void *object, void **next)
 {
-	unsigned long offset = (kpool_peek(object) * kpool_map.key) ^ (unsigned long)object;
-
-	*next = (void *)(kpool_map.base + offset);
-	if (offset >= READ_ONCE(kpool_map.span))
-		return false;
-
-	/* The direct map fills too much of a 32-bit word for the compare alone. */
-	return BITS_PER_LONG > 32 || *next == kpool_map.end ||
-	       (pfn_valid(PHYS_PFN(__pa(*next))) && kpool_small_page(*next));
+	return __kpool_link_read(&__kpool_map, object, next);
 }
 
 #endif /* KPOOL_MAP_H */

@@ -4,7 +4,8 @@
 #include "large.h"
 #include "pool.h"
 
-DEFINE_STATIC_KEY_FALSE(kpool_debugging);
+DEFINE_STATIC_KEY_FALSE(__kpool_debugging);
+EXPORT_SYMBOL_GPL(__kpool_debugging);
 
 /* Try once, with no reclaim of the pool's own. */
 void *kpool_attempt(struct kpool *pool, struct kpool_request *req)
@@ -49,83 +50,128 @@ noinline void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsi
 	return size ? kpool_serve(pool, &req) : ZERO_SIZE_PTR;
 }
 
-void *kpool_alloc(struct kpool *pool, size_t size, gfp_t gfp)
+/* For a size of 0, or above max_small. */
+static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
-	unsigned int class;
+	void *object = NULL;
+
+	if (likely(size - 1 < INT_MAX && !(gfp & GFP_ZONEMASK) && !pool->debug))
+		object = kpool_large_try(pool, size, gfp);
+	return object ?: kpool_alloc_slow(pool, size, gfp, caller);
+}
+
+/* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
+static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
+				    unsigned long caller)
+{
+	void *object;
+
+	if (unlikely(size - 1 >= pool->max_small))
+		return alloc_large(pool, size, gfp, caller);
+	if (unlikely(gfp & __KPOOL_UNCACHED_GFP))
+		return kpool_alloc_slow(pool, size, gfp, caller);
+
+	object = __kpool_cache_pop(kpool_cache_of(pool, size));
+	if (unlikely(!object))
+		return kpool_alloc_slow(pool, size, gfp, caller);
+	return kpool_small_prepare(object, size, true);
+}
+
+void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
+{
 	void *object;
 
 	kpool_might_alloc(gfp);
-	if (likely(kpool_cacheable(pool, size, gfp))) {
-		class = kpool_class_of(size);
-		if (likely(kpool_cache_pop(pool->caches + class, &object)))
-			return kpool_small_prepare(object, class, size, gfp);
-	}
-	return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
+	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
+		return alloc_cleared(pool, size, gfp, _RET_IP_);
+	if (unlikely(size - 1 >= pool->max_small))
+		return alloc_large(pool, size, gfp, _RET_IP_);
+
+	object = __kpool_cache_pop(kpool_cache_of(pool, size));
+	if (unlikely(!object))
+		return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
+	return kpool_small_prepare(object, size, false);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
 
-/* A debug pool that is given an ordinary pool's object. */
-static void check_owner(struct kpool *pool, struct kpool *owner, const void *p, size_t size,
-			unsigned long caller)
+void *__kpool_bounded(void *object, size_t size)
 {
-	if (unlikely(pool && pool->debug))
-		kpool_misuse(pool, "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS",
-			     size, p, owner->name, (void *)caller);
+	return object;
+}
+EXPORT_SYMBOL_GPL(__kpool_bounded);
+
+/* Report a sized free that names a debug pool, if @p is an ordinary pool's. */
+static noinline void check_owner(struct kpool *pool, const void *p, size_t size,
+				 unsigned long caller)
+{
+	struct page *page = kpool_small_page(p);
+	struct kpool_label label;
+	struct kpool *owner;
+
+	if (page)
+		owner = kpool_page_block(page)->bin->pool;
+	else if (kpool_large_read(p, &label))
+		owner = label.owner;
+	else
+		return;
+	kpool_misuse(pool, "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS", size,
+		     p, owner->name, (void *)caller);
 }
 
 /* @pool and @size are what a sized free was told; an unsized one passes NULL. */
 noinline void kpool_free_slow(struct kpool *pool, const void *p, size_t size, unsigned long caller)
 {
-	struct kpool_label label;
-	void *object = (void *)p;
 	struct page *page;
 
 	if (ZERO_OR_NULL_PTR(p))
 		return;
+	if (unlikely(pool && pool->debug))
+		check_owner(pool, p, size, caller);
 
 	page = kpool_small_page(p);
-	if (page) {
-		check_owner(pool, kpool_page_block(page)->bin->pool, p, size, caller);
-		kpool_small_free(page, object);
-	} else if (kpool_large_read(p, &label)) {
-		check_owner(pool, label.owner, p, size, caller);
-		kpool_large_free(object, &label);
-	} else if (!kpool_guard_free(p, pool, size, caller)) {
+	if (page)
+		kpool_small_free(page, (void *)p);
+	else if (!kpool_large_free((void *)p) && !kpool_guard_free(p, pool, size, caller))
 		kpool_misuse(pool ?: kpool_default, "free of %p, which is no live object, by %pS",
 			     p, (void *)caller);
-	}
 }
 
-static __always_inline bool push(const void *p)
+static __always_inline bool push(struct page *page, const void *p)
 {
-	struct page *page;
-
-	if (unlikely(!kpool_pushable(p, &page)))
-		return false;
 	kpool_small_poison(page, (void *)p);
-	return kpool_cache_push(kpool_page_cache(page), (void *)p);
+	return __kpool_cache_push(kpool_page_cache(page), (void *)p);
+}
+
+/* The fast path again, for a machine with several nodes, and a sized free that must look. */
+static noinline void free_checked(struct kpool *pool, const void *p, size_t size,
+				  unsigned long caller)
+{
+	struct page *page = kpool_local_page(p);
+
+	if (!page || want_init_on_free() || (pool && pool->debug) || !push(page, p))
+		kpool_free_slow(pool, p, size, caller);
 }
 
 void kpool_free(const void *p)
 {
-	if (unlikely(!push(p)))
-		kpool_free_slow(NULL, p, 0, _RET_IP_);
+	struct page *page = kpool_pushable(p);
+
+	if (unlikely(!page || !push(page, p)))
+		free_checked(NULL, p, 0, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free);
 
-void kpool_free_sized(struct kpool *pool, const void *p, size_t size)
+void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
 	if (unlikely(ZERO_OR_NULL_PTR(p)))
 		return;
 
-	if (!static_branch_unlikely(&kpool_debugging) &&
-	    likely(size - 1 < READ_ONCE(pool->sized_max))) {
-		unsigned int class = kpool_class_of(size);
-
-		kpool_shadow(p, kpool_classes[class].size, KPOOL_SHADOW_FREED);
-		if (likely(kpool_cache_push(pool->caches + class, (void *)p)))
+	if (!static_branch_unlikely(&__kpool_debugging) &&
+	    likely(size - 1 < data_race(pool->sized_max))) {
+		kpool_shadow(p, kpool_classes[kpool_class_of(size)].size, KPOOL_SHADOW_FREED);
+		if (likely(__kpool_cache_push(kpool_cache_of(pool, size), (void *)p)))
 			return;
 	}
-	kpool_free_slow(pool, p, size, _RET_IP_);
+	free_checked(pool, p, size, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free_sized);

@@ -3,40 +3,34 @@
 #ifndef KPOOL_POOL_H
 #define KPOOL_POOL_H
 
-#include <linux/jump_label.h>
-
 #include "reclaim.h"
 #include "small.h"
-
-/* On while there is a debug pool, whose objects a sized free must not take on trust. */
-DECLARE_STATIC_KEY_FALSE(kpool_debugging);
-
-static inline size_t kpool_align_of(size_t size)
-{
-	size |= KPOOL_MAX_ALIGN;
-	return max_t(size_t, size & -size, 8);
-}
 
 /* Can a per-CPU list serve this? A size of 0 wraps, and cannot. */
 static __always_inline bool kpool_cacheable(const struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return size - 1 < pool->max_small && !(gfp & (KPOOL_UNCACHED_GFP | GFP_ZONEMASK));
+	return size - 1 < pool->max_small && !(gfp & __KPOOL_UNCACHED_GFP);
 }
 
 /* The page of @p, if it is a level-two object whose free needs no more than a push. */
-static __always_inline bool kpool_pushable(const void *p, struct page **page)
+static __always_inline struct page *kpool_pushable(const void *p)
 {
-	unsigned long offset = (unsigned long)p - kpool_map.base;
+	struct page *page = kpool_direct(p, __kpool_map.fast_span);
 
-	if (unlikely(offset >= kpool_map.fast_span))
-		return false;
-	*page = kpool_direct_page(p, offset);
-	return kpool_page_mark(*page) == &kpool_marks[0];
+	return likely(page && kpool_page_mark(page) == &kpool_marks[0]) ? page : NULL;
 }
 
-static __always_inline struct kpool_cache __percpu *kpool_page_cache(const struct page *page)
+/* The page of @p, if it is a level-two object of this CPU's node. */
+static __always_inline struct page *kpool_local_page(const void *p)
 {
-	return (struct kpool_cache __percpu __force *)kpool_page_owner(page);
+	struct page *page = kpool_direct(p, data_race(__kpool_map.span));
+
+	return page && kpool_page_mark(page) == &kpool_marks[numa_mem_id()] ? page : NULL;
+}
+
+static __always_inline struct __kpool_cache __percpu *kpool_page_cache(const struct page *page)
+{
+	return (struct __kpool_cache __percpu __force *)kpool_page_owner(page);
 }
 
 void *kpool_attempt(struct kpool *pool, struct kpool_request *req);

@@ -26,7 +26,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->pool = bin->pool;
 		old->capacity = kpool_classes[bin->class].size;
 		old->may_stay = req->size <= old->capacity && aligned &&
-				!(req->gfp & KPOOL_UNCACHED_GFP);
+				!(req->gfp & __KPOOL_UNCACHED_GFP);
 		old->should_stay = old->may_stay && kpool_class_of(req->size) == bin->class;
 	} else if (kpool_large_read(p, &label)) {
 		old->pool = label.owner;

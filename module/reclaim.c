@@ -40,9 +40,9 @@ void kpool_release_idle(struct kpool *pool)
 	unsigned int class;
 	int node;
 
-	kpool_spare_release(pool);
 	if (!atomic_long_read(&pool->idle))
 		return;
+	kpool_spare_release(pool);
 	for_each_node(node)
 		for (class = 0; class < pool->nr_classes; class++)
 			kpool_bin_release(kpool_bin(pool, node, class));
@@ -55,6 +55,7 @@ void kpool_drain_work(struct work_struct *work)
 
 	mutex_lock(&pool->drain_lock);
 	kpool_small_drain(pool);
+	kpool_spare_drain(pool);
 	kpool_release_idle(pool);
 	mutex_unlock(&pool->drain_lock);
 }
@@ -65,6 +66,7 @@ void kpool_release(struct kpool *pool)
 	int cpu;
 
 	kpool_small_drain(pool);
+	kpool_spare_drain(pool);
 	kpool_release_idle(pool);
 	if (pool->debug)
 		kpool_guard_release(pool, 0);

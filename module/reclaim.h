@@ -13,14 +13,6 @@
 
 #include "types.h"
 
-#define KPOOL_REQUEST(_size, _align, _gfp, _caller) {		\
-	.size = (_size),					\
-	.align = (_align),					\
-	.gfp = (_gfp) & ~(__GFP_NOFAIL | __GFP_COMP),		\
-	.asked = (_gfp),					\
-	.caller = (_caller),					\
-}
-
 bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req);
 
 /* False, with the failure counted, if @req is invalid or chosen to fail. */

@@ -40,30 +40,9 @@ static inline void kpool_unpoison(const void *p, size_t size)
 	if (last != p + size)
 		kpool_shadow(last, 8, p + size - last);
 }
-
-/* A free object is poisoned, but for the link in it. */
-static __no_sanitize_address noinline __maybe_unused unsigned long kpool_peek(const void *p)
-{
-	return *(const unsigned long *)p;
-}
-
-static __no_sanitize_address noinline __maybe_unused void kpool_poke(void *p, unsigned long word)
-{
-	*(unsigned long *)p = word;
-}
 #else
 static inline void kpool_shadow(const void *p, size_t size, u8 value) {}
 static inline void kpool_unpoison(const void *p, size_t size) {}
-
-static __always_inline unsigned long kpool_peek(const void *p)
-{
-	return *(const unsigned long *)p;
-}
-
-static __always_inline void kpool_poke(void *p, unsigned long word)
-{
-	*(unsigned long *)p = word;
-}
 #endif
 
 /* Allow access to just the first @size of the @capacity bytes at @p. */

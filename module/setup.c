@@ -18,6 +18,8 @@ static int setup_cpus(struct kpool *pool)
 	if (!pool->cpus)
 		return -ENOMEM;
 	pool->caches = &pool->cpus->caches[0];
+	pool->lists.alloc = pool->max_small >= __KPOOL_INLINE_MAX ? pool->caches : kpool_closed;
+	pool->lists.free = pool->sized_max >= __KPOOL_INLINE_MAX ? pool->caches : kpool_closed;
 
 	for_each_possible_cpu(id) {
 		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
@@ -25,8 +27,8 @@ static int setup_cpus(struct kpool *pool)
 		cpu->pool = pool;
 		INIT_WORK(&cpu->drain, kpool_drain_work);
 		for (class = 0; class < pool->nr_classes; class++) {
-			cpu->caches[class].head = kpool_map.end;
-			cpu->caches[class].remote = kpool_map.end;
+			cpu->caches[class].head = __kpool_map.end;
+			cpu->caches[class].remote = __kpool_map.end;
 		}
 	}
 	return 0;
@@ -90,7 +92,7 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	if (!debug && !KPOOL_TAGGED_KASAN) {
 		pool->max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
 		pool->nr_classes = kpool_class_of(pool->max_small) + 1;
-		pool->sized_max = kpool_map.fast_span ? pool->max_small : 0;
+		pool->sized_max = __kpool_map.fast_span ? pool->max_small : 0;
 	}
 	pool->limit = options->limit;
 	pool->idle_max = KPOOL_CPU_BUDGET * min(num_online_cpus() + 1, KPOOL_IDLE_SHARES);

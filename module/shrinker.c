@@ -22,11 +22,8 @@ static unsigned long count(struct shrinker *shrinker, struct shrink_control *sc)
 	if (!kpool_held(pool))
 		return SHRINK_EMPTY;
 
-	for_each_possible_cpu(cpu) {
-		struct kpool_cpu *other = per_cpu_ptr(pool->cpus, cpu);
-
-		bytes += atomic_read(&other->claimed) + (READ_ONCE(other->spare) ? PAGE_SIZE : 0);
-	}
+	for_each_possible_cpu(cpu)
+		bytes += atomic_read(&per_cpu_ptr(pool->cpus, cpu)->claimed);
 	if (pool->debug)
 		bytes += data_race(pool->debug->quarantined);
 	return DIV_ROUND_UP(bytes, PAGE_SIZE);

@@ -22,7 +22,7 @@ struct kpool_detached {
 	unsigned int count, nr_remote;
 };
 
-static unsigned int length(const struct kpool_cache *cache)
+static unsigned int length(const struct __kpool_cache *cache)
 {
 	return cache->cap - cache->room;
 }
@@ -30,7 +30,7 @@ static unsigned int length(const struct kpool_cache *cache)
 /* @cap is at least the list's length. */
 static void set_cap(struct kpool_cpu *cpu, unsigned int class, unsigned int cap)
 {
-	struct kpool_cache *cache = &cpu->caches[class];
+	struct __kpool_cache *cache = &cpu->caches[class];
 	int change = cap - cache->cap;
 
 	if (!change)
@@ -40,23 +40,23 @@ static void set_cap(struct kpool_cpu *cpu, unsigned int class, unsigned int cap)
 	WRITE_ONCE(cache->cap, cap);
 }
 
-static void detach_local(struct kpool_cache *cache, struct kpool_detached *lists)
+static void detach_local(struct __kpool_cache *cache, struct kpool_detached *lists)
 {
 	lists->head = cache->head;
 	lists->count = length(cache);
-	cache->head = kpool_map.end;
+	cache->head = __kpool_map.end;
 	WRITE_ONCE(cache->room, cache->cap);
 }
 
 static void detach_remote(struct kpool_cpu *cpu, unsigned int class, struct kpool_detached *lists)
 {
-	struct kpool_cache *cache = &cpu->caches[class];
+	struct __kpool_cache *cache = &cpu->caches[class];
 
 	lists->remote = cache->remote;
 	lists->nr_remote = cache->nr_remote;
 	if (cache->nr_remote)
 		atomic_dec(&cpu->claimed);
-	cache->remote = kpool_map.end;
+	cache->remote = __kpool_map.end;
 	WRITE_ONCE(cache->nr_remote, 0);
 }
 
@@ -101,12 +101,12 @@ static bool install(struct kpool *pool, unsigned int class, const struct kpool_c
 		    unsigned int taken, unsigned int batch)
 {
 	long spare = kpool_cpu_budget(pool);
-	struct kpool_cache *cache;
+	struct __kpool_cache *cache;
 	struct kpool_cpu *cpu;
 	unsigned int cap;
 	bool empty;
 
-	if (!kpool_cache_enter(pool->caches + class))
+	if (!__kpool_cache_enter(pool->caches + class))
 		return false;
 	cpu = this_cpu_ptr(pool->cpus);
 	cache = &cpu->caches[class];
@@ -118,12 +118,12 @@ static bool install(struct kpool *pool, unsigned int class, const struct kpool_c
 		cap = min_t(long, cache->cap + min_t(long, taken, spare), KPOOL_CAP_MAX);
 		set_cap(cpu, class, max(cap, taken + batch));
 		if (chain->count) {
-			kpool_link_write(chain->tail, kpool_map.end);
+			kpool_link_write(chain->tail, __kpool_map.end);
 			cache->head = chain->head;
 			WRITE_ONCE(cache->room, cache->room - chain->count);
 		}
 	}
-	kpool_cache_leave(pool->caches + class);
+	__kpool_cache_leave(pool->caches + class);
 	return empty;
 }
 
@@ -149,28 +149,34 @@ static void *refill(struct kpool *pool, unsigned int class, struct kpool_request
 	return object;
 }
 
+void *kpool_clear_long(void *p, size_t size)
+{
+	return memset(p, 0, kpool_classes[kpool_class_of(size)].size);
+}
+
 /* Returns NULL if no block can be had, or a corrupt list was in the way. */
 void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req)
 {
 	unsigned int class = kpool_class_of(req->size), batch = 1, want = 1;
-	struct kpool_cache __percpu *pcp = pool->caches + class;
+	struct __kpool_cache __percpu *pcp = pool->caches + class;
 	void *object, *next, *corrupt = NULL;
 
-	if (kpool_cache_pop(pcp, &object))
-		return kpool_small_prepare(object, class, req->size, req->gfp);
+	object = __kpool_cache_pop(pcp);
+	if (object)
+		goto prepare;
 
 	/* If the list is busy, one object is all that this caller can use. */
-	if (kpool_cache_enter(pcp)) {
-		struct kpool_cache *cache = this_cpu_ptr(pcp);
+	if (__kpool_cache_enter(pcp)) {
+		struct __kpool_cache *cache = this_cpu_ptr(pcp);
 
-		if (cache->head == kpool_map.end || !kpool_link_read(cache->head, &next)) {
-			if (cache->head != kpool_map.end)
+		if (cache->head == __kpool_map.end || !kpool_link_read(cache->head, &next)) {
+			if (cache->head != __kpool_map.end)
 				corrupt = cache->head;
-			cache->head = kpool_map.end;
+			cache->head = __kpool_map.end;
 			WRITE_ONCE(cache->room, cache->cap);
 		}
 		want = cache->cap / 4;
-		kpool_cache_leave(pcp);
+		__kpool_cache_leave(pcp);
 
 		batch = kpool_class_batch(pool, class);
 		want = clamp_t(unsigned int, want, batch, KPOOL_BIN_STEP);
@@ -179,7 +185,10 @@ void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req)
 		kpool_bin_corrupt(pool, class, corrupt);
 
 	object = refill(pool, class, req, batch, want);
-	return object ? kpool_small_prepare(object, class, req->size, req->gfp) : NULL;
+	if (!object)
+		return NULL;
+prepare:
+	return kpool_small_prepare(object, req->size, want_init_on_alloc(req->gfp));
 }
 
 /*
@@ -187,7 +196,7 @@ void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req)
  * been freed in random order, each cached object would pin a block of its own.
  * So the cap shrinks with what is still live, and the last free finds it full.
  */
-static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct kpool_cache *cache)
+static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpool_cache *cache)
 {
 	const struct kpool_class *class = &kpool_classes[bin->class];
 	unsigned int cap = max(cache->cap / 2U, 2 * kpool_class_batch(bin->pool, bin->class));
@@ -203,7 +212,7 @@ static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct kpool
 static void keep(struct kpool_bin *bin, void *object, struct kpool_detached *lists)
 {
 	struct kpool_cpu *cpu = this_cpu_ptr(bin->pool->cpus);
-	struct kpool_cache *cache = &cpu->caches[bin->class];
+	struct __kpool_cache *cache = &cpu->caches[bin->class];
 
 	/* Another node's object would make some later allocation remote. */
 	if (bin->node != numa_mem_id()) {
@@ -240,7 +249,7 @@ void kpool_small_free(struct page *page, void *object)
 	struct kpool_detached lists = {};
 	struct kpool *pool = bin->pool;
 	unsigned int class = bin->class, size = kpool_classes[class].size;
-	struct kpool_cache __percpu *pcp = pool->caches + class;
+	struct __kpool_cache __percpu *pcp = pool->caches + class;
 	bool twice = false;
 
 	if (want_init_on_free()) {
@@ -251,17 +260,17 @@ void kpool_small_free(struct page *page, void *object)
 	}
 	kpool_small_poison(page, object);
 
-	/* With several nodes, or init_on_free, every free comes this way. */
-	if (bin->node == numa_mem_id() && kpool_cache_push(pcp, object))
+	/* Under init_on_free, every free comes this way. */
+	if (bin->node == numa_mem_id() && __kpool_cache_push(pcp, object))
 		return;
 
 	/* Once the object is on a list, it no longer keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (kpool_cache_enter(pcp)) {
+	if (__kpool_cache_enter(pcp)) {
 		twice = object == raw_cpu_read(pcp->head) || object == raw_cpu_read(pcp->remote);
 		if (!twice)
 			keep(bin, object, &lists);
-		kpool_cache_leave(pcp);
+		__kpool_cache_leave(pcp);
 	} else {
 		lists.head = object;
 		lists.count = 1;
@@ -287,13 +296,13 @@ void kpool_small_drain(struct kpool *pool)
 	unsigned int class;
 
 	for (class = 0; class < pool->nr_classes; class++) {
-		struct kpool_cache __percpu *pcp = pool->caches + class;
+		struct __kpool_cache __percpu *pcp = pool->caches + class;
 
 		if (!(this_cpu_read(pcp->cap) || this_cpu_read(pcp->nr_remote)) ||
-		    !kpool_cache_enter(pcp))
+		    !__kpool_cache_enter(pcp))
 			continue;
 		detach_all(this_cpu_ptr(pool->cpus), class, &lists);
-		kpool_cache_leave(pcp);
+		__kpool_cache_leave(pcp);
 		put_detached(pool, class, &lists);
 	}
 }

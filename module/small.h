@@ -4,28 +4,24 @@
 #define KPOOL_SMALL_H
 
 #include "bin.h"
-#include "cache.h"
-
-/* Flags that no cached object can be known to meet. */
-#define KPOOL_UNCACHED_GFP	(__GFP_ACCOUNT | __GFP_THISNODE)
+#include "clear.h"
 
 void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req);
 void kpool_small_free(struct page *page, void *object);
 void kpool_small_drain(struct kpool *pool);
 void kpool_small_drain_dead(struct kpool *pool, unsigned int cpu);
 
-/* Make a free object of @class ready for a caller who asked for @size bytes. */
-static __always_inline void *kpool_small_prepare(void *object, unsigned int class, size_t size,
-						 gfp_t gfp)
+/* Make a free object ready for a caller who asked for @size bytes. */
+static __always_inline void *kpool_small_prepare(void *object, size_t size, bool clear)
 {
-	size_t capacity = kpool_classes[class].size;
+	size_t capacity = kpool_classes[kpool_class_of(size)].size;
 
 	/* All of the class's size, since kpool_realloc() may grow into it. */
 	kpool_unpoison(object, capacity);
-	if (want_init_on_alloc(gfp))
-		kpool_clear(object, capacity);
+	if (clear)
+		object = kpool_clear(object, size);
 	else
-		kpool_poke(object, 0);	/* the link would give the secret away */
+		__kpool_poke(object, 0);	/* the link would give the secret away */
 	kpool_expose(object, size, capacity);
 	return object;
 }

@@ -32,36 +32,23 @@
 /* What an emptied pool may keep for each CPU. */
 #define KPOOL_CPU_KEEP		SZ_2M
 
-/*
- * One CPU's free objects of one class. That CPU alone changes it, with
- * preemption off and @busy set; others may read it for the statistics.
- */
-struct kpool_cache {
-	void *head;		/* a list that ends at kpool_map.end */
-	unsigned int room;	/* @cap less the length of the list */
-	u8 busy;
-	u16 cap;
-	void *remote;		/* other nodes' objects, on their way home */
-	unsigned int nr_remote;
-} __aligned(32);
-
 /* Counts that the CPUs add up. One CPU's may be negative. */
 enum kpool_counter {
 	KPOOL_LARGE_OBJECTS,
 	KPOOL_LARGE_BYTES,
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
-	KPOOL_IDLE_BLOCKS,	/* spare arena blocks and quarantined objects */
+	KPOOL_IDLE_BLOCKS,	/* the nodes' spare blocks, and quarantined objects */
 	KPOOL_NR_COUNTERS
 };
 
 struct kpool_cpu {
 	long counters[KPOOL_NR_COUNTERS];
-	struct page *spare;	/* an empty one-page arena block; xchg() from any CPU */
 	atomic_t claimed;	/* bytes that the caches' caps add up to; 0 if they are empty */
 	struct work_struct drain;
 	struct kpool *pool;
-	struct kpool_cache caches[];
+	struct __kpool_cache spares;	/* empty one-page arena blocks; see spare.c */
+	struct __kpool_cache caches[];
 };
 
 /* The blocks of one class on one node. */
@@ -96,9 +83,10 @@ struct kpool_debug {
 
 struct kpool {
 	/* What the fast paths read. */
+	struct __kpool_inline lists;	/* first, where consumers look */
 	size_t max_small;		/* largest level-two request; 0 if there is no level two */
 	size_t sized_max;		/* largest size that proves an object to be level two's */
-	struct kpool_cache __percpu *caches;
+	struct __kpool_cache __percpu *caches;
 
 	/* Constant after create. */
 	unsigned int nr_classes;
@@ -148,5 +136,20 @@ struct kpool_request {
 	gfp_t asked;		/* the caller's own flags */
 	unsigned int round;
 };
+
+#define KPOOL_REQUEST(_size, _align, _gfp, _caller) {		\
+	.size = (_size),					\
+	.align = (_align),					\
+	.gfp = (_gfp) & ~(__GFP_NOFAIL | __GFP_COMP),		\
+	.asked = (_gfp),					\
+	.caller = (_caller),					\
+}
+
+/* The alignment that a pool gives an object of @size. */
+static inline size_t kpool_align_of(size_t size)
+{
+	size |= KPOOL_MAX_ALIGN;
+	return max_t(size_t, size & -size, 8);
+}
 
 #endif /* KPOOL_TYPES_H */

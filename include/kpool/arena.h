@@ -108,10 +108,9 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 {
 	unsigned long p = ALIGN(arena->next, align);
 	unsigned long next = p + size;
+	void *memory;
 
-	/* Where the kernel checks allocations, it must see every one. */
-	if (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) ||
-	    IS_ENABLED(CONFIG_LOCKDEP))
+	if (__KPOOL_CHECKED)
 		return __kpool_arena_alloc(arena, size, align, gfp);
 
 	/* "next <= p" is a size of 0, or one so large that it wraps. */
@@ -120,7 +119,9 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 		return __kpool_arena_alloc(arena, size, align, gfp);
 
 	arena->next = next;
-	return (void *)p;
+	memory = (void *)p;
+	OPTIMIZER_HIDE_VAR(memory);	/* or the compiler forgets what follows */
+	return __kpool_not_null(memory);
 }
 
 /**

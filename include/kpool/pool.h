@@ -137,6 +137,27 @@ void kpool_destroy(struct kpool *pool);
 void *kpool_alloc(struct kpool *pool, size_t size, gfp_t gfp) __alloc_size(2);
 
 /**
+ * kpool_free() - free an object
+ * @p: an object of any pool, NULL or %ZERO_SIZE_PTR
+ *
+ * Context: Wherever kfree() may be called, on any CPU.
+ */
+void kpool_free(const void *p);
+
+/**
+ * kpool_free_sized() - free an object faster, given its pool and size
+ * @pool: the pool that @p belongs to
+ * @p: the object, NULL or %ZERO_SIZE_PTR
+ * @size: the size given to the latest call that allocated or resized @p. Only
+ *	debug pools check it.
+ *
+ * Context: As kpool_free().
+ */
+void kpool_free_sized(struct kpool *pool, const void *p, size_t size);
+
+#include <kpool/inline.h>
+
+/**
  * kpool_zalloc() - allocate a zeroed object
  * @pool: the pool
  * @size: in bytes
@@ -191,25 +212,6 @@ static __always_inline __alloc_size(2, 3) void *kpool_alloc_array(struct kpool *
  */
 void * __must_check kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 	__realloc_size(3);
-
-/**
- * kpool_free() - free an object
- * @p: an object of any pool, NULL or %ZERO_SIZE_PTR
- *
- * Context: Wherever kfree() may be called, on any CPU.
- */
-void kpool_free(const void *p);
-
-/**
- * kpool_free_sized() - free an object faster, given its pool and size
- * @pool: the pool that @p belongs to
- * @p: the object, NULL or %ZERO_SIZE_PTR
- * @size: the size given to the latest call that allocated or resized @p. Only
- *	debug pools check it.
- *
- * Context: As kpool_free().
- */
-void kpool_free_sized(struct kpool *pool, const void *p, size_t size);
 
 /**
  * kpool_alloc_bulk() - allocate several objects of one size, or none

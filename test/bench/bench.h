@@ -10,6 +10,7 @@
 #include <linux/genalloc.h>
 #include <linux/mempool.h>
 #include <linux/prandom.h>
+#include <linux/sizes.h>
 
 #define BENCH_SIZE	56	/* of the objects in fixed-size workloads */
 #define BENCH_LIVE	1000	/* objects held at once */

@@ -52,7 +52,7 @@ int bench_replay_load(const char *path)
 	char *text;
 	int err;
 
-	length = kernel_read_file_from_path(path, 0, &file, INT_MAX, NULL, READING_UNKNOWN);
+	length = kernel_read_file_from_path(path, 0, &file, INT_MAX, NULL, READING_FIRMWARE);
 	if (length < 0)
 		return length;
 

@@ -13,6 +13,7 @@
 #   --quick          turn kmemleak and its scan off, as QUICK=1 in the environment does
 #   --expect REGEX   a splat that the script provokes on purpose
 #   --output FILE    receive what the script writes to /dev/ttyS1 (x86)
+#   --image FILE     boot this image in place of KERNEL's own
 #   --show           print the console as the script runs, and not the log's path
 #   --interactive    give the terminal to the guest, and judge nothing
 
@@ -21,12 +22,14 @@
 # shellcheck source=test/vm/kernels.sh
 . "$VM/kernels.sh"
 
-name='' cpus=2 memory=1024 timeout=300 expect='' output=''
+name='' cpus=2 memory=1024 timeout=300 expect='' output='' image=''
 icount='' numa='' quick=${QUICK-} show='' interactive=''
 append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
 while [[ ${1-} == --* ]]; do
 	case $1 in
-	--name | --cpus | --memory | --timeout | --expect | --output) declare "${1#--}=$2" && shift ;;
+	--name | --cpus | --memory | --timeout | --expect | --output | --image)
+		declare "${1#--}=$2" && shift
+		;;
 	--icount | --numa | --quick | --show | --interactive) declare "${1#--}=1" ;;
 	--append) append+=" $2" && shift ;;
 	*) die "boot.sh has no option $1" ;;
@@ -47,7 +50,7 @@ qemu_command() {
 		guest=("qemu-system-$GUEST_ARCH" -cpu max -append "console=ttyS0 no_timer_check $append")
 	fi
 	guest+=(-nodefaults -display none -no-reboot -m "$memory")
-	guest+=(-kernel "$kernel/image" -initrd "$initrd" -serial "${interactive:+mon:}stdio")
+	guest+=(-kernel "$image" -initrd "$initrd" -serial "${interactive:+mon:}stdio")
 	[ -z "$output" ] || guest+=(-serial "file:$output")
 	if [ -n "$icount" ]; then
 		guest+=(-accel tcg -icount 'shift=0,sleep=off')
@@ -71,7 +74,7 @@ display() {
 }
 
 describe_kernel "$1"
-kernel=$("$VM/kernel.sh" "$1")
+[ -n "$image" ] || image=$("$VM/kernel.sh" "$1")/image
 log=$OUT/logs/${name:-$1-$(basename "$2" .sh)}.log
 mkdir -p "$OUT/logs"
 initrd=$(mktemp)
@@ -80,7 +83,7 @@ trap 'rm -f "$initrd"' EXIT
 
 if [ "$GUEST_ARCH" = um ]; then
 	read -ra guest <<<"$append"
-	guest=("$kernel/image" "mem=${memory}M" "initrd=$initrd" "uml_dir=$OUT/uml"
+	guest=("$image" "mem=${memory}M" "initrd=$initrd" "uml_dir=$OUT/uml"
 		con=null 'con0=null,fd:1' "${guest[@]}")
 else
 	qemu_command
