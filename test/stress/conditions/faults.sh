@@ -18,6 +18,14 @@ for kind in failslab fail_page_alloc; do
 	put -1 $FAULTS/$kind/times
 done
 put 0 $FAULTS/fail_page_alloc/min-order
+# kmemleak's own allocations would double the failures to step through.
+put Y $FAULTS/failslab/cache-filter
+for cache in /sys/kernel/slab/*; do
+	case $cache in
+	*/kmemleak_*) ;;
+	*) put 1 "$cache/failslab" ;;
+	esac
+done
 
 # Busybox's insmod tries again after an error, so each refusal is followed by a load that must work.
 load_survives_or_unwinds_each_failure() {
