@@ -37,6 +37,7 @@ static void zone_flags_are_misuse(struct kunit *test)
 		KUNIT_EXPECT_NULL(test, kpool_realloc(pool, p, 60, gfp));
 		KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, 64, gfp, 2, out));
 		expect_errors(test, pool, 3);
+		forget_log(test);
 		kpool_free(p);
 	}
 }

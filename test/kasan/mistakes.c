@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Mistakes for a debug kernel to report. Writing the name of one to the
+ * parameter "make" makes it, on a new pool, with the size in the parameter "size".
+ */
+#include <kpool.h>
+#include <linux/module.h>
+
+static unsigned int size = 64;
+module_param(size, uint, 0644);
+
+static bool debug;
+module_param(debug, bool, 0644);
+
+/* Only ever a read, so that no mistake does damage. Reports name this function. */
+static noinline void touch(const u8 *p)
+{
+	u8 byte = *p;
+
+	OPTIMIZER_HIDE_VAR(byte);
+	barrier_data(&byte);
+}
+
+static void *object(struct kpool *pool)
+{
+	return kpool_alloc(pool, size, GFP_KERNEL);
+}
+
+static void *bumped(struct kpool_arena *arena)
+{
+	return kpool_arena_alloc(arena, size, GFP_KERNEL);
+}
+
+static void nothing(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = object(pool), *q = bumped(arena);
+
+	touch(p);
+	touch(p + size - 1);
+	touch(q);
+	touch(q + size - 1);
+	kpool_free(p);
+}
+
+static void overrun(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = object(pool);
+
+	touch(p + size);
+	kpool_free(p);
+}
+
+static void overrun_after_realloc(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = kpool_realloc(pool, object(pool), size - 1, GFP_KERNEL);
+
+	touch(p + size - 1);
+	kpool_free(p);
+}
+
+static void use_after_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = object(pool);
+
+	kpool_free(p);
+	touch(p);
+}
+
+static void use_after_sized_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = object(pool);
+
+	kpool_free_sized(pool, p, size);
+	touch(p + size - 1);
+}
+
+static void use_after_bulk_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *objects[] = { object(pool), object(pool) };
+
+	kpool_free_bulk(ARRAY_SIZE(objects), objects);
+	touch(objects[1]);
+}
+
+static void arena_overrun(struct kpool *pool, struct kpool_arena *arena)
+{
+	touch(bumped(arena) + size);
+}
+
+static void use_after_rewind(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *kept = bumped(arena), *p;
+	struct kpool_arena_mark mark = kpool_arena_save(arena);
+
+	p = bumped(arena);
+	kpool_arena_rewind(arena, mark);
+	touch(kept + size - 1);
+	touch(p);
+}
+
+static void use_after_reset(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = bumped(arena);
+
+	kpool_arena_reset(arena);
+	touch(p);
+}
+
+/* In these three a first request refills, so that the second needs nothing of the kernel. */
+static void blocking_alloc(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p;
+
+	kpool_free(object(pool));
+	preempt_disable();
+	p = kpool_alloc(pool, size, GFP_KERNEL);
+	preempt_enable();
+	kpool_free(p);
+}
+
+static void blocking_bulk(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = NULL;
+	bool served;
+
+	kpool_free(object(pool));
+	preempt_disable();
+	served = kpool_alloc_bulk(pool, size, GFP_KERNEL, 1, &p);
+	preempt_enable();
+	kpool_free_bulk(served, &p);
+}
+
+static void blocking_bump(struct kpool *pool, struct kpool_arena *arena)
+{
+	bumped(arena);
+	preempt_disable();
+	touch(kpool_arena_alloc(arena, size, GFP_KERNEL));
+	preempt_enable();
+}
+
+#define MISTAKE(function) { __stringify(function), function }
+
+static const struct {
+	const char *name;
+	void (*make)(struct kpool *pool, struct kpool_arena *arena);
+} mistakes[] = {
+	MISTAKE(nothing),
+	MISTAKE(overrun),
+	MISTAKE(overrun_after_realloc),
+	MISTAKE(use_after_free),
+	MISTAKE(use_after_sized_free),
+	MISTAKE(use_after_bulk_free),
+	MISTAKE(arena_overrun),
+	MISTAKE(use_after_rewind),
+	MISTAKE(use_after_reset),
+	MISTAKE(blocking_alloc),
+	MISTAKE(blocking_bulk),
+	MISTAKE(blocking_bump),
+};
+
+static int make_mistake(const char *name, const struct kernel_param *param)
+{
+	struct kpool_options options = { .flags = debug ? KPOOL_DEBUG : 0 };
+	struct kpool_arena arena;
+	struct kpool *pool;
+	unsigned int i;
+
+	for (i = 0; !sysfs_streq(name, mistakes[i].name); i++)
+		if (i + 1 == ARRAY_SIZE(mistakes))
+			return -EINVAL;
+
+	pool = kpool_create("mistakes", &options);
+	if (IS_ERR(pool))
+		return PTR_ERR(pool);
+	kpool_arena_init(&arena, pool);
+	mistakes[i].make(pool, &arena);
+	kpool_arena_destroy(&arena);
+	kpool_destroy(pool);
+	return 0;
+}
+
+static const struct kernel_param_ops make_ops = { .set = make_mistake };
+module_param_cb(make, &make_ops, NULL, 0200);
+
+MODULE_DESCRIPTION("Misuses kpool's memory on request, for a debug kernel to report");
+MODULE_LICENSE("GPL");
