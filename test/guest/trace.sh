@@ -23,6 +23,7 @@ blocks_are_traced_as_taken_and_released() {
 objects_are_traced_in_debug_pools_only() {
 	puppet create watched
 	puppet few '3 21'
+	puppet empty
 	puppet destroy
 	expect "$(events object_alloc 'pool=watched object=.* size=21 caller=allocate_few')" = 3
 	expect "$(events object_free 'pool=watched object=.* size=21 caller=empty')" = 3
