@@ -41,8 +41,8 @@ restore
 { stress --icount && stress; } >&2 || die "the stress fails with no race planted"
 
 # shellcheck disable=SC2016 # these are Perl's variables
-mutant busy_flag_cleared_one_store_early module/cache.h \
-	's/(\traw_cpu_write\(cache->room, room\);\n)\tkpool_cache_leave\(cache\);/
+mutant busy_flag_cleared_one_store_early include/kpool/cache.h \
+	's/(\traw_cpu_dec\(cache->room\);\n)\t__kpool_cache_leave\(cache\);/
 	   barrier(); raw_cpu_write(cache->busy, 0); barrier(); $1 preempt_enable();/' --icount
 
 # Interrupts stay masked, so only another CPU can get in.

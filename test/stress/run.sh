@@ -46,8 +46,9 @@ done
 build=$("$VM/build.sh" "$kernel" test/stress/module KPOOL_CHECK=1)
 if "$VM/boot.sh" --name "$name" --timeout "$limit" \
 	--append "SEED=${SEED:-1} OPS=$ops TIME=${TIME-} PACE=$((short / 50))" "$@" "$kernel" \
-	"$TOP/test/stress/module/guest.sh" "$build"/{kpool,test/stress/module/kpool_stress}.ko >&2; then
-	grep -ao 'stress: [0-9]* operations.*' "$OUT/logs/$name.log" >&2
+	"$TOP/test/stress/module/guest.sh" "$build"/{kpool,test/stress/module/kpool_stress}.ko >/dev/null; then
+	grep -ao 'stress: [0-9]* operations.*' "$OUT/logs/$name.log" |
+		awk '{ print; all += $2 } END { printf "stress: %.0f operations in all\n", all }' >&2
 	echo "PASS $name"
 else
 	echo "FAIL $name"

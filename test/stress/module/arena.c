@@ -29,7 +29,7 @@ void stress_arenas_init(void)
 	unsigned int i;
 
 	for (i = 0; i < NR_ARENAS; i++) {
-		arenas[i].pool = i ? i % 2 : DEBUGGED;
+		arenas[i].pool = i ? i % 2 : THIRD;
 		kpool_arena_init(&arenas[i].arena, stress_pools[arenas[i].pool]);
 	}
 }
@@ -110,7 +110,7 @@ static void empty(struct shared_arena *shared, bool destroy)
 void stress_arena_step(struct stress_actor *actor)
 {
 	struct shared_arena *shared = &arenas[stress_below(actor, NR_ARENAS)];
-	gfp_t gfp = stress_pick_gfp(actor);
+	gfp_t gfp = stress_pick_gfp(actor, shared->pool);
 	u32 draw = stress_below(actor, 48);
 
 	if (!stress_trylock(&shared->lock))

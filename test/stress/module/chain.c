@@ -16,15 +16,20 @@ struct link {
 
 static struct link *mailbox;
 
+/* A constant size is served inline where the kernel allows, unless the name is in brackets. */
 void stress_hot_step(struct stress_actor *actor)
 {
+	struct kpool *pool = stress_pools[PLAIN];
 	u32 draw = prandom_u32_state(&actor->random);
 	void **held = &actor->hot[draw % HOT_HELD];
 	void **p = *held;
 
 	actor->operations++;
 	if (!p) {
-		p = kpool_alloc(stress_pools[PLAIN], HOT_SIZE, GFP_ATOMIC | __GFP_NOWARN);
+		if (draw & HOT_HELD)
+			p = kpool_alloc(pool, HOT_SIZE, GFP_ATOMIC | __GFP_NOWARN);
+		else
+			p = (kpool_alloc)(pool, HOT_SIZE, GFP_ATOMIC | __GFP_NOWARN);
 		if (p)
 			*p = held;
 		*held = p;
@@ -35,8 +40,17 @@ void stress_hot_step(struct stress_actor *actor)
 	*held = NULL;
 	if (draw & HOT_HELD)
 		kpool_free(p);
+	else if (draw & 2 * HOT_HELD)
+		kpool_free_sized(pool, p, HOT_SIZE);
 	else
-		kpool_free_sized(stress_pools[PLAIN], p, HOT_SIZE);
+		(kpool_free_sized)(pool, p, HOT_SIZE);
+}
+
+/* A refused request drains this CPU's lists, which trusts every count that they keep. */
+void stress_drain_step(struct stress_actor *actor)
+{
+	stress_expect(!kpool_alloc(stress_pools[PLAIN], 2 * PLAIN_LIMIT, GFP_NOWAIT | __GFP_NOWARN));
+	actor->operations++;
 }
 
 static unsigned long seal(const struct link *link)

@@ -7,7 +7,6 @@
 
 #include <linux/module.h>
 #include <linux/seq_file.h>
-#include <linux/sizes.h>
 
 #include "../command.h"
 #include "check.h"
@@ -26,6 +25,10 @@ atomic_t stress_faults;
 static unsigned int seed = 1;
 module_param(seed, uint, 0444);
 MODULE_PARM_DESC(seed, "Seeds every actor's choices");
+
+static bool debug;
+module_param(debug, bool, 0444);
+MODULE_PARM_DESC(debug, "Make the third pool a debug pool, which turns all fast sized frees off");
 
 static atomic_long_t handler_calls, audits;
 
@@ -242,13 +245,14 @@ static int __init stress_init(void)
 {
 	int err = -ENOMEM;
 
-	stress_pools[PLAIN] = kpool_create("plain", NULL);
+	stress_pools[PLAIN] = kpool_create("plain", &(struct kpool_options){
+		.limit = PLAIN_LIMIT });
 	stress_pools[LIMITED] = kpool_create("limited", &(struct kpool_options){
 		.max_small = SZ_8K, .limit = SZ_512K });
-	stress_pools[DEBUGGED] = kpool_create("debugged", &(struct kpool_options){
-		.flags = KPOOL_DEBUG });
+	stress_pools[THIRD] = kpool_create("third", &(struct kpool_options){
+		.max_small = 128, .flags = debug ? KPOOL_DEBUG : 0 });
 	if (IS_ERR(stress_pools[PLAIN]) || IS_ERR(stress_pools[LIMITED]) ||
-	    IS_ERR(stress_pools[DEBUGGED]))
+	    IS_ERR(stress_pools[THIRD]))
 		goto destroy;
 
 	swap_handler(0);

@@ -29,8 +29,8 @@ turn_knobs() {
 read_files() {
 	tell stats $RANDOM
 	if [ -d $KPOOL ]; then
-		cat $KPOOL/summary $KPOOL/pools/plain/classes $KPOOL/pools/limited/stats \
-			$KPOOL/pools/debugged/callsites >/dev/null
+		cat $KPOOL/summary $KPOOL/pools/plain/classes $KPOOL/pools/limited/stats >/dev/null
+		[ "$debug" = 0 ] || cat $KPOOL/pools/third/callsites >/dev/null
 		# This pool comes and goes, so an error is as good as an answer.
 		cat $KPOOL/pools/churn/classes $KPOOL/pools/churn/stats >/dev/null 2>&1 || true
 	fi
@@ -68,32 +68,42 @@ repeat() {
 	jobs="$jobs $!"
 }
 
+# finished THIRDS: of the whole run.
 finished() {
 	read -r operations </proc/kpool_stress
 	IFS=. read -r now _ </proc/uptime
 	if [ -n "${TIME-}" ]; then
-		[ $((now - began)) -ge "$TIME" ]
+		[ $((now - began)) -ge $((TIME * $1 / 3)) ]
 	else
-		[ "$operations" -ge "$OPS" ]
+		[ "$operations" -gt $((OPS * $1 / 3)) ]
 	fi
 }
 
-CPUS=$(nproc) jobs=''
+# round DEBUG THIRDS
+round() {
+	debug=$1 jobs=''
+	rm -f /tmp/stop
+	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug"
+	IFS=. read -r began _ </proc/uptime
+
+	repeat turn_knobs
+	repeat read_files
+	repeat churn_pools
+	repeat audit
+	[ "$CPUS" = 1 ] || repeat unplug_a_cpu
+	until [ -e /tmp/stop ] || finished "$2"; do tell wait "$PACE"; done
+	: >/tmp/stop
+	for job in $jobs; do wait "$job"; done
+
+	tell audit 1
+	dmesg -c >/dev/null
+	rmmod kpool_stress
+	logged 'stress: every pool emptied'
+}
+
+CPUS=$(nproc)
 put 4 /proc/sys/vm/drop_caches # no log line for each drop
 insmod /kpool.ko
-insmod /kpool_stress.ko seed="$SEED"
-IFS=. read -r began _ </proc/uptime
-
-repeat turn_knobs
-repeat read_files
-repeat churn_pools
-repeat audit
-[ "$CPUS" = 1 ] || repeat unplug_a_cpu
-until [ -e /tmp/stop ] || finished; do tell wait "$PACE"; done
-: >/tmp/stop
-for job in $jobs; do wait "$job"; done
-
-tell audit 1
-rmmod kpool_stress
-logged 'stress: every pool emptied'
+round 0 2
+round 1 1
 rmmod kpool

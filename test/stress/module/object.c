@@ -2,8 +2,6 @@
 /* Objects of every size, through every entry point. Each is full of one byte, its tag. */
 #include "stress.h"
 
-#include <linux/sizes.h>
-
 #define NR_SLOTS	2048
 #define BULK_MAX	16
 
@@ -22,7 +20,7 @@ enum stress_pool stress_pick_pool(struct stress_actor *actor)
 {
 	u32 draw = stress_below(actor, 16);
 
-	return draw < 8 ? PLAIN : draw < 15 ? LIMITED : DEBUGGED;
+	return draw < 8 ? PLAIN : draw < 15 ? LIMITED : THIRD;
 }
 
 size_t stress_pick_size(struct stress_actor *actor)
@@ -38,7 +36,7 @@ size_t stress_pick_size(struct stress_actor *actor)
 	return draw < 256 ? HOT_SIZE : 1 + stress_below(actor, 256);
 }
 
-gfp_t stress_pick_gfp(struct stress_actor *actor)
+gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool)
 {
 	static const gfp_t flags[] = {
 		GFP_ATOMIC, GFP_NOWAIT, GFP_KERNEL, GFP_KERNEL, GFP_KERNEL, GFP_NOFS, GFP_NOIO,
@@ -48,8 +46,8 @@ gfp_t stress_pick_gfp(struct stress_actor *actor)
 
 	if (draw < 64)
 		gfp |= __GFP_ZERO;
-	/* These turn the sized free's fast path off for good, so that runs a while first. */
-	if (draw == 255 && stress_operations() > 100000)
+	/* These turn a pool's fast sized free off for good, so the plain pool is spared them. */
+	if (draw > 252 && pool != PLAIN)
 		gfp |= stress_below(actor, 2) ? __GFP_ACCOUNT : __GFP_THISNODE;
 	return gfp | __GFP_NOWARN;
 }
@@ -97,10 +95,11 @@ static void *take(struct stress_actor *actor, struct slot *slot)
 static void allocate(struct stress_actor *actor, struct slot *slot)
 {
 	size_t size = stress_pick_size(actor);
-	gfp_t gfp = stress_pick_gfp(actor);
+	gfp_t gfp;
 	void *p;
 
 	slot->pool = stress_pick_pool(actor);
+	gfp = stress_pick_gfp(actor, slot->pool);
 	if (gfp & __GFP_ZERO)
 		p = kpool_zalloc(stress_pools[slot->pool], size, gfp & ~__GFP_ZERO);
 	else
@@ -114,7 +113,7 @@ static void allocate(struct stress_actor *actor, struct slot *slot)
 static void resize(struct stress_actor *actor, struct slot *slot)
 {
 	size_t size = stress_pick_size(actor);
-	gfp_t gfp = stress_pick_gfp(actor);
+	gfp_t gfp = stress_pick_gfp(actor, slot->pool);
 	void *p = kpool_realloc(stress_pools[slot->pool], slot->p, size, gfp);
 
 	if (!stress_granted(p, slot->pool, gfp)) {
@@ -149,7 +148,7 @@ void stress_bulk_step(struct stress_actor *actor)
 {
 	size_t i, n = 1 + stress_below(actor, BULK_MAX), size = 1 + stress_below(actor, 320);
 	enum stress_pool pool = stress_pick_pool(actor);
-	gfp_t gfp = stress_pick_gfp(actor);
+	gfp_t gfp = stress_pick_gfp(actor, pool);
 	void *batch[BULK_MAX];
 
 	if (!kpool_alloc_bulk(stress_pools[pool], size, gfp, n, batch)) {

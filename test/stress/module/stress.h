@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The stress: threads, softirqs and hard interrupts share three pools.
+ * The stress: threads, softirqs and hard interrupts share three pools. The
+ * third is a debug pool, or else an ordinary one with few classes.
  *
  * Objects and arenas wait in shared slots, for any actor on any CPU to check
  * and free. A slot's lock is only ever tried, so no context waits for another.
@@ -13,13 +14,17 @@
 #include <kpool.h>
 #include <linux/mm.h>
 #include <linux/prandom.h>
+#include <linux/sizes.h>
 
-enum stress_pool { PLAIN, LIMITED, DEBUGGED, NR_POOLS };
+enum stress_pool { PLAIN, LIMITED, THIRD, NR_POOLS };
 enum stress_context { THREAD, SOFTIRQ, HARDIRQ, NR_CONTEXTS };
 
 /* Every context keeps using this class of the plain pool, so that they meet on one list. */
 #define HOT_SIZE	64
 #define HOT_HELD	8
+
+/* Only stress_drain_step() meets the plain pool's limit. */
+#define PLAIN_LIMIT	SZ_256M
 
 /* One context of one worker. Only that context touches it while the worker runs a burst. */
 struct stress_actor {
@@ -71,7 +76,7 @@ static inline void stress_unlock(unsigned long *lock)
 /* object.c */
 enum stress_pool stress_pick_pool(struct stress_actor *actor);
 size_t stress_pick_size(struct stress_actor *actor);
-gfp_t stress_pick_gfp(struct stress_actor *actor);
+gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool);
 bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp);
 void stress_object_step(struct stress_actor *actor);
 void stress_bulk_step(struct stress_actor *actor);
@@ -81,6 +86,7 @@ void stress_objects_free(void);
 
 /* chain.c */
 void stress_hot_step(struct stress_actor *actor);
+void stress_drain_step(struct stress_actor *actor);
 void stress_flood_step(struct stress_actor *actor);
 void stress_chains_audit(struct stress_books *books);
 void stress_chains_free(void);

@@ -4,7 +4,8 @@
  *
  * The thread arms each timer anew once it has fired, so interrupts cannot starve
  * it, and scales the delay to its own speed, which differs a thousandfold
- * between kernels and emulators.
+ * between kernels and emulators. Every fourth burst is hot: it keeps to the fast
+ * paths, where a race may be one instruction wide.
  */
 #include "stress.h"
 
@@ -16,11 +17,12 @@
 
 #define BURST		2048	/* a thread's operations between chances to pause it */
 #define DELAY		128	/* the longest that a timer waits, in a thread's operations */
+#define DELAY_MAX_NS	100000000U
 
 struct interrupter {
 	struct hrtimer timer;
 	enum hrtimer_mode mode;
-	bool armed;
+	bool armed, hot;
 	struct stress_actor actor;
 };
 
@@ -28,7 +30,8 @@ struct worker {
 	struct task_struct *task;
 	struct stress_actor actor;
 	struct interrupter interrupters[2];
-	u32 delay_ns;
+	bool hot;
+	u32 delay_ns[2];	/* by @hot */
 	u64 operations[NR_CONTEXTS], crossed;
 };
 
@@ -57,8 +60,11 @@ static enum hrtimer_restart interrupt(struct hrtimer *timer)
 
 	for (i = 0; i < 3; i++)
 		stress_hot_step(&self->actor);
-	for (i = 0; i < 2; i++)
-		mixed_step(&self->actor);
+	if (!self->hot)
+		for (i = 0; i < 2; i++)
+			mixed_step(&self->actor);
+	else if (!stress_below(&self->actor, 4))
+		stress_drain_step(&self->actor);
 	/* Pairs with stress_invite_interrupts(): the next run may be on another CPU. */
 	smp_store_release(&self->armed, false);
 	return HRTIMER_NORESTART;
@@ -75,21 +81,22 @@ void stress_invite_interrupts(struct stress_actor *actor)
 		if (smp_load_acquire(&it->armed))
 			continue;
 		WRITE_ONCE(it->armed, true);
-		hrtimer_start(&it->timer, stress_below(actor, worker->delay_ns), it->mode);
+		it->hot = worker->hot;
+		hrtimer_start(&it->timer, stress_below(actor, worker->delay_ns[it->hot]), it->mode);
 	}
 }
 
-static void thread_step(struct stress_actor *actor)
+static void thread_step(struct stress_actor *actor, bool hot)
 {
 	u32 draw = stress_below(actor, 1024);
 	unsigned int i;
 
 	stress_invite_interrupts(actor);
-	if (!draw)
-		stress_flood_step(actor);
-	else if (draw < 64)
+	if (hot || draw < 16)
 		for (i = 0; i < 16; i++)
 			stress_hot_step(actor);
+	else if (draw == 16)
+		stress_flood_step(actor);
 	else
 		mixed_step(actor);
 }
@@ -107,13 +114,16 @@ static void burst(struct worker *worker)
 {
 	u64 delay, start = ktime_get_ns();
 	struct interrupter *it;
+	u32 *delay_ns;
 
+	worker->hot = !stress_below(&worker->actor, 4);
 	while (worker->actor.operations < BURST && !atomic_read(&stress_faults))
-		thread_step(&worker->actor);
+		thread_step(&worker->actor, worker->hot);
 
 	/* The burst may have slept, so the delay rises slowly. */
 	delay = div_u64((ktime_get_ns() - start) * DELAY, worker->actor.operations + 1);
-	worker->delay_ns = clamp_t(u64, delay, 1000, worker->delay_ns + worker->delay_ns / 4);
+	delay_ns = &worker->delay_ns[worker->hot];
+	*delay_ns = clamp_t(u64, delay, 1000, min(*delay_ns + *delay_ns / 4, DELAY_MAX_NS));
 
 	collect(worker, &worker->actor);
 	for (it = worker->interrupters; it < worker->interrupters + 2; it++) {
@@ -150,7 +160,8 @@ static void init_worker(struct worker *worker, u64 seed)
 	unsigned int i;
 
 	init_actor(&worker->actor, THREAD, seed);
-	worker->delay_ns = 100 * NSEC_PER_USEC;
+	worker->delay_ns[false] = 100 * NSEC_PER_USEC;
+	worker->delay_ns[true] = 100 * NSEC_PER_USEC;
 	for (i = 0; i < 2; i++) {
 		struct interrupter *it = &worker->interrupters[i];
 
