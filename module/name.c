@@ -10,7 +10,18 @@
 static DEFINE_HASHTABLE(names, 8);
 
 static char debug[256];
-module_param_string(debug, debug, sizeof(debug), 0644);
+static struct kparam_string debug_string = { .maxlen = sizeof(debug), .string = debug };
+
+/* Not the module's parameter lock: a consumer may create a pool while it holds its own. */
+static DEFINE_MUTEX(debug_lock);
+
+static int set_debug(const char *value, const struct kernel_param *param)
+{
+	guard(mutex)(&debug_lock);
+	return param_set_copystring(value, param);
+}
+
+module_param_call(debug, set_debug, param_get_string, &debug_string, 0644);
 MODULE_PARM_DESC(debug, "Make debug pools of those created with these names (NAME[,NAME], globs allowed)");
 
 static const char *fault_of(const char *name, size_t length)
@@ -84,9 +95,9 @@ bool kpool_name_debugged(const char *name)
 {
 	char patterns[sizeof(debug)], *rest = patterns, *pattern;
 
-	kernel_param_lock(THIS_MODULE);
+	mutex_lock(&debug_lock);
 	strscpy(patterns, debug, sizeof(patterns));
-	kernel_param_unlock(THIS_MODULE);
+	mutex_unlock(&debug_lock);
 
 	while ((pattern = strsep(&rest, ",")))
 		if (matches(strim(pattern), name))
