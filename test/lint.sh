@@ -13,18 +13,24 @@ scripts=$("$VM/fetch.sh" source 6.12)/scripts
 mapfile -t c_files < <(find docs include module test -name '*.[ch]' ! -name '*.mod.c' | sort)
 mapfile -t consumers < <(find docs test -name Kbuild -printf '%h\n' | sort)
 
-run_checkpatch() {
-	xargs -P "$(nproc)" -n 8 "$scripts/checkpatch.pl" --strict --no-tree --quiet --terse \
-		--no-summary --show-types "$@" -f
+# What checkpatch cannot judge in one file. A file may also say "checkpatch-ignore: TYPE,TYPE" in
+# a comment, with its reason.
+ignored_in() {
+	case $1 in
+	*/compat.h) echo LINUX_VERSION_CODE,CONSTANT_COMPARISON ;;
+	# It takes the layout of TRACE_EVENT() for badly wrapped calls.
+	module/trace.h) echo OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT ;;
+	*) sed -n 's/.*checkpatch-ignore: \([A-Z_,]*\).*/\1/p' "$1" | paste -sd, ;;
+	esac
 }
 
-# TRACE_EVENT() has a layout of its own, which checkpatch takes for badly wrapped calls.
 checkpatch() {
-	local status=0
+	local file
 
-	printf '%s\n' "${c_files[@]}" | grep -vx module/trace.h | run_checkpatch || status=1
-	echo module/trace.h | run_checkpatch --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT &&
-		return $status
+	for file in "${c_files[@]}"; do
+		echo "--ignore=$(ignored_in "$file"), $file"
+	done | xargs -P "$(nproc)" -L 1 "$scripts/checkpatch.pl" --strict --no-tree --quiet --terse \
+		--no-summary --show-types -f
 }
 
 shell() {
@@ -32,7 +38,7 @@ shell() {
 		shellcheck -f gcc dkms.conf
 }
 
-kernel_doc() { "$scripts/kernel-doc" -none -Wall -Wno-return "${c_files[@]}"; }
+kernel_doc() { "$scripts/kernel-doc" -none -Wall "${c_files[@]}"; }
 
 # build.sh compiles with W=1, and fails on a warning from the compiler or from sparse.
 warnings_and_sparse() {

@@ -6,6 +6,7 @@
 set -euo pipefail
 
 # Since 6.13 kbuild runs the compiler in the module's directory, with relative paths.
+# shellcheck disable=SC2016
 find "$PWD" -name .build -prune -o -name '.*.o.cmd' ! -name '*.mod.o.cmd' -print0 | sort -z |
 	xargs -0 awk -v kernel="$(realpath "$KDIR")" '
 	BEGIN { printf "[" }

@@ -17,8 +17,9 @@ static int resolve(const char *request, const struct kernel_param *param)
 {
 	const struct step root = { .path = "" }, *at = &root;
 	char buffer[256], *rest, *name;
-	KPOOL_SCOPED_ARENA(scratch, kpool_default);
 	struct step *step;
+
+	KPOOL_SCOPED_ARENA(scratch, kpool_default);
 
 	kpool_arena_init_buffer(&scratch, kpool_default, buffer, sizeof(buffer));
 	rest = kpool_arena_strndup(&scratch, request, strcspn(request, "\n"), GFP_KERNEL);
