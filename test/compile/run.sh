@@ -26,9 +26,9 @@ verdict() {
 	[ "$1" = PASS ] || failed+=("$work/$2.log")
 }
 
-# accepted NAME OBJECT
+# accepted NAME OBJECT [FLAG]
 accepted() {
-	if compile "$1" "$2" -Werror; then verdict PASS "$1"; else verdict FAIL "$1"; fi
+	if compile "$1" "$2" "-Werror ${3-}"; then verdict PASS "$1"; else verdict FAIL "$1"; fi
 }
 
 # refused NAME OBJECT DEFINITION REGEX: it fails, with an error that matches REGEX.
@@ -43,11 +43,13 @@ refused() {
 accepted right_types_compile typed.o
 refused constructor_of_another_type_is_refused typed.o INIT_TAG=other 'conn_init.*incompatible'
 refused constructor_that_returns_bool_is_refused typed.o INIT_RESULT=bool 'returns int'
-refused constructor_without_its_argument_is_refused typed.o INIT_ARGUMENTS= 'too few arguments'
+refused constructor_with_an_extra_argument_is_refused typed.o INIT_ARGUMENTS=0,0 'too many arg'
 refused destructor_of_another_type_is_refused typed.o FINI_TAG=other 'incompatible.*struct other'
 refused result_of_another_type_is_refused typed.o RESULT_TAG=other 'struct other.*incompatible'
 refused over_aligned_type_is_refused typed.o ALIGNMENT=128 'over-aligned'
-accepted compiler_knows_the_size_of_every_allocation sizes.o
-refused fortify_refuses_an_overrun sizes.o EXCESS=1 '__write_overflow'
+accepted compiler_knows_the_size_of_pool_objects sizes.o
+accepted compiler_knows_the_size_of_arena_memory sizes.o -DARENA
+# As for kmalloc, this one is only a warning.
+refused fortify_sees_an_overrun sizes.o 'EXCESS=1 -Werror' '__write_overflow'
 
 [ ${#failed[@]} = 0 ] || die "the compiler did not do as expected; see ${failed[*]}"

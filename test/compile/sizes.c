@@ -15,12 +15,17 @@
 	*out++ = p;									\
 } while (0)
 
-static void __used check_sizes(struct kpool *pool, struct kpool_arena *arena, void *old, void **out)
+static void __used check_pool(struct kpool *pool, void *old, void **out)
 {
 	KNOWS_SIZE(kpool_alloc(pool, 24, GFP_KERNEL));
 	KNOWS_SIZE(kpool_zalloc(pool, 24, GFP_KERNEL));
 	KNOWS_SIZE(kpool_alloc_array(pool, 3, 8, GFP_KERNEL));
 	KNOWS_SIZE(kpool_realloc(pool, old, 24, GFP_KERNEL));
+}
+
+#ifdef ARENA
+static void __used check_arena(struct kpool_arena *arena, void *old, void **out)
+{
 	KNOWS_SIZE(kpool_arena_alloc(arena, 24, GFP_KERNEL));
 	KNOWS_SIZE(kpool_arena_alloc_bytes(arena, 24, GFP_KERNEL));
 	KNOWS_SIZE(kpool_arena_alloc_aligned(arena, 24, 64, GFP_KERNEL));
@@ -29,6 +34,7 @@ static void __used check_sizes(struct kpool *pool, struct kpool_arena *arena, vo
 	KNOWS_SIZE(kpool_arena_realloc(arena, old, 8, 24, GFP_KERNEL));
 	KNOWS_SIZE(kpool_arena_memdup(arena, old, 24, GFP_KERNEL));
 }
+#endif
 
 static void * __used fill_object(struct kpool *pool)
 {

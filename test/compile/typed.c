@@ -13,7 +13,7 @@
 #define INIT_TAG	conn
 #endif
 #ifndef INIT_ARGUMENTS
-#define INIT_ARGUMENTS	, "peer"
+#define INIT_ARGUMENTS	"peer"
 #endif
 #ifndef FINI_TAG
 #define FINI_TAG	conn
@@ -52,7 +52,7 @@ static int __init typed_init(void)
 	long *counter __free(kpool_free) = kpool_new(kpool_default, long, GFP_KERNEL, counter_init);
 	struct RESULT_TAG *conn;
 
-	conn = kpool_new(kpool_default, struct conn, GFP_KERNEL, conn_init INIT_ARGUMENTS);
+	conn = kpool_new(kpool_default, struct conn, GFP_KERNEL, conn_init, INIT_ARGUMENTS);
 	kpool_delete((struct conn *)conn, conn_fini);
 	return PTR_ERR_OR_ZERO(counter);
 }

@@ -197,7 +197,8 @@ static void huge_sizes_give_null_at_once(struct kunit *test)
 
 	for (i = 0; i < ARRAY_SIZE(pools); i++) {
 		for (k = 0; k < 200; k++) {
-			KUNIT_EXPECT_NULL(test, kpool_alloc(pools[i], opaque(SIZE_MAX - k), GFP_KERNEL));
+			KUNIT_EXPECT_NULL(test, kpool_alloc(pools[i], opaque(SIZE_MAX - k),
+							    GFP_KERNEL));
 			KUNIT_EXPECT_NULL(test, kpool_zalloc(pools[i], opaque(INT_MAX + 1UL + k),
 							     GFP_KERNEL | __GFP_NOFAIL));
 		}

@@ -66,7 +66,8 @@ static void growing_array_holds_and_copies_at_most_four_times_its_size(struct ku
 		array = resize(test, &arena, old, size - 4, size);
 		array[size / 4 - 1] = size;
 		copied += array == old ? 0 : size - 4;
-		KUNIT_ASSERT_LE(test, kpool_arena_usage(&arena), max_t(size_t, 4 * size, PAGE_SIZE));
+		KUNIT_ASSERT_LE(test, kpool_arena_usage(&arena),
+				max_t(size_t, 4 * size, PAGE_SIZE));
 		KUNIT_ASSERT_LE(test, copied, 4 * size);
 	}
 	for (size = 4; size <= 16 * PAGE_SIZE; size += 4)
@@ -147,8 +148,9 @@ static void memdup_copies_and_aligns(struct kunit *test)
 
 static void strings_are_terminated_and_packed(struct kunit *test)
 {
-	static const char expected[] = "one\0\0tw\0three\0\0xxxx\0" "4:five\0";
+	static const char expected[] = "one\0\0tw\0three\0\0xxxx\0five:5\0";
 	char *unterminated = memset(scratch(test, 4), 'x', 4), *first;
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 
 	memset(must_bump(test, &arena, 100), 0xff, 100);
@@ -161,8 +163,8 @@ static void strings_are_terminated_and_packed(struct kunit *test)
 	kpool_arena_strndup(&arena, "three", SIZE_MAX, GFP_KERNEL);
 	kpool_arena_strndup(&arena, "none", 0, GFP_KERNEL);
 	kpool_arena_strndup(&arena, unterminated, 4, GFP_KERNEL);
-	KUNIT_EXPECT_STREQ(test, kpool_arena_asprintf(&arena, GFP_KERNEL, "%d:%s", 4, "five"),
-			   "4:five");
+	KUNIT_EXPECT_STREQ(test, kpool_arena_asprintf(&arena, GFP_KERNEL, "%s:%d", "five", 5),
+			   "five:5");
 	kpool_arena_asprintf(&arena, GFP_KERNEL, "%s", "");
 	KUNIT_EXPECT_EQ(test, memcmp(first, expected, sizeof(expected)), 0);
 }
@@ -170,6 +172,7 @@ static void strings_are_terminated_and_packed(struct kunit *test)
 static void asprintf_takes_a_string_longer_than_a_block(struct kunit *test)
 {
 	char *word = memset(scratch(test, PAGE_SIZE + 1), 'w', PAGE_SIZE), *s;
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 
 	must_bump(test, &arena, 8);

@@ -28,7 +28,8 @@ static void usage_stays_within_a_tenth_of_what_was_asked(struct kunit *test)
 {
 	struct request *requests = must_alloc(test, NEW_POOL(test), REQUESTS * sizeof(*requests));
 	/* The bound is for 4 KiB blocks; a larger one may be nearly all unused. */
-	size_t slack = PAGE_SIZE > SZ_4K ? PAGE_SIZE : 0;
+	size_t slack = PAGE_SIZE - SZ_4K;
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 	size_t asked = 0, usage, worst = 0;
 	unsigned int i;

@@ -56,6 +56,7 @@ static void mark_of_an_empty_arena_frees_everything_again_and_again(struct kunit
 static void endless_rounds_hold_no_more_than_the_first_few(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	unsigned int round;
 	u64 peak = 0;
@@ -81,6 +82,7 @@ static void endless_rounds_hold_no_more_than_the_first_few(struct kunit *test)
 static void steady_reset_loop_leaves_the_page_allocator_alone(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	unsigned int round, i;
 	u64 held = 0;
@@ -115,6 +117,7 @@ static void stale_and_foreign_marks_are_misuse_and_do_nothing(struct kunit *test
 {
 	struct kpool *pool = NEW_POOL(test);
 	struct kpool_arena_mark outer, inner;
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	KPOOL_SCOPED_ARENA(other, pool);
 
@@ -159,6 +162,7 @@ static int add_step(struct kpool_arena *arena, struct journal *journal, unsigned
 static void actions_run_once_newest_first_when_they_are_passed(struct kunit *test)
 {
 	struct journal *journal = scratch(test, sizeof(*journal));
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 	struct kpool_arena_mark mark;
 
@@ -201,7 +205,8 @@ static void actions_run_before_any_memory_goes(struct kunit *test)
 	struct witness witness = { .arena = &arena };
 	size_t usage;
 
-	KUNIT_ASSERT_EQ(test, kpool_arena_add_action_or_reset(&arena, look, &witness, GFP_KERNEL), 0);
+	KUNIT_ASSERT_FALSE(test,
+			   kpool_arena_add_action_or_reset(&arena, look, &witness, GFP_KERNEL));
 	witness.p = must_bump(test, &arena, 5000);
 	fill(witness.p, 5000, 1);
 	usage = kpool_arena_usage(&arena);
@@ -213,6 +218,7 @@ static void actions_run_before_any_memory_goes(struct kunit *test)
 static void action_that_cannot_be_added_runs_at_once(struct kunit *test)
 {
 	struct journal *journal = scratch(test, sizeof(*journal));
+
 	KPOOL_SCOPED_ARENA(arena, NEW_FULL_POOL(test));
 
 	KUNIT_EXPECT_EQ(test, add_step(&arena, journal, 7), -ENOMEM);

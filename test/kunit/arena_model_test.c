@@ -86,8 +86,8 @@ static void adopt(struct model *model, struct piece *piece, void *p, size_t size
 	struct piece *other;
 
 	for (other = model->pieces; other < model->pieces + PIECES; other++)
-		if (other != piece && other->size && p < other->p + other->size && other->p < p + size)
-			KUNIT_FAIL(model->test, "step %u overlaps step %u", model->now, other->born);
+		if (other != piece && p < other->p + other->size && other->p < p + size)
+			KUNIT_FAIL(model->test, "steps %u and %u overlap", other->born, model->now);
 	*piece = (struct piece){ p, size, model->now, roll(model, 256) };
 	fill(p, size, piece->seed);
 }
@@ -194,7 +194,8 @@ static void add_action(struct model *model)
 		return;
 	model->actions[model->nr_actions++].model = model;
 	announce(model, 3 * sizeof(void *), 8);
-	err = kpool_arena_add_action_or_reset(&model->arena, act, &model->actions[before], GFP_KERNEL);
+	err = kpool_arena_add_action_or_reset(&model->arena, act, &model->actions[before],
+					      GFP_KERNEL);
 	KUNIT_ASSERT_EQ(model->test, model->nr_actions, before + served(model, !err));
 }
 

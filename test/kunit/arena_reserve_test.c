@@ -27,11 +27,12 @@ static void allocate_batch(struct batch *batch)
 {
 	struct kpool_arena *arena = &batch->arena;
 	void *bytes = kpool_arena_alloc_bytes(arena, 3, GFP_NOWAIT);
-	void *large = kpool_arena_zalloc(arena, 2 * PAGE_SIZE, GFP_NOWAIT);
+	size_t size = 2 * PAGE_SIZE;
+	void *large = kpool_arena_zalloc(arena, size, GFP_NOWAIT);
 
 	batch->in_nmi = in_nmi();
-	batch->served = bytes && large && all_bytes(large, 0, 2 * PAGE_SIZE) &&
-			kpool_arena_realloc(arena, large, 2 * PAGE_SIZE, 3 * PAGE_SIZE, GFP_NOWAIT) &&
+	batch->served = bytes && large && all_bytes(large, 0, size) &&
+			kpool_arena_realloc(arena, large, size, size + PAGE_SIZE, GFP_NOWAIT) &&
 			kpool_arena_realloc(arena, bytes, 3, 30, GFP_NOWAIT) &&
 			kpool_arena_alloc_aligned(arena, 64, 128, GFP_NOWAIT) &&
 			kpool_arena_alloc_array(arena, 5, 7, GFP_NOWAIT) &&
@@ -53,7 +54,8 @@ static void check_batch(struct kunit *test, void (*run)(struct batch *batch), bo
 
 		kpool_arena_init(&batch->arena, pools[i]);
 		must_bump(test, &batch->arena, 5);
-		KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&batch->arena, BATCH_BYTES, GFP_KERNEL), 0);
+		KUNIT_ASSERT_FALSE(test,
+				   kpool_arena_reserve(&batch->arena, BATCH_BYTES, GFP_KERNEL));
 		usage = kpool_arena_usage(&batch->arena);
 		KUNIT_EXPECT_EQ(test, kpool_set_limit(pools[i], usage), 0);
 		kpool_fail_nth(pools[i], 1);
@@ -124,6 +126,7 @@ static void reserved_batch_is_served_in_an_nmi(struct kunit *test)
 static void reservation_is_contiguous_to_its_last_byte(struct kunit *test)
 {
 	static const size_t sizes[] = { 2, 100, PAGE_SIZE, PAGE_SIZE + 1, 5 * PAGE_SIZE };
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 	size_t usage, i;
 	void *p;
@@ -166,7 +169,7 @@ static void reservation_outlasts_a_request_that_does_not_fit_it(struct kunit *te
 			KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, 200, GFP_KERNEL), 0);
 			must_bump(test, &arena, size);
 			usage = kpool_arena_usage(&arena);
-			KUNIT_EXPECT_NOT_NULL(test, kpool_arena_alloc_bytes(&arena, 200, GFP_NOWAIT));
+			KUNIT_EXPECT_TRUE(test, kpool_arena_alloc_bytes(&arena, 200, GFP_NOWAIT));
 			KUNIT_EXPECT_EQ(test, kpool_arena_usage(&arena), usage);
 		}
 	}

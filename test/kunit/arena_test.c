@@ -9,6 +9,11 @@ static void *packed(struct kpool_arena *arena, size_t size)
 	return opaque_ptr(kpool_arena_alloc_bytes(arena, size, GFP_KERNEL));
 }
 
+static void *aligned(struct kpool_arena *arena, size_t size, size_t align)
+{
+	return opaque_ptr(kpool_arena_alloc_aligned(arena, size, align, GFP_KERNEL));
+}
+
 static void unused_arenas_cost_nothing(struct kunit *test)
 {
 	struct kpool_arena *arenas = must_alloc(test, NEW_POOL(test), 10000 * sizeof(*arenas));
@@ -55,6 +60,7 @@ static void block_is_used_to_its_last_byte(struct kunit *test)
 static void above_a_quarter_gets_its_own_block_and_a_quarter_starts_a_new_one(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *first = must_bump(test, &arena, 8), *p;
 
@@ -71,6 +77,7 @@ static void above_a_quarter_gets_its_own_block_and_a_quarter_starts_a_new_one(st
 static void any_alignment_up_to_a_page_is_met_inside_a_block(struct kunit *test)
 {
 	static const size_t sizes[] = { 1, QUARTER, QUARTER + 1, PAGE_SIZE + 1 };
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 	size_t align, i;
 
@@ -81,7 +88,7 @@ static void any_alignment_up_to_a_page_is_met_inside_a_block(struct kunit *test)
 			/* Leave less of the block than most alignments. */
 			must_bump(test, &arena, 8);
 			must_bump(test, &arena, PAGE_SIZE - 8 - 37);
-			p = opaque_ptr(kpool_arena_alloc_aligned(&arena, sizes[i], align, GFP_KERNEL));
+			p = aligned(&arena, sizes[i], align);
 			KUNIT_ASSERT_NOT_NULL(test, p);
 			KUNIT_EXPECT_EQ_MSG(test, (unsigned long)p % align, 0, "%zu", sizes[i]);
 			if (sizes[i] <= QUARTER)
@@ -96,12 +103,13 @@ static void other_alignments_and_zone_flags_are_misuse(struct kunit *test)
 {
 	static const size_t aligns[] = { 0, 3, 24, 2 * PAGE_SIZE, SIZE_MAX };
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *first = must_bump(test, &arena, 1);
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(aligns); i++) {
-		KUNIT_EXPECT_NULL(test, kpool_arena_alloc_aligned(&arena, 8, aligns[i], GFP_KERNEL));
+		KUNIT_EXPECT_NULL(test, aligned(&arena, 8, aligns[i]));
 		expect_misuse(test, pool, "alignment");
 	}
 	KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, 8, GFP_KERNEL | __GFP_DMA));
@@ -134,7 +142,7 @@ static void huge_sizes_give_null_and_change_nothing(struct kunit *test)
 
 		KUNIT_EXPECT_NULL(test, packed(&arena, size));
 		KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, size, GFP_KERNEL));
-		KUNIT_EXPECT_NULL(test, kpool_arena_alloc_aligned(&arena, size, PAGE_SIZE, GFP_KERNEL));
+		KUNIT_EXPECT_NULL(test, aligned(&arena, size, PAGE_SIZE));
 		KUNIT_EXPECT_NULL(test, kpool_arena_realloc(&arena, first, 101, size, GFP_KERNEL));
 		KUNIT_EXPECT_NULL(test, kpool_arena_memdup(&arena, first, size, GFP_KERNEL));
 		KUNIT_EXPECT_EQ(test, kpool_arena_reserve(&arena, size, GFP_KERNEL), -ENOMEM);
@@ -149,6 +157,7 @@ static void huge_sizes_give_null_and_change_nothing(struct kunit *test)
 static void refusal_at_the_pools_limit_changes_nothing(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .limit = PAGE_SIZE);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *first = must_bump(test, &arena, 8);
 
@@ -163,6 +172,7 @@ static void refusal_at_the_pools_limit_changes_nothing(struct kunit *test)
 static void usage_is_what_the_pool_counts(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	size_t asked = 0, size;
 
@@ -205,6 +215,7 @@ static void destroy_arena(void *arena)
 static void arena_is_destroyed_in_any_context(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	enum context context;
 	unsigned int i;
@@ -223,6 +234,7 @@ static void arena_is_destroyed_in_any_context(struct kunit *test)
 static void accounted_blocks_are_not_kept_for_others(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 
 	must_bump(test, &arena, 8);

@@ -140,6 +140,7 @@ static void clean_destroy_logs_nothing(struct kunit *test)
 static void live_memory_is_logged_and_outlives_its_pool(struct kunit *test)
 {
 	struct kpool *pool = must_create(test, "kunit-live");
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *objects[NR_KINDS], *bumped = must_bump(test, &arena, 100);
 	unsigned int i;

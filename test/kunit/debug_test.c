@@ -136,7 +136,8 @@ static void write_after_free_is_reported_by_the_next_shrink(struct kunit *test)
 		careless_free(p);
 		flip(p + kinds[i] - 1);
 		kpool_shrink(pool);
-		expect_misuse(test, pool, "write after free*by careless_alloc*freed by careless_free");
+		expect_misuse(test, pool,
+			      "write after free*by careless_alloc*freed by careless_free");
 	}
 }
 
@@ -189,6 +190,7 @@ static void leaks_are_grouped_by_caller_at_destroy(struct kunit *test)
 static void arena_overrun_is_reported_at_rewind(struct kunit *test)
 {
 	struct kpool *pool = NEW_DEBUG_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	struct kpool_arena_mark mark = kpool_arena_save(&arena);
 	void *p = opaque_ptr(kpool_arena_alloc_bytes(&arena, 13, GFP_KERNEL));
@@ -203,6 +205,7 @@ static void arena_overrun_is_reported_at_rewind(struct kunit *test)
 static void rewound_memory_is_poisoned_and_watched(struct kunit *test)
 {
 	struct kpool *pool = NEW_DEBUG_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	struct kpool_arena_mark mark = kpool_arena_save(&arena);
 	void *p = memset(must_bump(test, &arena, 50), 1, 50);
@@ -217,6 +220,7 @@ static void rewound_memory_is_poisoned_and_watched(struct kunit *test)
 static void arena_memory_cannot_be_freed_to_the_pool(struct kunit *test)
 {
 	struct kpool *pool = NEW_DEBUG_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 
 	kpool_free(must_bump(test, &arena, 50));

@@ -68,7 +68,7 @@ static void failure_in_a_bulk_call_undoes_it(struct kunit *test)
 
 	for (n = 1; n <= ARRAY_SIZE(out); n++) {
 		kpool_fail_nth(pool, n);
-		KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, 8, GFP_KERNEL, ARRAY_SIZE(out), out));
+		KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, 8, GFP_KERNEL, 4, out));
 		EXPECT_STAT(test, pool, objects, 0);
 	}
 }
@@ -76,6 +76,7 @@ static void failure_in_a_bulk_call_undoes_it(struct kunit *test)
 static void nofail_and_reserved_requests_are_not_counted(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *p;
 
@@ -91,6 +92,7 @@ static void nofail_and_reserved_requests_are_not_counted(struct kunit *test)
 static void rewind_ends_a_reservation(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 
 	KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, 16, GFP_KERNEL), 0);

@@ -80,8 +80,9 @@ static void every_level_of_reclaim_is_served(struct kunit *test)
 {
 	static const gfp_t flags[] = {
 		GFP_NOFS, GFP_NOIO, GFP_NOWAIT, GFP_ATOMIC, GFP_USER, GFP_KERNEL | __GFP_NORETRY,
-		GFP_KERNEL | __GFP_RETRY_MAYFAIL, GFP_KERNEL | __GFP_NOFAIL, GFP_NOFS | __GFP_NOFAIL,
-		GFP_KERNEL | __GFP_RECLAIMABLE, GFP_KERNEL | __GFP_COMP, GFP_ATOMIC | __GFP_MEMALLOC,
+		GFP_KERNEL | __GFP_RETRY_MAYFAIL, GFP_KERNEL | __GFP_NOFAIL,
+		GFP_NOFS | __GFP_NOFAIL, GFP_KERNEL | __GFP_RECLAIMABLE,
+		GFP_KERNEL | __GFP_COMP, GFP_ATOMIC | __GFP_MEMALLOC,
 	};
 	struct kpool *pool = NEW_POOL(test);
 	unsigned int i, k;

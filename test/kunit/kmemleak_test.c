@@ -42,7 +42,7 @@ static void plant(void *data, unsigned int id)
 /* kmemleak takes its commands only from user space. */
 static int run_shell(char *script)
 {
-	char *argv[] = { "/bin/sh", "-c", script, NULL }, *envp[] = { NULL };
+	char *argv[4] = { "/bin/sh", "-c", script }, *envp[1] = {};
 
 	return call_usermodehelper(argv[0], argv, envp, UMH_WAIT_PROC);
 }

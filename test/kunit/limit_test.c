@@ -52,6 +52,7 @@ static void refusals_charge_nothing_and_touch_nothing(struct kunit *test)
 static void only_nofail_passes_the_limit(struct kunit *test)
 {
 	struct kpool *pool = NEW_FULL_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	unsigned int i;
 

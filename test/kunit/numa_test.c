@@ -89,6 +89,7 @@ static void remote_sized_and_bulk_frees_do_not_stay_remote(struct kunit *test)
 static void arena_does_not_reuse_another_nodes_blocks(struct kunit *test)
 {
 	unsigned int cpus[] = { nth_cpu(0), remote_cpu(test) }, round, i;
+
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 
 	for (round = 0; round < 4; round++) {

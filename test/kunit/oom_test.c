@@ -95,6 +95,7 @@ static void handler_is_not_called_for_an_impossible_size(struct kunit *test)
 {
 	struct kpool *pool = NEW_FULL_POOL(test);
 	struct evictor *evictor = new_evictor(test, pool);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 
 	KUNIT_EXPECT_NULL(test, kpool_alloc(pool, opaque(INT_MAX + 1UL), GFP_KERNEL));
@@ -120,6 +121,7 @@ static void eviction_serves_every_way_to_allocate(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .limit = 32 * PAGE_SIZE);
 	struct evictor *evictor = fill_for_eviction(test, pool, PAGE_SIZE / 16, 4);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	void *objects[4] = {};
 

@@ -23,7 +23,8 @@ static void realloc_to_zero_frees(struct kunit *test)
 	for (i = 0; i < NR_KINDS; i++) {
 		void *p = must_alloc(test, pool, kinds[i]);
 
-		KUNIT_EXPECT_PTR_EQ(test, kpool_realloc(pool, p, opaque(0), GFP_KERNEL), ZERO_SIZE_PTR);
+		p = kpool_realloc(pool, p, opaque(0), GFP_KERNEL);
+		KUNIT_EXPECT_PTR_EQ(test, p, ZERO_SIZE_PTR);
 		EXPECT_STAT(test, pool, objects, 0);
 	}
 	KUNIT_EXPECT_PTR_EQ(test, kpool_realloc(pool, NULL, opaque(0), GFP_KERNEL), ZERO_SIZE_PTR);
@@ -37,7 +38,7 @@ static void check_resize(struct kunit *test, struct kpool *pool, size_t from, si
 	p = kpool_realloc(pool, p, to, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, p);
 	KUNIT_EXPECT_TRUE_MSG(test, filled(p, min(from, to), to), "%zu to %zu", from, to);
-	KUNIT_EXPECT_EQ_MSG(test, (unsigned long)p % promised_alignment(to), 0, "%zu to %zu", from, to);
+	KUNIT_EXPECT_EQ_MSG(test, (unsigned long)p % promised_alignment(to), 0, "from %zu", from);
 	memset(p, 1, to);
 	kpool_free_sized(pool, p, to);
 	EXPECT_STAT(test, pool, objects, 0);
@@ -46,7 +47,9 @@ static void check_resize(struct kunit *test, struct kpool *pool, size_t from, si
 static void realloc_keeps_contents_and_alignment_across_levels(struct kunit *test)
 {
 	struct kpool *pools[] = {
-		NEW_POOL(test), NEW_POOL(test, .max_small = 100), NEW_POOL(test, .flags = KPOOL_DEBUG)
+		NEW_POOL(test),
+		NEW_POOL(test, .max_small = 100),
+		NEW_POOL(test, .flags = KPOOL_DEBUG),
 	};
 	unsigned int i, from, to;
 

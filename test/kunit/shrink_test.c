@@ -9,6 +9,7 @@
 static void shrink_reaches_every_cpu(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	unsigned int cpu;
 	size_t size;
@@ -120,6 +121,7 @@ static void pool_that_used_every_class_on_every_cpu_keeps_2m_a_cpu(struct kunit 
 static void pool_keeps_2m_a_cpu_of_a_destroyed_arena(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 
 	while (kpool_arena_usage(&arena) < PEAK) {

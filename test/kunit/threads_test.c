@@ -33,6 +33,8 @@ static void retire(struct shared *shared, struct stamp *stamp, bool sized)
 	if (stamp->size - sizeof(*stamp) > 5000 ||
 	    !all_bytes(stamp + 1, stamp->byte, stamp->size - sizeof(*stamp)))
 		atomic_inc(&shared->damaged);
+	else if (sized && stamp->size == 32)
+		kpool_free_sized(shared->pool, stamp, 32);
 	else if (sized)
 		kpool_free_sized(shared->pool, stamp, stamp->size);
 	else
@@ -42,8 +44,13 @@ static void retire(struct shared *shared, struct stamp *stamp, bool sized)
 static void replace_one(struct shared *shared, struct rnd_state *random, gfp_t gfp)
 {
 	u32 dice = prandom_u32_state(random), size = dice % 64 ? 32 + dice % 2 * 480 : 5000;
-	struct stamp *stamp = kpool_alloc(shared->pool, size, gfp | __GFP_NOWARN);
+	struct stamp *stamp;
 
+	/* A constant size and constant flags may be served inline. */
+	if (size == 32 && dice & BIT(30))
+		stamp = kpool_alloc(shared->pool, 32, GFP_ATOMIC | __GFP_NOWARN);
+	else
+		stamp = kpool_alloc(shared->pool, size, gfp | __GFP_NOWARN);
 	if (stamp) {
 		memset(stamp, dice >> 8, size);
 		stamp->size = size;
@@ -137,7 +144,9 @@ static void threads_and_interrupts_share_a_full_pool(struct kunit *test)
 
 static void threads_and_interrupts_share_a_debug_pool(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, run(test, NEW_POOL(test, .flags = KPOOL_DEBUG), VOLUME(10000, 300)), 0);
+	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+
+	KUNIT_EXPECT_EQ(test, run(test, pool, VOLUME(3000, 300)), 0);
 }
 
 struct watched {

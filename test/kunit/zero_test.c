@@ -61,7 +61,8 @@ static void check_arena(struct kunit *test, struct kpool_arena *arena, gfp_t gfp
 		for (i = 0; i < 3 * ARRAY_SIZE(sizes); i++) {
 			size_t size = sizes[(i + round) % ARRAY_SIZE(sizes)];
 
-			expect_clean_then_dirty(test, kpool_arena_alloc_bytes(arena, size, gfp), size);
+			p = kpool_arena_alloc_bytes(arena, size, gfp);
+			expect_clean_then_dirty(test, p, size);
 		}
 
 		/* What a realloc gives back is handed out again too. */
@@ -103,6 +104,7 @@ static void gfp_zero_clears_rewound_arena_memory(struct kunit *test)
 static void zalloc_clears(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
+
 	KPOOL_SCOPED_ARENA(arena, pool);
 	unsigned int round;
 

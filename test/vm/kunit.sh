@@ -53,8 +53,9 @@ parse() {
 
 	tool=$("$VM/fetch.sh" source "$SERIES")/tools/testing/kunit/kunit.py
 	{
-		grep -aq '^KTAP version' "$log" || printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
-		sed -n '/guest: started/,$p' "$log"
+		grep -aqE '^(\[.*\] )?KTAP version' "$log" ||
+			printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
+		sed '1,/guest: started/d; s/^\[[ 0-9.]*\] //' "$log"
 	} | python3 -B "$tool" parse
 }
 
