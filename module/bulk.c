@@ -1,44 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Many objects at once. A run of them shares one section, whose length the
- * list's cap bounds, and keeps the list's head in a register.
+ * list's cap bounds, and keeps the list's head in a register. The loops count
+ * up to zero from the end of the run, which spares a compare for each object.
  */
 #include "pool.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
 static __always_inline size_t pop_run(struct __kpool_cache __percpu *cache, size_t n, void **out)
 {
-	void *object, *next, **slot = out, **end = out + n;
-	const struct __kpool_map map = {
-		.base = __kpool_map.base,
-		.span = data_race(__kpool_map.span),
-		.key = __kpool_map.key,
-	};
+	void *head, *next, **end = out + n;
+	long i;
 
 	if (!__kpool_cache_enter(cache))
 		return 0;
-	object = raw_cpu_read(cache->head);
-#pragma GCC unroll 4
-	for (; slot != end; slot++) {
-		if (!__kpool_link_read(&map, object, &next))
+	head = raw_cpu_read(cache->head);
+	for (i = -n; i; i++) {
+		end[i] = head;
+		if (!kpool_link_read(head, &next))
 			break;
-		__kpool_poke(object, 0);
-		*slot = object;
-		object = next;
+		__kpool_poke(head, 0);
+		head = next;
 	}
-	raw_cpu_write(cache->head, object);
-	n = slot - out;
+	raw_cpu_write(cache->head, head);
+	n += i;
 	raw_cpu_add(cache->room, n);
 	__kpool_cache_leave(cache);
 	return n;
 }
 
+/* Adding this to an address, unlike subtracting the page's, needs no copy of it on x86. */
+static __always_inline unsigned long negated_page(const void *p)
+{
+	unsigned long negated = -((unsigned long)p & PAGE_MASK);
+
+	OPTIMIZER_HIDE_VAR(negated);
+	return negated;
+}
+
 /* Push the first of @objects, and those after it that share its list. Returns how many. */
 static __always_inline size_t push_run(size_t n, void **objects)
 {
+	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
+	unsigned long known = negated_page(*objects);
 	struct page *page = kpool_local_page(*objects);
-	void *head, *object = *objects, **slot = objects, **end;
 	struct __kpool_cache __percpu *cache;
+	void *head, **end;
+	long i;
 
 	if (!page || want_init_on_free())
 		return 0;
@@ -47,27 +55,27 @@ static __always_inline size_t push_run(size_t n, void **objects)
 		return 0;
 
 	head = raw_cpu_read(cache->head);
-	end = objects + min_t(size_t, n, object == head ? 0 : raw_cpu_read(cache->room));
-	if (likely(slot != end)) {
-		kpool_small_poison(page, object);
-		kpool_link_write(object, head);
-		head = *slot++;
-	}
-#pragma GCC unroll 4
-	for (; slot != end; slot++) {
+	n = min_t(size_t, n, raw_cpu_read(cache->room));
+	end = objects + n;
+	for (i = -n; i; i++) {
+		void *object = end[i];
+
 		/* Another object on the same page needs no lookup. */
-		object = *slot;
-		if (unlikely(((unsigned long)object ^ (unsigned long)head) - 1 >= PAGE_SIZE - 1)) {
+		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
 			page = kpool_local_page(object);
-			if (!page || kpool_page_cache(page) != cache || object == head)
+			if (!page || kpool_page_cache(page) != cache)
 				break;
+			known = negated_page(object);
 		}
+		if (unlikely(object == head))
+			break;
 		kpool_small_poison(page, object);
-		kpool_link_write(object, head);
+		__kpool_link_write(&map, object, head);
 		head = object;
 	}
 	raw_cpu_write(cache->head, head);
-	n = slot - objects;
+	OPTIMIZER_HIDE_VAR(i);	/* or the sum is made in every round */
+	n += i;
 	raw_cpu_sub(cache->room, n);
 	__kpool_cache_leave(cache);
 	return n;
@@ -96,6 +104,16 @@ void kpool_free_bulk(size_t n, void **objects)
 }
 EXPORT_SYMBOL_GPL(kpool_free_bulk);
 
+/* Prepare @objects, up to a NULL or all @n. Returns how many. */
+static size_t prepare_run(size_t size, bool clear, size_t n, void **objects)
+{
+	size_t i;
+
+	for (i = 0; i < n && objects[i]; i++)
+		kpool_small_prepare(objects[i], size, clear);
+	return i;
+}
+
 /* Finish a call whose first run is in @out, up to a NULL or all @n, as it came off the list. */
 static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
 				unsigned long caller)
@@ -104,8 +122,7 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 	size_t done = 0, popped;
 
 	for (;;) {
-		for (; done < n && out[done]; done++)
-			kpool_small_prepare(out[done], size, clear);
+		done += prepare_run(size, clear, n - done, out + done);
 		if (done == n)
 			return true;
 
