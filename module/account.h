@@ -38,6 +38,9 @@ static inline void kpool_note_peak(struct kpool *pool)
 	long held = atomic_long_read(&pool->held);
 	long peak = atomic_long_read(&pool->peak);
 
+	if (likely(held <= peak))
+		return;
+	held -= atomic_long_read(&pool->pending);
 	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
 		;
 }

@@ -201,6 +201,12 @@ static size_t own_capacity(struct kpool_arena *arena, void *p)
 	return kpool_block_read(p, &label) && (label.tag & KPOOL_TAG_OWN) ? label.capacity : 0;
 }
 
+/* The buffer may be a guarded object too, but it is not this arena's to resize. */
+static bool may_be_guarded(const struct kpool_arena *arena, void *p)
+{
+	return arena->pool->debug && !kpool_arena_in_buffer(arena, (unsigned long)p);
+}
+
 static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
 {
 	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
@@ -217,8 +223,9 @@ static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t s
 		arena->next = end;
 	} else if (own_capacity(arena, p)) {
 		kpool_arena_take_back(arena, end, (unsigned long)p + old_size);
-	} else if (arena->pool->debug && size) {
-		kpool_guard_resize(p, size, 0, caller);
+	} else if (may_be_guarded(arena, p) && size && !arena->reserved) {
+		/* This takes a lock, which the holder of a reservation may be unable to. */
+		kpool_guard_resize(p, size, caller);
 	}
 }
 
@@ -231,8 +238,13 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
 	if (req->gfp & __GFP_THISNODE)
 		return false;
-	if (arena->pool->debug)
-		return kpool_guard_resize(p, req->size, req->gfp, req->caller);
+	if (may_be_guarded(arena, p)) {
+		if (!kpool_guard_resize(p, req->size, req->caller))
+			return false;
+		if (want_init_on_alloc(req->gfp))
+			memset(p + old_size, 0, more);
+		return true;
+	}
 	if (req->size > own_capacity(arena, p))
 		return false;
 	hand_out(arena, p + old_size, more, req->gfp);

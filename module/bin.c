@@ -188,6 +188,7 @@ static bool put_one(struct kpool_block *block, void *object, struct list_head *s
 	unsigned int objects = kpool_classes[bin->class].objects;
 
 	if (!block->free) {
+		__kpool_poke(object, 0);	/* under init_on_free, the one word left to clear */
 		block->tail = object;
 		list_move_tail(&block->list, &bin->partial);
 	} else if (block->free == objects || block->head == object) {

@@ -138,7 +138,10 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 		if (done + popped < n)
 			out[done + popped] = NULL;
 	}
+	/* What the call took must not stay charged. */
 	free_rest(done, out, caller);
+	if (done)
+		kpool_release(pool);
 	return false;
 }
 

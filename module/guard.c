@@ -18,7 +18,6 @@
 #include "guard.h"
 #include "trace.h"
 
-#define KPOOL_RED_ZONE		16
 #define KPOOL_RED		0xcc
 #define KPOOL_QUARANTINE	SZ_1M
 
@@ -312,7 +311,7 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 }
 
 /* Resize an arena's allocation in place, if it is guarded and its block has the room. */
-bool kpool_guard_resize(const void *p, size_t size, gfp_t gfp, unsigned long caller)
+bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 {
 	struct kpool_guard *guard;
 	unsigned long flags;
@@ -333,8 +332,6 @@ bool kpool_guard_resize(const void *p, size_t size, gfp_t gfp, unsigned long cal
 		if (over)
 			report(guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);
-		if (want_init_on_alloc(gfp))
-			memset(guard->object + old_size, 0, size - old_size);
 	} else {
 		memset(guard->object + size, KPOOL_RED, old_size - size);
 		kpool_expose(p, size, ALIGN(old_size, 8));

@@ -43,6 +43,8 @@ static void forget(struct kpool *pool)
 {
 	list_del(&pool->list);
 	kpool_hotplug_remove(pool);
+	/* An arena that outlived the pool may have grown, and armed this again. */
+	cancel_delayed_work_sync(&pool->trim);
 	if (pool->debug)
 		static_branch_dec(&__kpool_debugging);
 

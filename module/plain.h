@@ -14,6 +14,9 @@
 #include "block.h"
 #include "trace.h"
 
+/* Above this, a request that is still with the kernel is kept out of other requests' peaks. */
+#define KPOOL_BIG_BLOCK	SZ_128K
+
 struct kpool_header {
 	void *owner;
 	u32 held;
@@ -104,17 +107,27 @@ static __always_inline void *kpool_plain_alloc(struct kpool *pool, struct kpool_
 {
 	size_t slab = label->tag & KPOOL_TAG_PAGES ? 0 : kpool_slab_bytes(size, req->align);
 	gfp_t gfp = req->gfp | __GFP_NOWARN;
-	void *block;
+	bool big = size > KPOOL_BIG_BLOCK;
+	void *block = NULL;
 
 	label->held = slab ?: PAGE_ALIGN(size);
-	if (unlikely(!kpool_charge(pool, label->held, req)))
+	if (unlikely(big)) {
+		/* Even a brief charge could get another request refused. */
+		req->over_limit = false;
+		if (!kpool_block_possible(size, gfp))
+			return NULL;
+		atomic_long_add(label->held, &pool->pending);
+	}
+	if (likely(kpool_charge(pool, label->held, req))) {
+		block = slab ? kpool_slab_block(req->align, gfp, label) : kpool_page_run(gfp, label);
+		if (unlikely(!block))
+			kpool_uncharge(pool, label->held);
+	}
+	if (unlikely(big))
+		atomic_long_sub(label->held, &pool->pending);
+	if (unlikely(!block))
 		return NULL;
 
-	block = slab ? kpool_slab_block(req->align, gfp, label) : kpool_page_run(gfp, label);
-	if (unlikely(!block)) {
-		kpool_uncharge(pool, label->held);
-		return NULL;
-	}
 	kpool_note_peak(pool);
 	trace_kpool_block_alloc(pool, block, label->held);
 	return block;

@@ -109,6 +109,14 @@ static bool call_handler(struct kpool *pool, const struct kpool_request *req)
 	return retry;
 }
 
+static bool must_not_fail(const struct kpool *pool, const struct kpool_request *req)
+{
+	size_t red_zones = pool->debug ? req->align + 2 * KPOOL_RED_ZONE : 0;
+
+	return (req->asked & __GFP_NOFAIL) && gfpflags_allow_blocking(req->asked) &&
+	       kpool_block_possible(req->size + red_zones, req->asked);
+}
+
 /*
  * An attempt at @req has failed. Returns true if another is worth making, and
  * otherwise counts the failure. Attempts carry __GFP_NOFAIL only once all else
@@ -126,8 +134,7 @@ bool kpool_retry(struct kpool *pool, struct kpool_request *req)
 		return true;
 	}
 
-	if ((req->asked & __GFP_NOFAIL) && gfpflags_allow_blocking(req->asked) &&
-	    kpool_block_possible(req->size, req->asked)) {
+	if (must_not_fail(pool, req)) {
 		req->gfp = (req->gfp | __GFP_NOFAIL) & ~(__GFP_NORETRY | __GFP_RETRY_MAYFAIL);
 		return true;
 	}

@@ -102,6 +102,7 @@ struct kpool {
 
 	atomic_long_t held ____cacheline_aligned_in_smp;
 	atomic_long_t peak;
+	atomic_long_t pending;		/* of @held, big requests that the kernel may yet refuse */
 	atomic_long_t idle;		/* bytes in empty blocks on the nodes' lists */
 	atomic_long_t failures;
 	atomic_long_t errors;

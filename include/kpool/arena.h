@@ -120,6 +120,9 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 
 	arena->next = next;
 	memory = (void *)p;
+	/* A size known only at run time is not worth the call. */
+	if (__KPOOL_BOUNDS && __builtin_constant_p(size))
+		return __kpool_not_null(__kpool_bounded(memory, size));
 	OPTIMIZER_HIDE_VAR(memory);	/* or the compiler forgets what follows */
 	return __kpool_not_null(memory);
 }
@@ -190,9 +193,10 @@ void *kpool_arena_alloc_array(struct kpool_arena *arena, size_t n, size_t size, 
  * @gfp: as for kpool_arena_alloc_aligned(); %__GFP_ZERO clears the added bytes
  *
  * The newest allocation grows in place where it fits. Memory that moves is
- * aligned to 8. Grown again and again, an allocation holds at most four times
- * its size, or a block. One that is resized after a mark counts as allocated
- * after it.
+ * aligned to 8. Grown again and again, the newest holds at most four times its
+ * size, or a block. Any other is copied each time it grows, until it is above a
+ * quarter of a block and gets one of its own. An allocation that is resized
+ * after a mark counts as allocated after it.
  *
  * Return: The allocation, %ZERO_SIZE_PTR if @size is 0, or NULL, which leaves @p whole.
  */
@@ -252,7 +256,8 @@ char *kpool_arena_asprintf(struct kpool_arena *arena, gfp_t gfp, const char *fmt
  *
  * Until the next rewind, reset or destroy, requests that fit in @size take no
  * lock and call no allocator. They may be made under a raw spinlock, in an NMI
- * and on PREEMPT_RT, with flags that do not block.
+ * and on PREEMPT_RT, with flags that do not block. Every request that the
+ * current block serves uses the reservation up, in the order made.
  *
  * Return: 0; -ENOMEM; or -EINVAL if @gfp is misuse.
  */

@@ -29,6 +29,9 @@ struct __kpool_inline {
 /* On while there is a debug pool, whose objects a sized free must not take on trust. */
 DECLARE_STATIC_KEY_FALSE(__kpool_debugging);
 
+/* Whether the kernel has checks that use an object's size. */
+#define __KPOOL_BOUNDS	(IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
+
 /* Returns @object. The compiler learns an object's size only from a real call. */
 void *__kpool_bounded(void *object, size_t size) __realloc_size(2);
 
@@ -58,7 +61,7 @@ static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *
 			WRITE_ONCE(object[i], 0);
 	}
 
-	if (IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
+	if (__KPOOL_BOUNDS)
 		return __kpool_not_null(__kpool_bounded(object, size));
 	return object;
 }
