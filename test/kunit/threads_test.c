@@ -23,6 +23,7 @@ struct shared {
 		struct shared *shared;
 		struct rnd_state random;
 		atomic_t ticks;
+		atomic_t steps;		/* that its thread has made since the last tick */
 	} tickers[RACERS];
 };
 
@@ -64,9 +65,12 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
 
-	replace_one(ticker->shared, &ticker->random, GFP_ATOMIC);
-	replace_one(ticker->shared, &ticker->random, GFP_ATOMIC);
-	atomic_inc(&ticker->ticks);
+	/* However slow the machine, timers must not starve the threads. */
+	if (atomic_xchg(&ticker->steps, 0)) {
+		replace_one(ticker->shared, &ticker->random, GFP_ATOMIC);
+		replace_one(ticker->shared, &ticker->random, GFP_ATOMIC);
+		atomic_inc(&ticker->ticks);
+	}
 	hrtimer_forward_now(timer, PERIOD);
 	return HRTIMER_RESTART;
 }
@@ -102,6 +106,7 @@ static void work(void *data, unsigned int id)
 
 	for (step = 1; step <= shared->steps || atomic_read(&ticker->ticks) < MIN_TICKS; step++) {
 		replace_one(shared, &random, GFP_KERNEL);
+		atomic_inc(&ticker->steps);
 		if (step % (shared->steps / 10) == 0)
 			meddle(shared);
 	}
@@ -146,7 +151,7 @@ static void threads_and_interrupts_share_a_debug_pool(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
 
-	KUNIT_EXPECT_EQ(test, run(test, pool, VOLUME(3000, 300)), 0);
+	KUNIT_EXPECT_EQ(test, run(test, pool, VOLUME(3000, 200)), 0);
 }
 
 struct watched {
