@@ -22,7 +22,7 @@ static inline ssize_t command_write(struct file *file, const char __user *from, 
 
 	if (count >= sizeof(line) || copy_from_user(line, from, count))
 		return -EINVAL;
-	name = strsep(&rest, " \n");
+	name = strsep(&rest, "\n ");
 	if (rest && *rest && kstrtoul(rest, 10, &number))
 		return -EINVAL;
 

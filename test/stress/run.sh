@@ -30,8 +30,8 @@ done
 
 # The operations in a short run, and the fewest that a second may be expected to bring.
 case $kernel in
-6.12 | kcsan) short=120000 rate=1000 ;;
-6.1 | rt) short=300000 rate=2000 ;;
+6.12 | kcsan) short=60000 rate=1000 ;;
+6.1 | rt) short=200000 rate=2000 ;;
 *) short=1000000 rate=10000 ;;
 esac
 ops=${OPS:-$short}

@@ -51,8 +51,9 @@ static unsigned long with_no_pages(struct link **chain)
 	static const size_t sizes[] = { 3 * PAGE_SIZE, 3000, 1000, 200, 48 };
 	u8 *old = kpool_alloc(pool, 100, ATOMIC);
 	unsigned long i, count = 0;
-	KPOOL_SCOPED_ARENA(arena, pool);
 	void *batch[32];
+
+	KPOOL_SCOPED_ARENA(arena, pool);
 
 	if (!expect(old))
 		return 0;

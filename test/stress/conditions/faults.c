@@ -19,9 +19,6 @@ struct scene {
 	size_t batched;
 };
 
-/* Returns what it allocated, which holds @size bytes, or NULL. */
-typedef void *call_fn(struct scene *scene, size_t size);
-
 static void *alloc(struct scene *scene, size_t size)
 {
 	scene->batch[0] = kpool_alloc(scene->pool, size, GFP);
@@ -70,7 +67,8 @@ static void *arena_reserve(struct scene *scene, size_t size)
 }
 
 static const struct trial {
-	call_fn *call;
+	/* Returns what it allocated, which holds @size bytes, or NULL. */
+	void *(*call)(struct scene *scene, size_t size);
 	size_t size;
 } trials[] = {
 	{ alloc, 48 },			/* a refill of one block */
@@ -144,12 +142,13 @@ static bool attempt(struct kpool *which, const struct trial *trial, unsigned int
 	if (p) {
 		memset(p, OLD_BYTE, trial->size);
 	} else {
-		expect(after.objects == before.objects && after.bytes_in_use == before.bytes_in_use);
+		expect(after.objects == before.objects);
+		expect(after.bytes_in_use == before.bytes_in_use);
 		expect(after.arena_bytes == before.arena_bytes);
 	}
 	clear_scene(&scene);
 	if (verdict())
-		pr_err("in %ps() of %zu bytes, failing request %u\n", trial->call, trial->size, nth);
+		pr_err("in %ps() of %zu bytes, request %u\n", trial->call, trial->size, nth);
 	return nth ? fired : !p;
 }
 

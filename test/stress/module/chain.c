@@ -49,7 +49,9 @@ void stress_hot_step(struct stress_actor *actor)
 /* A refused request drains this CPU's lists, which trusts every count that they keep. */
 void stress_drain_step(struct stress_actor *actor)
 {
-	stress_expect(!kpool_alloc(stress_pools[PLAIN], 2 * PLAIN_LIMIT, GFP_NOWAIT | __GFP_NOWARN));
+	void *p = kpool_alloc(stress_pools[PLAIN], 2 * PLAIN_LIMIT, GFP_NOWAIT | __GFP_NOWARN);
+
+	stress_expect(!p);
 	actor->operations++;
 }
 

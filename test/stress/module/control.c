@@ -11,7 +11,7 @@
 #include "../command.h"
 #include "check.h"
 
-#define LIMIT_MAX	SZ_1M
+#define LIMIT_MAX	SZ_512K
 
 struct handler {
 	struct kpool_oom_handler oom;
@@ -248,7 +248,7 @@ static int __init stress_init(void)
 	stress_pools[PLAIN] = kpool_create("plain", &(struct kpool_options){
 		.limit = PLAIN_LIMIT });
 	stress_pools[LIMITED] = kpool_create("limited", &(struct kpool_options){
-		.max_small = SZ_8K, .limit = SZ_512K });
+		.max_small = SZ_8K, .limit = SZ_128K });
 	stress_pools[THIRD] = kpool_create("third", &(struct kpool_options){
 		.max_small = 128, .flags = debug ? KPOOL_DEBUG : 0 });
 	if (IS_ERR(stress_pools[PLAIN]) || IS_ERR(stress_pools[LIMITED]) ||

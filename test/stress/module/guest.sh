@@ -15,15 +15,15 @@ pause() { tell wait $((RANDOM * PACE * $1 / 32768)); }
 turn_knobs() {
 	tell shrink $RANDOM
 	pause 1
-	tell limit $((131072 + RANDOM * 24))
+	tell limit $((131072 + RANDOM * 12))
 	tell handler
 	pause 1
 	tell stats $RANDOM
 	[ -d $KPOOL ] || return 0
 	put 1 $KPOOL/pools/limited/shrink
 	# The pool may hold too much for this limit. The highest is never refused.
-	put $((256 + RANDOM % 512))K $KPOOL/pools/limited/limit 2>/dev/null ||
-		put 1M $KPOOL/pools/limited/limit
+	put $((128 + RANDOM % 384))K $KPOOL/pools/limited/limit 2>/dev/null ||
+		put 512K $KPOOL/pools/limited/limit
 }
 
 read_files() {
@@ -85,6 +85,7 @@ round() {
 	rm -f /tmp/stop
 	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug"
 	IFS=. read -r began _ </proc/uptime
+	tell wait 10000 # enough to meet the first limit, and call the first handler
 
 	repeat turn_knobs
 	repeat read_files

@@ -220,9 +220,11 @@ void stress_workers_pause(struct stress_books *books, struct stress_totals *tota
 	for (i = 0; i < nr_workers; i++) {
 		totals->crossed += workers[i].crossed;
 		for (context = 0; context < NR_CONTEXTS; context++) {
+			struct stress_actor *actor = actor_of(&workers[i], context);
+
 			totals->operations[context] += workers[i].operations[context];
 			for (held = 0; held < HOT_HELD; held++)
-				books->objects[PLAIN] += !!actor_of(&workers[i], context)->hot[held];
+				books->objects[PLAIN] += !!actor->hot[held];
 		}
 	}
 }

@@ -26,7 +26,7 @@ static u64 latest;
 static int cost(unsigned long live)
 {
 	void **objects = kvcalloc(live, sizeof(*objects), GFP_KERNEL);
-	u64 began, filled, replaced, asked = 0;
+	u64 began, filled, replaced, counted, asked = 0;
 	struct kpool_stats stats;
 	struct rnd_state random;
 	unsigned long i;
@@ -52,13 +52,12 @@ static int cost(unsigned long live)
 	replaced = ktime_get_ns();
 	kpool_get_stats(pool, &stats);
 
-	pr_info("live %lu fill %llu replace %llu", live, div_u64(filled - began, live),
-		div_u64(replaced - filled, REPLACEMENTS));
-	began = ktime_get_ns();
+	counted = ktime_get_ns();
 	for (i = 0; i < live; i++)
 		kpool_free(objects[i]);
-	pr_cont(" free %llu held %llu asked %llu\n", div_u64(ktime_get_ns() - began, live),
-		stats.bytes_held, asked);
+	pr_info("live %lu fill %llu replace %llu free %llu held %llu asked %llu\n", live,
+		div_u64(filled - began, live), div_u64(replaced - filled, REPLACEMENTS),
+		div_u64(ktime_get_ns() - counted, live), stats.bytes_held, asked);
 
 	kvfree(objects);
 	kpool_shrink(pool);
