@@ -15,9 +15,10 @@ module_param(debug, bool, 0644);
 /* Only ever a read, so that no mistake does damage. Reports name this function. */
 static noinline void touch(const u8 *p)
 {
-	u8 byte = *p;
+	u8 byte;
 
-	OPTIMIZER_HIDE_VAR(byte);
+	OPTIMIZER_HIDE_VAR(p);	/* or the read moves to the caller */
+	byte = *p;
 	barrier_data(&byte);
 }
 
