@@ -73,6 +73,12 @@ display() {
 	fi
 }
 
+# The log is the verdict, however the emulator ends.
+run() {
+	timeout --foreground -k 5 "$timeout" "${guest[@]}" </dev/null 2>&1 |
+		stdbuf -oL tr -d '\r' | tee "$log" | display || true
+}
+
 describe_kernel "$1"
 [ -n "$image" ] || image=$("$VM/kernel.sh" "$1")/image
 log=$OUT/logs/${name:-$1-$(basename "$2" .sh)}.log
@@ -93,8 +99,12 @@ if [ -n "$interactive" ]; then
 	timeout --foreground "$timeout" "${guest[@]}"
 	exit
 fi
-# The log is the verdict, however the emulator ends.
-timeout --foreground -k 5 "$timeout" "${guest[@]}" </dev/null 2>&1 |
-	stdbuf -oL tr -d '\r' | tee "$log" | display || true
+run
+# QEMU's parallel CPUs can run a stale translation of code that the kernel is patching.
+if grep -aqE '^(Oops: )?int3: ' "$log"; then
+	mv "$log" "$log.int3"
+	say "The emulator tripped on patched code (see $log.int3); booting once more."
+	run
+fi
 "$VM/judge.sh" "$log" "$expect"
 [ -n "$show" ] || echo "$log"
