@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where two features meet. */
+#include <linux/spinlock.h>
+
+#include "support.h"
+
+static void realloc_in_a_borrowed_buffer_leaves_the_lender_whole(struct kunit *test)
+{
+	static const size_t sizes[] = { 32, 128 };
+	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+	struct kpool_arena parent, child;
+	void *first, *second;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
+		kpool_arena_init(&parent, pool);
+		kpool_arena_init_buffer(&child, pool, must_bump(test, &parent, 1024), 1024);
+		first = must_bump(test, &child, 64);
+		second = must_bump(test, &child, 64);
+		fill(second, 64, 7);
+
+		first = kpool_arena_realloc(&child, first, 64, sizes[i], GFP_KERNEL);
+		KUNIT_ASSERT_NOT_NULL(test, first);
+		fill(first, sizes[i], 9);
+		fill(must_bump(test, &child, 512), 512, 11);
+		KUNIT_EXPECT_TRUE(test, filled(second, 64, 7));
+
+		kpool_arena_destroy(&child);
+		kpool_arena_destroy(&parent);
+	}
+}
+
+/* Lockdep on PREEMPT_RT sees a lock; elsewhere this checks the contents. */
+static void reserved_memory_shrinks_without_a_lock_in_a_debug_pool(struct kunit *test)
+{
+	static DEFINE_RAW_SPINLOCK(lock);
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test, .flags = KPOOL_DEBUG));
+	void *first, *shrunk;
+
+	KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, 256, GFP_KERNEL), 0);
+	first = must_bump(test, &arena, 64);
+	fill(first, 64, 3);
+	must_bump(test, &arena, 64);
+
+	raw_spin_lock_irq(&lock);
+	shrunk = kpool_arena_realloc(&arena, first, 64, 32, GFP_NOWAIT);
+	raw_spin_unlock_irq(&lock);
+	KUNIT_EXPECT_PTR_EQ(test, shrunk, first);
+	KUNIT_EXPECT_TRUE(test, filled(first, 32, 3));
+}
+
+static void refused_bulk_leaves_nothing_charged(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .limit = SZ_256K);
+	void **objects = scratch(test, 1024 * sizeof(*objects));
+
+	KUNIT_ASSERT_FALSE(test, kpool_alloc_bulk(pool, 512, GFP_KERNEL, 1024, objects));
+	EXPECT_STAT(test, pool, bytes_held, 0);
+}
+
+static void nofail_refuses_what_red_zones_make_impossible(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+	gfp_t gfp = GFP_KERNEL | __GFP_NOFAIL | __GFP_THISNODE | __GFP_NOWARN;
+
+	KUNIT_EXPECT_NULL(test, kpool_alloc(pool, opaque(KMALLOC_MAX_SIZE), gfp));
+	EXPECT_STAT(test, pool, bytes_held, 0);
+}
+
+static void ask_the_impossible_or_grow(void *pool, unsigned int id)
+{
+	unsigned int i;
+
+	for (i = 0; i < VOLUME(20000, 300); i++) {
+		kpool_free(kpool_alloc(pool, opaque(id % 2 ? INT_MAX : 2 * PAGE_SIZE),
+				       GFP_NOWAIT | __GFP_NOWARN));
+		cond_resched();
+	}
+}
+
+static void refused_request_sets_no_peak_for_another_cpu(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+
+	race(test, ask_the_impossible_or_grow, pool);
+	KUNIT_EXPECT_GT(test, STAT(pool, bytes_peak), 0);
+	KUNIT_EXPECT_LE(test, STAT(pool, bytes_peak), RACERS * 2 * PAGE_SIZE);
+}
+
+/* The frees at the end of a large class go straight to their blocks, and get no link. */
+static void init_on_free_clears_the_first_word_too(struct kunit *test)
+{
+	const unsigned int count = 64;
+	unsigned int i, unwiped = 0;
+	struct kpool *pool;
+	void **objects;
+
+	if (!want_init_on_free())
+		kunit_skip(test, "needs init_on_free=1");
+	pool = NEW_POOL(test, .max_small = PAGE_SIZE);
+	objects = scratch(test, count * sizeof(*objects));
+
+	for (i = 0; i < count; i++) {
+		objects[i] = must_alloc(test, pool, PAGE_SIZE);
+		memset(objects[i], 0x5a, PAGE_SIZE);
+	}
+	for (i = 0; i < count; i++) {
+		u64 held = STAT(pool, bytes_held);
+
+		kpool_free(opaque_ptr(objects[i]));
+		/* A page that went back to the kernel is no longer ours to read. */
+		if (STAT(pool, bytes_held) == held)
+			unwiped += peek(objects[i]) == 0x5a && peek(objects[i] + 1) == 0x5a &&
+				   peek(objects[i] + 2) == 0x5a && peek(objects[i] + 3) == 0x5a;
+	}
+	KUNIT_EXPECT_EQ(test, unwiped, 0);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(realloc_in_a_borrowed_buffer_leaves_the_lender_whole),
+	KUNIT_CASE(reserved_memory_shrinks_without_a_lock_in_a_debug_pool),
+	KUNIT_CASE(refused_bulk_leaves_nothing_charged),
+	KUNIT_CASE(nofail_refuses_what_red_zones_make_impossible),
+	KUNIT_CASE(refused_request_sets_no_peak_for_another_cpu),
+	KUNIT_CASE(init_on_free_clears_the_first_word_too),
+	{}
+};
+
+KPOOL_SUITE(corner);
