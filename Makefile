@@ -71,7 +71,7 @@ install uninstall:
 	@module/install/install.sh $@
 
 dkms-install dkms-uninstall:
-	@module/install/dkms.sh $(@:dkms-%=%)
+	@MAKEFLAGS= module/install/dkms.sh $(@:dkms-%=%)
 
 deb:
 	@module/install/deb.sh

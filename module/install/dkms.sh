@@ -18,13 +18,17 @@ command -v dkms >/dev/null || die "install DKMS first; its package is named dkms
 ! dpkg-query -S /usr/share/kpool/kpool.mk >/dev/null 2>&1 ||
 	die "kpool is installed as the package kpool-dkms; upgrade or remove that instead"
 
-module=kpool/$(module/install/version.sh)
+version=$(module/install/version.sh)
+[ ! -e "/usr/src/kpool-$version/Makefile" ] ||
+	die "/usr/src/kpool-$version is a full source tree, and DKMS's copy would replace it; move it"
 [ "$1" = uninstall ] || release=$(module/install/release.sh)
 
-# An earlier build of this version may be of other source.
-[ -z "$(dkms status "$module")" ] || dkms remove "$module" --all
+# Every earlier build goes: even one of this version may be of other source.
+for old in $(dkms status -m kpool | grep -oE '^kpool/[^,:]+' | sort -u); do
+	dkms remove "$old" --all
+done
 module/install/install.sh remove-source
 [ "$1" = install ] || exit 0
 
 module/install/install.sh add-source
-dkms install "$module" -k "$release" --kernelsourcedir "$(realpath "$KDIR")"
+dkms install "kpool/$version" -k "$release" --kernelsourcedir "$(realpath "$KDIR")"

@@ -58,7 +58,10 @@ add-source)
 	add_headers
 	;;
 remove-source)
-	rm -rf "$source"
+	# Of any version. A tree with a Makefile is someone's own, and no copy made here.
+	for copy in "${source%-*}"-*; do
+		[[ ! -e $copy/module/install/save-symvers.sh || -e $copy/Makefile ]] || rm -r "$copy"
+	done
 	remove_headers
 	;;
 *)

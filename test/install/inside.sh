@@ -147,8 +147,18 @@ uninstall_keeps_the_headers_until_the_last_kernel() {
 	nothing_is_left
 }
 
-dkms_install_serves_consumers_and_can_be_undone() {
+dkms_install_spares_a_source_tree_in_its_way() {
+	cp -r /play/origin "/usr/src/kpool-$version"
+	fails_with 'is a full source tree' make dkms-install KDIR="$(headers "$new")"
+	diff -r /play/origin "/usr/src/kpool-$version"
+	rm -r "/usr/src/kpool-$version"
+}
+
+dkms_install_replaces_an_old_version_and_can_be_undone() {
+	(cd /play/older && module/install/install.sh add-source)
+	dkms add kpool/0.0.0
 	make dkms-install KDIR="$(headers "$new")"
+	no_trace_of '*kpool*0.0.0*'
 	installed_for "$new"
 	build_example hello "$new"
 	fails_with "dkms install kpool/$version -k $old" build_example hello "$old"
@@ -167,8 +177,8 @@ for step in clone_says_what_to_install_without_headers package_builds_with_no_li
 	example_builds_against_the_package purge_leaves_nothing \
 	install_honours_destdir_and_install_mod_path \
 	fragment_gives_the_command_for_a_kernel_without_kpool examples_build_against_make_install \
-	uninstall_keeps_the_headers_until_the_last_kernel \
-	dkms_install_serves_consumers_and_can_be_undone clean_restores_the_clone; do
+	uninstall_keeps_the_headers_until_the_last_kernel dkms_install_spares_a_source_tree_in_its_way \
+	dkms_install_replaces_an_old_version_and_can_be_undone clean_restores_the_clone; do
 	echo "== $step"
 	"$step"
 	echo "PASS $step" >&3
