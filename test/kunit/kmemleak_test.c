@@ -22,8 +22,9 @@ static void plant(void *data, unsigned int id)
 	if (id)
 		return;
 
+	/* A first scan counts every new object as referenced. */
 	length = scnprintf(state->script, sizeof(state->script),
-			   "exec >/sys/kernel/debug/kmemleak && echo scan");
+			   "exec >/sys/kernel/debug/kmemleak && echo scan && echo scan");
 	for (i = 0; i < NR_HOLDERS; i++) {
 		size_t size = kinds[i / 4];
 		void **holder = i & 2 ? kpool_arena_alloc(&state->arenas[i & 1], size, GFP_KERNEL) :
@@ -31,7 +32,6 @@ static void plant(void *data, unsigned int id)
 
 		if (!holder)
 			continue;
-		/* A first scan spares an object whose checksum has changed from 0, so keep it 0. */
 		state->holders[i] = holder;
 		holder[3] = kzalloc(1024, GFP_KERNEL);
 		length += scnprintf(state->script + length, sizeof(state->script) - length,
