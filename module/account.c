@@ -12,8 +12,10 @@ unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 	long sum = 0;
 	int cpu;
 
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		/* Each CPU changes its own at will. */
 		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
+	}
 
 	/* The sum may have seen a free, and missed its allocation. */
 	return max(sum, 0L);

@@ -117,10 +117,10 @@ static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 	return p;
 }
 
-noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp,
-			    unsigned long caller)
+noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align,
+				     gfp_t gfp, unsigned long caller)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, align, gfp, caller);
+	struct kpool_request req = kpool_request(size, align, gfp, caller);
 	void *p;
 
 	kpool_might_alloc(gfp);
@@ -166,7 +166,7 @@ EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
 
 int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, 8, gfp, _RET_IP_);
+	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
 	void *block;
 
 	kpool_might_alloc(gfp);
@@ -287,7 +287,7 @@ static void *grow_reserved(struct kpool_arena *arena, void *p, size_t old_size, 
 void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
 			  gfp_t gfp)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, 8, gfp, _RET_IP_);
+	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
 	void *grown = NULL;
 
 	if (ZERO_OR_NULL_PTR(p) || !old_size || (gfp & GFP_ZONEMASK))

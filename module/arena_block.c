@@ -98,7 +98,8 @@ static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned 
 	struct kpool_label label;
 
 	if (unlikely(!kpool_block_read(block, &label))) {
-		kpool_misuse(arena->pool, "arena block %p has lost its header to an underrun", block);
+		kpool_misuse(arena->pool, "arena block %p has lost its header to an underrun",
+			     block);
 		arena->blocks = keep;
 		return;
 	}
@@ -117,7 +118,7 @@ static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned 
 /* Give back the newest block, if it is an ordinary page and this CPU's list has room. */
 static __always_inline bool drop_page(struct kpool_arena *arena, struct kpool *pool, void *block)
 {
-	struct page *page = kpool_direct(block, data_race(__kpool_map.span));
+	struct page *page = kpool_direct(block, kpool_span());
 	void *previous;
 
 	if (!page || kpool_page_mark(page) != KPOOL_PLAIN_MARK ||

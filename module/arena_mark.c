@@ -56,7 +56,8 @@ static bool is_stale(const struct kpool_arena *arena, const struct kpool_arena_m
 		return true;
 
 	for (block = arena->blocks; block != mark->blocks; block = label.owner)
-		if (!block || (unsigned long)block == mark->start || !kpool_block_read(block, &label))
+		if (!block || (unsigned long)block == mark->start ||
+		    !kpool_block_read(block, &label))
 			return true;
 	for (; action != mark->actions; action = action->older)
 		if (!action)
@@ -96,7 +97,8 @@ void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
 		return;
 	}
 	if (unlikely(is_stale(arena, &mark))) {
-		kpool_misuse(arena->pool, "rewind to a stale mark, which an earlier rewind or reset passed");
+		kpool_misuse(arena->pool,
+			     "rewind to a stale mark, which an earlier rewind or reset passed");
 		return;
 	}
 

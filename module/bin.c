@@ -24,7 +24,8 @@ void kpool_bin_init(struct kpool *pool, int node, unsigned int class)
 
 void kpool_bin_corrupt(struct kpool *pool, unsigned int class, const void *object)
 {
-	kpool_misuse(pool, "corrupt free list at %u-byte object %p: written after free, or freed twice",
+	kpool_misuse(pool,
+		     "corrupt free list at %u-byte object %p: written after free, or freed twice",
 		     kpool_classes[class].size, object);
 }
 
@@ -70,6 +71,7 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain, unsigned i
 	void *corrupt = NULL;
 	unsigned long flags;
 
+	/* A stale answer costs at most a new block. */
 	if (!data_race(bin->free))
 		return;
 
@@ -187,12 +189,13 @@ static bool put_one(struct kpool_block *block, void *object, struct list_head *s
 	struct kpool_bin *bin = block->bin;
 	unsigned int objects = kpool_classes[bin->class].objects;
 
+	if (block->free == objects || (block->free && block->head == object))
+		return false;
+
 	if (!block->free) {
 		__kpool_poke(object, 0);	/* under init_on_free, the one word left to clear */
 		block->tail = object;
 		list_move_tail(&block->list, &bin->partial);
-	} else if (block->free == objects || block->head == object) {
-		return false;
 	} else {
 		kpool_link_write(object, block->head);
 	}
@@ -264,6 +267,7 @@ void kpool_bin_release(struct kpool_bin *bin)
 	unsigned long flags;
 	LIST_HEAD(empty);
 
+	/* A block that empties just now can stay. */
 	if (!data_race(bin->nr_empty))
 		return;
 

@@ -11,7 +11,10 @@
 
 static unsigned int length(const struct __kpool_cache *cache)
 {
-	return max((int)data_race(READ_ONCE(cache->cap) - READ_ONCE(cache->room)), 0);
+	/* Its CPU may be between changing the one and the other. */
+	int local = data_race(READ_ONCE(cache->cap) - READ_ONCE(cache->room));
+
+	return max(local, 0) + READ_ONCE(cache->nr_remote);
 }
 
 static void count_class(struct kpool *pool, unsigned int class, struct kpool_class_census *census)
@@ -36,7 +39,7 @@ static void count_class(struct kpool *pool, unsigned int class, struct kpool_cla
 	for_each_possible_cpu(cpu) {
 		struct __kpool_cache *cache = &per_cpu_ptr(pool->cpus, cpu)->caches[class];
 
-		census->cached += length(cache) + data_race(READ_ONCE(cache->nr_remote));
+		census->cached += length(cache);
 	}
 
 	/* On a busy pool an object may have been seen on two lists. */

@@ -73,7 +73,8 @@ static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long
 	va_start(args, fmt);
 	cause.va = &args;
 	if (guard->freed_by && caller)
-		kpool_misuse(guard->pool, "%pV: %zu-byte object %p, allocated by %pS, freed by %pS, now in %pS",
+		kpool_misuse(guard->pool,
+			     "%pV: %zu-byte object %p, allocated by %pS, freed by %pS, now in %pS",
 			     &cause, guard->size, guard->object, allocated_by,
 			     (void *)guard->freed_by, (void *)caller);
 	else
@@ -257,7 +258,7 @@ static struct kpool_guard *claim(const void *p, bool freeing, unsigned long call
 		valid = p == guard->object && !guard->freed_by &&
 			(guard->label.tag & KPOOL_TAG_OBJECT);
 		if (!valid)
-			seen = data_race(*guard);
+			seen = data_race(*guard);	/* it may be entering quarantine */
 		else if (freeing)
 			guard->freed_by = caller;
 	}

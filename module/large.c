@@ -29,7 +29,7 @@ void *kpool_large_alloc(struct kpool *pool, struct kpool_request *req)
 /* A first attempt at a size above max_small, with the request in registers. */
 void *kpool_large_try(struct kpool *pool, size_t size, gfp_t gfp)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, kpool_align_of(size), gfp, 0);
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, 0);
 
 	return allocate(pool, &req);
 }

@@ -54,6 +54,12 @@ static inline void kpool_page_unlabel(struct page *page)
 	kpool_page_label(page, NULL, NULL, 0);
 }
 
+static __always_inline unsigned long kpool_span(void)
+{
+	/* It grew before anything beyond the old span was handed out. */
+	return data_race(__kpool_map.span);
+}
+
 /* The page of @p if it is in the first @span bytes of the direct map, or else NULL. */
 static __always_inline struct page *kpool_direct(const void *p, unsigned long span)
 {
@@ -65,7 +71,7 @@ static __always_inline struct page *kpool_direct(const void *p, unsigned long sp
 /* The page of @p if it is in a level-two block, or else NULL. */
 static __always_inline struct page *kpool_small_page(const void *p)
 {
-	struct page *page = kpool_direct(p, data_race(__kpool_map.span));
+	struct page *page = kpool_direct(p, kpool_span());
 
 	if (!page || (unsigned long)kpool_page_mark(page) - (unsigned long)kpool_marks >=
 		     MAX_NUMNODES * sizeof(*kpool_marks))

@@ -49,6 +49,10 @@ static __always_inline size_t kpool_slab_bytes(size_t size, size_t align)
 
 	/* Only a power of two is sure to be aligned beyond 8. */
 	bytes = bytes > 256 || align > 8 ? roundup_pow_of_two(bytes) : kmalloc_size_roundup(bytes);
+
+	/* SLOB gives bare pages, which a free could not tell from a stranger's. */
+	if (IS_ENABLED(CONFIG_SLOB) && bytes >= PAGE_SIZE)
+		return 0;
 	return bytes <= PAGE_ALIGN(size) ? bytes : 0;
 }
 
@@ -119,7 +123,8 @@ static __always_inline void *kpool_plain_alloc(struct kpool *pool, struct kpool_
 		atomic_long_add(label->held, &pool->pending);
 	}
 	if (likely(kpool_charge(pool, label->held, req))) {
-		block = slab ? kpool_slab_block(req->align, gfp, label) : kpool_page_run(gfp, label);
+		block = slab ? kpool_slab_block(req->align, gfp, label) :
+			       kpool_page_run(gfp, label);
 		if (unlikely(!block))
 			kpool_uncharge(pool, label->held);
 	}
@@ -157,7 +162,7 @@ static __always_inline bool kpool_header_read(const void *block, struct page *pa
 
 static __always_inline bool kpool_plain_read(const void *block, struct kpool_label *label)
 {
-	struct page *page = kpool_direct(block, data_race(__kpool_map.span)) ?: kpool_far_page(block);
+	struct page *page = kpool_direct(block, kpool_span()) ?: kpool_far_page(block);
 
 	if (unlikely(!page))
 		return false;

@@ -4,7 +4,7 @@
 #include "large.h"
 #include "pool.h"
 
-DEFINE_STATIC_KEY_FALSE(__kpool_debugging);
+struct static_key_false __kpool_debugging = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(__kpool_debugging);
 
 /* Try once, with no reclaim of the pool's own. */
@@ -43,7 +43,7 @@ void *kpool_serve(struct kpool *pool, struct kpool_request *req)
 
 noinline void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, kpool_align_of(size), gfp, caller);
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
 
 	if (!kpool_admit(pool, &req))
 		return NULL;
@@ -167,7 +167,7 @@ void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 		return;
 
 	if (!static_branch_unlikely(&__kpool_debugging) &&
-	    likely(size - 1 < data_race(pool->sized_max))) {
+	    likely(size - 1 < data_race(pool->sized_max))) {	/* see kpool_large_sized() */
 		kpool_shadow(p, kpool_classes[kpool_class_of(size)].size, KPOOL_SHADOW_FREED);
 		if (likely(__kpool_cache_push(kpool_cache_of(pool, size), (void *)p)))
 			return;

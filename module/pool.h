@@ -23,7 +23,7 @@ static __always_inline struct page *kpool_pushable(const void *p)
 /* The page of @p, if it is a level-two object of this CPU's node. */
 static __always_inline struct page *kpool_local_page(const void *p)
 {
-	struct page *page = kpool_direct(p, data_race(__kpool_map.span));
+	struct page *page = kpool_direct(p, kpool_span());
 
 	return page && kpool_page_mark(page) == &kpool_marks[numa_mem_id()] ? page : NULL;
 }

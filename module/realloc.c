@@ -64,7 +64,7 @@ static void *stay(void *p, const struct kpool_request *req, const struct kpool_o
 
 void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 {
-	struct kpool_request req = KPOOL_REQUEST(size, kpool_align_of(size), gfp, _RET_IP_);
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, _RET_IP_);
 	struct kpool_old old = {};
 	void *moved;
 

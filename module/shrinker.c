@@ -25,7 +25,7 @@ static unsigned long count(struct shrinker *shrinker, struct shrink_control *sc)
 	for_each_possible_cpu(cpu)
 		bytes += atomic_read(&per_cpu_ptr(pool->cpus, cpu)->claimed);
 	if (pool->debug)
-		bytes += data_race(pool->debug->quarantined);
+		bytes += data_race(pool->debug->quarantined);	/* an estimate will do */
 	return DIV_ROUND_UP(bytes, PAGE_SIZE);
 }
 
@@ -75,7 +75,7 @@ static bool keeps_too_much(struct kpool *pool)
 	if (stats.bytes_held <=
 	    stats.bytes_in_use + stats.arena_bytes + (u64)KPOOL_CPU_KEEP * num_online_cpus())
 		return false;
-	if (pool->debug)
+	if (pool->debug)	/* a stale answer waits a second */
 		return data_race(pool->debug->quarantined) > KPOOL_CPU_KEEP;
 
 	for (class = 0; class < pool->nr_classes; class++) {

@@ -200,10 +200,12 @@ static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpo
 {
 	const struct kpool_class *class = &kpool_classes[bin->class];
 	unsigned int cap = max(cache->cap / 2U, 2 * kpool_class_batch(bin->pool, bin->class));
-	unsigned long blocks = data_race(bin->blocks);
+	/* A section cannot take the lock, and any cap is safe. */
+	unsigned long blocks = data_race(bin->blocks), used = blocks - data_race(bin->nr_empty);
+	/* The same goes for this. */
 	long live = blocks * class->objects - data_race(bin->free) - length(cache);
 
-	if ((blocks - data_race(bin->nr_empty)) * class->bytes <= KPOOL_PINNED_BYTES)
+	if (used * class->bytes <= KPOOL_PINNED_BYTES)
 		return cap;
 	return clamp_t(long, live - 1, 0, cap);
 }

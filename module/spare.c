@@ -31,6 +31,7 @@ static struct page *take_listed(struct kpool *pool, size_t bytes)
 	unsigned int tries = 0;
 	unsigned long flags;
 
+	/* A stale answer costs at most a new block. */
 	if (data_race(list_empty(list)))
 		return NULL;
 

@@ -108,7 +108,7 @@ struct kpool {
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;
 
-	struct mutex limit_lock;
+	struct mutex limit_lock;	/* serialises changes to @limit */
 	struct mutex drain_lock;	/* held while objects or blocks are between lists */
 	struct srcu_struct handler_srcu;
 	struct delayed_work trim;
@@ -138,12 +138,16 @@ struct kpool_request {
 	unsigned int round;
 };
 
-#define KPOOL_REQUEST(_size, _align, _gfp, _caller) {		\
-	.size = (_size),					\
-	.align = (_align),					\
-	.gfp = (_gfp) & ~(__GFP_NOFAIL | __GFP_COMP),		\
-	.asked = (_gfp),					\
-	.caller = (_caller),					\
+static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,
+							  unsigned long caller)
+{
+	return (struct kpool_request){
+		.size = size,
+		.align = align,
+		.gfp = gfp & ~(__GFP_NOFAIL | __GFP_COMP),
+		.asked = gfp,
+		.caller = caller,
+	};
 }
 
 /* The alignment that a pool gives an object of @size. */

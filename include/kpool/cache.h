@@ -81,6 +81,7 @@ static __always_inline bool __kpool_link_read(const struct __kpool_map *map, con
 {
 	unsigned long offset = (__kpool_peek(object) * map->key) ^ (unsigned long)object;
 
+	/* The span grew before any object beyond it was listed. */
 	if (unlikely(offset >= data_race(map->span)))
 		return false;
 	*next = (void *)(map->base + offset);

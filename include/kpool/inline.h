@@ -46,7 +46,8 @@ static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *
 	u64 *object;
 	size_t i;
 
-	if (!__kpool_inline_size(size) || !__builtin_constant_p(gfp) || (gfp & __KPOOL_UNCACHED_GFP))
+	if (!__kpool_inline_size(size) || !__builtin_constant_p(gfp) ||
+	    (gfp & __KPOOL_UNCACHED_GFP))
 		return kpool_alloc(pool, size, gfp);
 
 	object = __kpool_cache_pop(lists->alloc + (size - 1) / 8);

@@ -304,6 +304,7 @@ int kpool_fail_nth(struct kpool *pool, unsigned long n);
 #define kpool_new(pool, type, gfp, init, ...) \
 	__kpool_new(__UNIQUE_ID(object), __UNIQUE_ID(err), pool, type, gfp, init, ##__VA_ARGS__)
 
+/* checkpatch-ignore: MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE, since those arguments are names. */
 #define __kpool_new(object, err, pool, type, gfp, init, ...) ({				\
 	typeof(type) *object = kpool_zalloc(pool, sizeof(type), gfp);			\
 	int err = object ? (init)(object, ##__VA_ARGS__) : -ENOMEM;			\
@@ -328,7 +329,7 @@ int kpool_fail_nth(struct kpool *pool, unsigned long n);
 
 #define __kpool_delete(victim, call, object, fini) do {					\
 	typeof(object) victim = (object);						\
-	void (*call)(typeof(*victim) *) = (fini);					\
+	void (*call)(typeof(*victim) *it) = (fini);					\
 											\
 	if (!IS_ERR_OR_NULL(victim)) {							\
 		call(victim);								\

@@ -125,7 +125,10 @@ static __always_inline void bench_free(struct bench *b, struct kpool *pool, enum
 		kpool_free(p);
 }
 
-/* Define loop_PEER(), which is loop() for that peer. */
+/*
+ * Define loop_PEER(), which is loop() for that peer.
+ * checkpatch-ignore: MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE, since the arguments are names.
+ */
 #define BENCH_INSTANCE(loop, peer)						\
 	static noinline unsigned long loop##_##peer(struct bench *b)		\
 	{									\
