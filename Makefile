@@ -83,7 +83,7 @@ test:
 	@test/run.sh
 
 stress:
-	@test/stress/run.sh 7.3 $(TIME)
+	@TIME=$(TIME) test/stress/run.sh 7.3
 
 test-matrix:
 	@test/matrix.sh

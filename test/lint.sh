@@ -35,7 +35,7 @@ checkpatch() {
 
 shell() {
 	find docs module test -type f \( -name '*.sh' -o -name init \) -exec shellcheck -xf gcc {} + &&
-		shellcheck -f gcc dkms.conf
+		shellcheck -xf gcc dkms.conf .ci/run
 }
 
 kernel_doc() { "$scripts/kernel-doc" -none -Wall "${c_files[@]}"; }

@@ -7,7 +7,7 @@ describe_kernel() {
 	GUEST_ARCH=x86_64
 	case ${1,,} in
 	stock-6.1 | stock-6.12) SERIES=${1#*-} CONFIGS=() ;;
-	6.1) SERIES=6.1 CONFIGS=(base pc smp lockdep) ;;
+	6.1) SERIES=6.1 CONFIGS=(base pc smp lockdep slub) ;;
 	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug) ;;
 	7.3) SERIES=7.3 CONFIGS=(base pc smp speed) ;;
 	rt) SERIES=7.3 CONFIGS=(base pc smp lockdep rt) ;;
