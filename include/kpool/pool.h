@@ -327,14 +327,14 @@ int kpool_fail_nth(struct kpool *pool, unsigned long n);
 #define kpool_delete(object, fini) \
 	__kpool_delete(__UNIQUE_ID(victim), __UNIQUE_ID(call), object, fini)
 
-#define __kpool_delete(victim, call, object, fini) do {					\
-	typeof(object) victim = (object);						\
-	void (*call)(typeof(*victim) *it) = (fini);					\
-											\
-	if (!IS_ERR_OR_NULL(victim)) {							\
-		call(victim);								\
-		kpool_free(victim);							\
-	}										\
+#define __kpool_delete(victim, call, object, fini) do {				\
+	typeof(object) victim = (object);					\
+	void (*call)(typeof(*victim) *it) = (fini);				\
+										\
+	if (!IS_ERR_OR_NULL(victim)) {						\
+		call(victim);							\
+		kpool_free(victim);						\
+	}									\
 } while (0)
 
 /* "void *p __free(kpool_free) = ..." frees p on leaving the scope, unless it is an ERR_PTR(). */
