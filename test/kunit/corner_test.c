@@ -34,8 +34,9 @@ static void realloc_in_a_borrowed_buffer_leaves_the_lender_whole(struct kunit *t
 static void reserved_memory_shrinks_without_a_lock_in_a_debug_pool(struct kunit *test)
 {
 	static DEFINE_RAW_SPINLOCK(lock);
-	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test, .flags = KPOOL_DEBUG));
 	void *first, *shrunk;
+
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test, .flags = KPOOL_DEBUG));
 
 	KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, 256, GFP_KERNEL), 0);
 	first = must_bump(test, &arena, 64);
