@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Draw performance.svg from the instruction counts in the current directory.
 
-set terminal svg size 820,520 font "sans,12" background "white" noenhanced
+set terminal svg size 820,620 font "sans,12" background "white" noenhanced
 set output "performance.svg"
 set style data histogram
 set style histogram clustered gap 1
@@ -9,9 +9,10 @@ set style fill solid noborder
 set border 3
 set tics nomirror
 set grid ytics
+set xrange [-0.6:5.6]
 set yrange [0:*]
 set ylabel "instructions"
-set key outside right top reverse Left
+set key below horizontal reverse Left samplen 1
 
 # Rows of "WORKLOAD KMALLOC KPOOL".
 rows(file) = sprintf("< awk '$1 ~ /^(pair|burst|churn_256|trace|arena_1000|arena_10)$/ { \
