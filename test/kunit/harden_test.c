@@ -83,11 +83,22 @@ static void immediate_double_free_is_reported_and_ignored(struct kunit *test)
 		free_twice(test, way);
 }
 
+static void realloc_of_kmalloc_memory_is_reported_and_refused(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *p = scratch(test, SIZE);
+
+	fill(p, SIZE, 1);
+	KUNIT_EXPECT_NULL(test, kpool_realloc(pool, p + 16, 2 * SIZE, GFP_KERNEL));
+	expect_misuse(test, pool, "no live object");
+	KUNIT_EXPECT_TRUE(test, filled(p, SIZE, 1));
+}
+
 /*
  * A pool abandons what lies behind a corrupt link, so each of these loses a
  * block for good, and does not come from the fixture.
  */
-static void corrupt_link(struct kunit *test, bool drain)
+static void corrupt_link(struct kunit *test, bool drain_before, bool drain_after)
 {
 	struct kpool *pool = kpool_create("kunit-corrupt", NULL);
 	void *bystander, *p;
@@ -97,9 +108,11 @@ static void corrupt_link(struct kunit *test, bool drain)
 	fill(bystander, SIZE, 1);
 	p = must_alloc(test, pool, SIZE);
 	kpool_free(p);
+	if (drain_before)
+		kpool_shrink(pool);
 	write_word(p, bystander);
 
-	if (drain)
+	if (drain_after)
 		kpool_shrink(pool);
 	expect_sound(test, pool, bystander);
 	KUNIT_EXPECT_TRUE(test, filled(bystander, SIZE, 1));
@@ -111,19 +124,26 @@ static void corrupt_link(struct kunit *test, bool drain)
 
 static void corrupt_link_is_contained_at_allocation(struct kunit *test)
 {
-	corrupt_link(test, false);
+	corrupt_link(test, false, false);
 }
 
 static void corrupt_link_is_contained_at_shrink(struct kunit *test)
 {
-	corrupt_link(test, true);
+	corrupt_link(test, false, true);
+}
+
+static void corrupt_link_in_a_block_is_contained_at_refill(struct kunit *test)
+{
+	corrupt_link(test, true, false);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(link_is_not_a_plain_pointer),
 	KUNIT_CASE(immediate_double_free_is_reported_and_ignored),
+	KUNIT_CASE(realloc_of_kmalloc_memory_is_reported_and_refused),
 	KUNIT_CASE(corrupt_link_is_contained_at_allocation),
 	KUNIT_CASE(corrupt_link_is_contained_at_shrink),
+	KUNIT_CASE(corrupt_link_in_a_block_is_contained_at_refill),
 	{}
 };
 

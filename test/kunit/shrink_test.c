@@ -102,6 +102,28 @@ static void pool_emptied_in_random_order_keeps_2m_a_cpu(struct kunit *test)
 	expect_little_kept(test, pool);
 }
 
+/* The first CPU's list has grown long, and is then given one object from each block. */
+static void blocks_pinned_by_cached_objects_go_back_unasked(struct kunit *test)
+{
+	size_t size = PAGE_SIZE / 16, n = 6 * SZ_1M / size, i;
+	void **objects = must_alloc(test, NEW_POOL(test), n * sizeof(*objects));
+	struct kpool *pool = NEW_POOL(test);
+
+	move_to(nth_cpu(0));
+	for (i = 0; i < n; i++)
+		objects[i] = must_alloc(test, pool, size);
+	move_to(nth_cpu(1));
+	for (i = 0; i < n; i++)
+		if (!PAGE_ALIGNED(objects[i]))
+			kpool_free(objects[i]);
+	move_to(nth_cpu(0));
+	for (i = 0; i < n; i++)
+		if (PAGE_ALIGNED(objects[i]))
+			kpool_free(objects[i]);
+	kpool_free(objects);
+	expect_little_kept(test, pool);
+}
+
 static void pool_that_used_every_class_on_every_cpu_keeps_2m_a_cpu(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .max_small = SZ_128K);
@@ -152,6 +174,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(shrink_keeps_just_the_blocks_with_live_objects),
 	KUNIT_CASE(peak_in_one_class_is_not_added_to_the_next),
 	KUNIT_CASE(pool_emptied_in_random_order_keeps_2m_a_cpu),
+	KUNIT_CASE(blocks_pinned_by_cached_objects_go_back_unasked),
 	KUNIT_CASE(pool_that_used_every_class_on_every_cpu_keeps_2m_a_cpu),
 	KUNIT_CASE(pool_keeps_2m_a_cpu_of_a_destroyed_arena),
 	KUNIT_CASE(freeing_on_another_cpu_stays_flat),
