@@ -88,33 +88,27 @@ static void refused_request_sets_no_peak_for_another_cpu(struct kunit *test)
 	KUNIT_EXPECT_LE(test, STAT(pool, bytes_peak), RACERS * 2 * PAGE_SIZE);
 }
 
-/* The frees at the end of a large class go straight to their blocks, and get no link. */
+/* An interrupt that finds its list busy frees straight to the block, and writes no link. */
 static void init_on_free_clears_the_first_word_too(struct kunit *test)
 {
-	const unsigned int count = 64;
-	unsigned int i, unwiped = 0;
-	struct kpool *pool;
-	void **objects;
+	struct kpool *pool = NEW_POOL(test);
+	struct __kpool_cache __percpu *list = ((struct __kpool_inline *)pool)->alloc + 63 / 8;
+	struct hoard rest_of_block = {};
+	unsigned int i;
+	void *p;
 
 	if (!want_init_on_free())
 		kunit_skip(test, "needs init_on_free=1");
-	pool = NEW_POOL(test, .max_small = PAGE_SIZE);
-	objects = scratch(test, count * sizeof(*objects));
+	p = opaque_ptr(memset(must_alloc(test, pool, 64), 0x5a, 64));
+	hoard_add(&rest_of_block, pool, 64, PAGE_SIZE / 64);
 
-	for (i = 0; i < count; i++) {
-		objects[i] = must_alloc(test, pool, PAGE_SIZE);
-		memset(objects[i], 0x5a, PAGE_SIZE);
-	}
-	for (i = 0; i < count; i++) {
-		u64 held = STAT(pool, bytes_held);
+	this_cpu_write(list->busy, 1);
+	kpool_free(p);
+	this_cpu_write(list->busy, 0);
 
-		kpool_free(opaque_ptr(objects[i]));
-		/* A page that went back to the kernel is no longer ours to read. */
-		if (STAT(pool, bytes_held) == held)
-			unwiped += peek(objects[i]) == 0x5a && peek(objects[i] + 1) == 0x5a &&
-				   peek(objects[i] + 2) == 0x5a && peek(objects[i] + 3) == 0x5a;
-	}
-	KUNIT_EXPECT_EQ(test, unwiped, 0);
+	for (i = 0; i < 64; i++)
+		KUNIT_EXPECT_EQ(test, peek(p + i), 0);
+	hoard_free(&rest_of_block, SIZE_MAX);
 }
 
 static struct kunit_case cases[] = {
