@@ -40,14 +40,16 @@ done
 [ -z "$quick" ] || append+=' kmemleak=off stack_depot_disable=on'
 
 qemu_command() {
-	local node
+	local node cpu=max
 
 	if [ "$GUEST_ARCH" = arm64 ]; then
 		need qemu-system-arm:qemu-system-aarch64
 		guest=(qemu-system-aarch64 -M virt -cpu cortex-a72 -append "console=ttyAMA0 $append")
 	else
 		need "qemu-system-x86:qemu-system-$GUEST_ARCH"
-		guest=("qemu-system-$GUEST_ARCH" -cpu max -append "console=ttyS0 no_timer_check $append")
+		# A 32-bit kernel takes QEMU's default for an Athlon that is unfit for SMP, and warns.
+		[ "$GUEST_ARCH" != i386 ] || cpu+=,vendor=GenuineIntel
+		guest=("qemu-system-$GUEST_ARCH" -cpu "$cpu" -append "console=ttyS0 no_timer_check $append")
 	fi
 	guest+=(-nodefaults -display none -no-reboot -m "$memory")
 	guest+=(-kernel "$image" -initrd "$initrd" -serial "${interactive:+mon:}stdio")
