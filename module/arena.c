@@ -254,15 +254,17 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 /*
  * An allocation that has grown once will likely grow again, so a large one gets
  * twice the room, if that is easily had. The blocks it leaves behind then sum
- * to less than the last, and so do the bytes copied.
+ * to less than the last, and so do the bytes copied. One that creeps is large
+ * from 1 KiB, or its copies would fill megabytes before a quarter of 64 KiB.
  */
-static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req)
+static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
 {
+	bool creeps = req->size > SZ_1K && req->size - old_size <= old_size / 8;
 	struct kpool_request easy = *req;
 	size_t room = min_t(size_t, 2 * req->size, INT_MAX);
 	void *p;
 
-	if (req->size <= KPOOL_ARENA_QUARTER && !arena->pool->debug)
+	if (req->size <= KPOOL_ARENA_QUARTER && !creeps && !arena->pool->debug)
 		return serve(arena, req);
 
 	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
@@ -302,7 +304,7 @@ void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, s
 	if (arena->reserved)
 		grown = grow_reserved(arena, p, old_size, size, gfp);
 	if (!grown && kpool_admit(arena->pool, &req))
-		grown = grow_in_place(arena, p, old_size, &req) ? p : serve_growing(arena, &req);
+		grown = grow_in_place(arena, p, old_size, &req) ? p : serve_growing(arena, &req, old_size);
 	if (grown && grown != p)
 		memcpy(grown, p, old_size);
 	return grown;

@@ -194,9 +194,10 @@ void *kpool_arena_alloc_array(struct kpool_arena *arena, size_t n, size_t size, 
  *
  * The newest allocation grows in place where it fits. Memory that moves is
  * aligned to 8. Grown again and again, the newest holds at most four times its
- * size, or a block. Any other is copied each time it grows, until it is above a
- * quarter of a block and gets one of its own. An allocation that is resized
- * after a mark counts as allocated after it.
+ * size, or a block. Any other is copied each time it grows, until it gets a
+ * block of its own: above a quarter of a block, or above 1 KiB if it grows in
+ * small steps. An allocation that is resized after a mark counts as allocated
+ * after it.
  *
  * Return: The allocation, %ZERO_SIZE_PTR if @size is 0, or NULL, which leaves @p whole.
  */

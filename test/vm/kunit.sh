@@ -55,7 +55,7 @@ parse() {
 	{
 		grep -aqE '^(\[.*\] )?KTAP version' "$log" ||
 			printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
-		sed '1,/guest: started/d; s/^\[[ 0-9.]*\] //' "$log"
+		sed '0,/guest: started/d; s/^\[[ 0-9.]*\] //' "$log"
 	} | python3 -B "$tool" parse
 }
 
