@@ -304,7 +304,8 @@ void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, s
 	if (arena->reserved)
 		grown = grow_reserved(arena, p, old_size, size, gfp);
 	if (!grown && kpool_admit(arena->pool, &req))
-		grown = grow_in_place(arena, p, old_size, &req) ? p : serve_growing(arena, &req, old_size);
+		grown = grow_in_place(arena, p, old_size, &req) ?
+			p : serve_growing(arena, &req, old_size);
 	if (grown && grown != p)
 		memcpy(grown, p, old_size);
 	return grown;
