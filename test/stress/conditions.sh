@@ -17,11 +17,14 @@ guest() {
 	echo "$verdict $name"
 }
 
+# vmalloc() asks kmemleak for a scan area. Refused one, kmemleak says so, and carries on.
+no_scan_area='kmemleak: Cannot allocate a scan area'
+
 status=0
 [ $# != 0 ] || set -- faults machine
 for which; do
 	case $which in
-	faults) guest faults 6.12 ;;
+	faults) guest faults 6.12 --expect "$no_scan_area" ;;
 	machine) guest machine stock-6.12 --memory 160 ;;
 	*) die "usage: conditions.sh [faults|machine]..." ;;
 	esac
