@@ -5,8 +5,11 @@
  */
 #include "conditions.h"
 
+#include <linux/sched/mm.h>
+
 #define ATOMIC		(GFP_ATOMIC | __GFP_NOWARN)
 #define PATIENT		(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define RESERVE_PAGES	32
 
 void ballast_take(struct list_head *pages, gfp_t gfp)
 {
@@ -73,6 +76,46 @@ static unsigned long with_no_pages(struct link **chain)
 	return count;
 }
 
+/* Returns what a pool keeps of RESERVE_PAGES, which @gfp gets when an atomic caller gets none. */
+static u64 kept_of_reserves(struct list_head *ballast, bool from_arena, gfp_t gfp,
+			    bool in_reclaim)
+{
+	struct link *chain = NULL;
+	struct kpool_arena arena;
+	unsigned int i, flags = 0;
+	void *p;
+
+	kpool_shrink(pool);
+	kpool_arena_init(&arena, pool);
+	for (i = 0; i < RESERVE_PAGES * 8; i++) {
+		ballast_take(ballast, ATOMIC);
+		if (in_reclaim)
+			flags = memalloc_noreclaim_save();
+		if (from_arena)
+			p = kpool_arena_alloc(&arena, PAGE_SIZE / 8, gfp);
+		else
+			p = kpool_alloc(pool, PAGE_SIZE / 8, gfp);
+		if (in_reclaim)
+			memalloc_noreclaim_restore(flags);
+		if (expect(p) && !from_arena)
+			chain_add(&chain, p);
+	}
+	chain_free(&chain);
+	kpool_arena_destroy(&arena);
+	return stats_of(pool).bytes_held;
+}
+
+/* The odd page may come free meanwhile, and that one may be kept. */
+static void with_only_reserves(struct list_head *ballast)
+{
+	u64 most = RESERVE_PAGES / 2 * PAGE_SIZE;
+
+	expect(kept_of_reserves(ballast, false, ATOMIC | __GFP_MEMALLOC, false) < most);
+	expect(kept_of_reserves(ballast, true, ATOMIC | __GFP_MEMALLOC, false) < most);
+	expect(kept_of_reserves(ballast, false, ATOMIC, true) < most);
+	expect(kept_of_reserves(ballast, true, ATOMIC, true) < most);
+}
+
 /* With only lone pages left, whatever needs no run of them is served. */
 static void with_lone_pages(struct link **chain)
 {
@@ -105,6 +148,7 @@ int run_out(unsigned long unused)
 	count = with_no_pages(&chain);
 	chain_free(&chain);
 	expect(count);
+	with_only_reserves(&ballast);
 
 	drop(&ballast, 2);
 	with_lone_pages(&chain);
