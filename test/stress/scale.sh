@@ -3,7 +3,8 @@
 # scale.sh [KERNEL]: show that costs do not grow with a pool. The default kernel is 7.3.
 #
 # "live" rows give instructions for an allocation, a free and allocation, and a free, with the
-# loop included. "MiB" rows give the most instructions by which a timer's interrupt was late.
+# loop included. "MiB" rows give the most instructions by which a timer's interrupt was late,
+# and "bare_MiB" rows the same for freeing that many pages without kpool.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"

@@ -33,7 +33,8 @@ interrupts_off_time_does_not_grow() {
 insmod /kpool.ko
 insmod /kpool_scale.ko
 sleep 10 # until the boot's workers are done
-for command in 'cost 100000' 'cost 1000000' 'plant_gap 100000' 'gaps 64' 'gaps 1024'; do
+for command in 'cost 100000' 'cost 1000000' 'plant_gap 100000' 'gaps 64' 'gaps 1024' \
+	'bare_gap 64' 'bare_gap 1024'; do
 	tell "$command"
 done
 dmesg >/tmp/figures

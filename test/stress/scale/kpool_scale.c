@@ -138,6 +138,23 @@ static int gaps(unsigned long mib)
 	return 0;
 }
 
+/* The same frees without kpool: the page allocator drains its own lists with interrupts off. */
+static int bare_gap(unsigned long mib)
+{
+	struct page *page, *next;
+	unsigned long left;
+	LIST_HEAD(pages);
+
+	for (left = mib * (SZ_1M / PAGE_SIZE); left && (page = alloc_page(GFP_KERNEL)); left--)
+		list_add_tail(&page->lru, &pages);
+
+	watch();
+	list_for_each_entry_safe(page, next, &pages, lru)
+		__free_page(page);
+	pr_info("bare_MiB %lu frees %llu\n", mib, longest_gap());
+	return left ? -ENOMEM : 0;
+}
+
 /* Show that the timer sees a gap of @ns. */
 static int plant_gap(unsigned long ns)
 {
@@ -156,6 +173,7 @@ static int plant_gap(unsigned long ns)
 static struct command commands[] = {
 	{ "cost", cost },
 	{ "gaps", gaps },
+	{ "bare_gap", bare_gap },
 	{ "plant_gap", plant_gap },
 	{}
 };
