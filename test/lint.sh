@@ -7,6 +7,13 @@
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/vm/lib.sh"
 
+checks=(checkpatch shell kernel_doc warnings_and_sparse)
+[ $# != 0 ] || set -- "${checks[@]}"
+for check; do
+	[[ $check != *' '* && " ${checks[*]} " == *" $check "* ]] ||
+		die "there is no check '$check'; choose from: ${checks[*]}"
+done
+
 cd "$TOP"
 need perl:perl shellcheck:shellcheck sparse:sparse
 scripts=$("$VM/fetch.sh" source 6.12)/scripts
@@ -49,7 +56,6 @@ warnings_and_sparse() {
 need rsync:rsync
 mkdir -p "$OUT/logs"
 status=0
-[ $# != 0 ] || set -- checkpatch shell kernel_doc warnings_and_sparse
 for check; do
 	log=$OUT/logs/lint-$check.log
 	if "$check" >"$log" 2>&1 && [ ! -s "$log" ]; then
