@@ -212,6 +212,11 @@ static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
 	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
 }
 
+static bool is_local(const void *p)
+{
+	return virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id();
+}
+
 static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
 		   unsigned long caller)
 {
@@ -236,7 +241,7 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 
 	if (is_newest(arena, p, old_size))
 		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
-	if (req->gfp & __GFP_THISNODE)
+	if ((req->gfp & __GFP_THISNODE) && !is_local(p))
 		return false;
 	if (may_be_guarded(arena, p)) {
 		if (!kpool_guard_resize(p, req->size, req->caller))
@@ -252,29 +257,42 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 }
 
 /*
- * An allocation that has grown once will likely grow again, so a large one gets
- * twice the room, if that is easily had. The blocks it leaves behind then sum
- * to less than the last, and so do the bytes copied. One that creeps is large
- * from 1 KiB, or its copies would fill megabytes before a quarter of 64 KiB.
+ * An allocation that has grown once will likely grow again, so it gets twice
+ * the room, if that is easily had. The blocks it leaves behind then sum to less
+ * than the last, and so do the bytes copied.
  */
-static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
+static void *roomy_block(struct kpool_arena *arena, const struct kpool_request *req)
 {
-	bool creeps = req->size > SZ_1K && req->size - old_size <= old_size / 8;
 	struct kpool_request easy = *req;
 	size_t room = min_t(size_t, 2 * req->size, INT_MAX);
-	void *p;
-
-	if (req->size <= KPOOL_ARENA_QUARTER && !creeps && !arena->pool->debug)
-		return serve(arena, req);
-
-	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
-	if (p)
-		return p;
 
 	if (room > PAGE_SIZE)
 		room = max(ALIGN_DOWN(room, PAGE_SIZE), req->size);
 	easy.gfp = (easy.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
-	return own_block(arena, &easy, room, KPOOL_TAG_PAGES) ?: serve(arena, req);
+	return own_block(arena, &easy, room, KPOOL_TAG_PAGES);
+}
+
+/*
+ * A block is too much for a small allocation that grows once, but one that
+ * creeps would fill many with its copies. So a small one gets a block each time
+ * that small steps have left as much behind.
+ */
+static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
+{
+	bool large = req->size > KPOOL_ARENA_QUARTER || arena->pool->debug;
+	bool creeps = !large && req->size - old_size <= old_size / 8;
+	void *p;
+
+	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
+	if (!p && (large || (creeps && arena->crept >= PAGE_SIZE))) {
+		p = roomy_block(arena, req);
+		if (p && creeps)
+			arena->crept = 0;
+	}
+	p = p ?: serve(arena, req);
+	if (p && creeps)
+		arena->crept += old_size;
+	return p;
 }
 
 /* Serve a growth from the reservation, with no lock, if it fits there. */

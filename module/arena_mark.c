@@ -33,6 +33,7 @@ struct kpool_arena_mark kpool_arena_save(struct kpool_arena *arena)
 		.next = arena->next,
 		.end = arena->end,
 		.start = arena->start,
+		.crept = arena->crept,
 		.blocks = arena->blocks,
 		.actions = arena->actions,
 	};
@@ -88,6 +89,7 @@ static __always_inline void go_back(struct kpool_arena *arena, const struct kpoo
 	arena->end = mark->end;
 	arena->limit = arena->limit ? mark->end : 0;
 	arena->reserved = 0;
+	arena->crept = mark->crept;
 }
 
 void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)

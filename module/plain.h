@@ -65,7 +65,9 @@ static __always_inline u16 kpool_seal(const struct kpool_header *header, const v
 static __always_inline void *kpool_slab_block(size_t align, gfp_t gfp, struct kpool_label *label)
 {
 	size_t offset = kpool_header_room(align);
-	void *start = kmalloc(label->held, gfp);
+	/* Given no node, the slab allocator takes what is at hand, whatever the flags. */
+	int node = gfp & __GFP_THISNODE ? numa_mem_id() : NUMA_NO_NODE;
+	void *start = kmalloc_node(label->held, gfp, node);
 	struct kpool_header *header;
 
 	if (unlikely(!start))

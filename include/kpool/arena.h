@@ -31,6 +31,7 @@ struct kpool_arena {
 	void *blocks;			/* newest block; each leads to the one before */
 	struct kpool_arena_action *actions;	/* newest first */
 	size_t usage;
+	size_t crept;			/* bytes left behind by growth in small steps */
 	void *buffer;
 	size_t buffer_size;
 	u64 serial;			/* of the newest mark */
@@ -43,6 +44,7 @@ struct kpool_arena_mark {
 	const struct kpool_arena *arena;
 	u64 serial;
 	unsigned long next, end, start;
+	size_t crept;
 	void *blocks;
 	struct kpool_arena_action *actions;
 };
@@ -194,10 +196,10 @@ void *kpool_arena_alloc_array(struct kpool_arena *arena, size_t n, size_t size, 
  *
  * The newest allocation grows in place where it fits. Memory that moves is
  * aligned to 8. Grown again and again, the newest holds at most four times its
- * size, or a block. Any other is copied each time it grows, until it gets a
- * block of its own: above a quarter of a block, or above 1 KiB if it grows in
- * small steps. An allocation that is resized after a mark counts as allocated
- * after it.
+ * size, or a block; with %__GFP_THISNODE, up to a block more. Any other is
+ * copied each time it grows, until it gets a block of its own: above a quarter
+ * of a block, or sooner if small steps have filled a block with copies. An
+ * allocation that is resized after a mark counts as allocated after it.
  *
  * Return: The allocation, %ZERO_SIZE_PTR if @size is 0, or NULL, which leaves @p whole.
  */

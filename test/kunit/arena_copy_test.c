@@ -91,6 +91,51 @@ static void array_that_grows_between_other_allocations_stays_in_proportion(struc
 	KUNIT_EXPECT_LE(test, copied, 4 * size);
 }
 
+static void arrays_that_creep_by_turns_hold_a_few_blocks_each(struct kunit *test)
+{
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+	void *arrays[5] = {};
+	unsigned int i;
+	size_t size;
+
+	for (size = 8; size <= PAGE_SIZE / 4; size += 8) {
+		for (i = 0; i < ARRAY_SIZE(arrays); i++) {
+			arrays[i] = resize(test, &arena, arrays[i], size - 8, size);
+			KUNIT_ASSERT_TRUE(test, filled(arrays[i], size - 8, i));
+			fill(arrays[i], size, i);
+			kpool_arena_rewind(&arena, kpool_arena_save(&arena));
+		}
+	}
+	KUNIT_EXPECT_LE(test, kpool_arena_usage(&arena), ARRAY_SIZE(arrays) * 4 * PAGE_SIZE);
+}
+
+static void many_allocations_that_grow_once_share_blocks(struct kunit *test)
+{
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+	size_t size = PAGE_SIZE / 32, n = 300, i;
+	void **objects = scratch(test, n * sizeof(*objects));
+
+	for (i = 0; i < n; i++)
+		objects[i] = must_bump(test, &arena, size);
+	for (i = 0; i < n; i++)
+		resize(test, &arena, objects[i], size, size + 8);
+	KUNIT_EXPECT_LE(test, kpool_arena_usage(&arena), 4 * n * size);
+}
+
+static void array_that_grows_on_this_node_stays_in_proportion(struct kunit *test)
+{
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+	void *array = NULL;
+	size_t size;
+
+	for (size = 8; size <= 2 * PAGE_SIZE; size += 8) {
+		array = kpool_arena_realloc(&arena, array, size - 8, size,
+					    GFP_KERNEL | __GFP_THISNODE);
+		KUNIT_ASSERT_NOT_NULL(test, array);
+		KUNIT_ASSERT_LE(test, kpool_arena_usage(&arena), 4 * size + PAGE_SIZE);
+	}
+}
+
 static void gfp_zero_clears_what_an_allocation_grows_into(struct kunit *test)
 {
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
@@ -202,6 +247,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(growth_near_the_limit_takes_only_what_it_needs),
 	KUNIT_CASE(growing_array_holds_and_copies_at_most_four_times_its_size),
 	KUNIT_CASE(array_that_grows_between_other_allocations_stays_in_proportion),
+	KUNIT_CASE(arrays_that_creep_by_turns_hold_a_few_blocks_each),
+	KUNIT_CASE(many_allocations_that_grow_once_share_blocks),
+	KUNIT_CASE(array_that_grows_on_this_node_stays_in_proportion),
 	KUNIT_CASE(gfp_zero_clears_what_an_allocation_grows_into),
 	KUNIT_CASE(resize_after_a_mark_leaves_the_mark_valid),
 	KUNIT_CASE(memdup_copies_and_aligns),

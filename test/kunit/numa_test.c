@@ -50,6 +50,45 @@ static void each_cpu_gets_its_own_nodes_memory(struct kunit *test)
 	hoard_free(&hoard, SIZE_MAX);
 }
 
+/* Half-empty slabs of another node, which kmalloc() would rather fill than take a new one. */
+static void thisnode_passes_over_remote_slabs(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .max_small = 8);
+	unsigned int cpu = remote_cpu(test), remote = 0, n = 4000, i;
+	void **objects = scratch(test, n * sizeof(*objects));
+	struct hoard hoard = {};
+
+	for (i = 0; i < n; i++)
+		objects[i] = must_alloc(test, pool, 200);
+	move_to(cpu);
+	for (i = 0; i < n; i += 2)
+		kpool_free(objects[i]);
+	for (i = 0; i < n; i += 2) {
+		hoard_add(&hoard, pool, 200, 1);
+		objects[i] = kpool_alloc(pool, 200, GFP_KERNEL | __GFP_THISNODE);
+		remote += !objects[i] || !is_local(objects[i]);
+	}
+	KUNIT_EXPECT_EQ(test, remote, 0);
+	kpool_free_bulk(n, objects);
+	hoard_free(&hoard, SIZE_MAX);
+}
+
+static void thisnode_moves_a_remote_allocation_that_grows(struct kunit *test)
+{
+	unsigned int cpu = remote_cpu(test);
+	gfp_t gfp = GFP_KERNEL | __GFP_THISNODE;
+	size_t size = PAGE_SIZE + 8;
+
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+	void *p = kpool_arena_alloc(&arena, size, gfp);
+
+	KUNIT_ASSERT_NOT_NULL(test, p);
+	KUNIT_EXPECT_PTR_EQ(test, kpool_arena_realloc(&arena, p, size, size + 8, gfp), p);
+	move_to(cpu);
+	p = kpool_arena_realloc(&arena, p, size + 8, size + 16, gfp);
+	KUNIT_EXPECT_TRUE(test, p && is_local(p));
+}
+
 static void remote_free_leaves_later_allocations_local(struct kunit *test)
 {
 	unsigned int cpus[] = { nth_cpu(0), remote_cpu(test) }, round;
@@ -102,6 +141,8 @@ static void arena_does_not_reuse_another_nodes_blocks(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(each_cpu_gets_its_own_nodes_memory),
+	KUNIT_CASE(thisnode_passes_over_remote_slabs),
+	KUNIT_CASE(thisnode_moves_a_remote_allocation_that_grows),
 	KUNIT_CASE(remote_free_leaves_later_allocations_local),
 	KUNIT_CASE(remote_sized_and_bulk_frees_do_not_stay_remote),
 	KUNIT_CASE(arena_does_not_reuse_another_nodes_blocks),
