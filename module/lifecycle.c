@@ -15,6 +15,7 @@
 #include "hotplug.h"
 #include "name.h"
 #include "pool.h"
+#include "reclaim.h"
 #include "setup.h"
 #include "shrinker.h"
 
@@ -43,8 +44,9 @@ static void forget(struct kpool *pool)
 {
 	list_del(&pool->list);
 	kpool_hotplug_remove(pool);
-	/* An arena that outlived the pool may have grown, and armed this again. */
+	/* An arena that outlived the pool may have grown, and set these going again. */
 	cancel_delayed_work_sync(&pool->trim);
+	kpool_release_wait(pool);
 	if (pool->debug)
 		static_branch_dec(&__kpool_debugging);
 

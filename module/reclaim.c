@@ -79,17 +79,23 @@ void kpool_release(struct kpool *pool)
 	}
 }
 
-void kpool_shrink(struct kpool *pool)
+/* Wait for the other CPUs to do what kpool_release() has asked of them. */
+void kpool_release_wait(struct kpool *pool)
 {
 	int cpu;
 
+	for_each_possible_cpu(cpu)
+		flush_work(&per_cpu_ptr(pool->cpus, cpu)->drain);
+}
+
+void kpool_shrink(struct kpool *pool)
+{
 	cpus_read_lock();
 	/* Under the lock, so that whatever the shrinker has begun to free is gone too. */
 	mutex_lock(&pool->drain_lock);
 	kpool_release(pool);
 	mutex_unlock(&pool->drain_lock);
-	for_each_possible_cpu(cpu)
-		flush_work(&per_cpu_ptr(pool->cpus, cpu)->drain);
+	kpool_release_wait(pool);
 	cpus_read_unlock();
 	kpool_block_flush();
 }

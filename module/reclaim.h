@@ -26,6 +26,7 @@ static inline bool kpool_admit(struct kpool *pool, const struct kpool_request *r
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 void kpool_release_idle(struct kpool *pool);
 void kpool_release(struct kpool *pool);
+void kpool_release_wait(struct kpool *pool);
 void kpool_drain_work(struct work_struct *work);
 int kpool_change_limit(struct kpool *pool, size_t limit);
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Creating and destroying pools, their names, and the default pool. */
+#include <linux/delay.h>
+
 #include "support.h"
 
 static struct kpool *must_create(struct kunit *test, const char *name)
@@ -169,6 +171,34 @@ static void live_memory_is_logged_and_outlives_its_pool(struct kunit *test)
 	kpool_destroy(pool);
 }
 
+/* The refusal has another CPU give back the last block, while the next create looks for it. */
+static void destroyed_pool_outlasts_the_worker_that_empties_it(struct kunit *test)
+{
+	struct kpool_options options = { .limit = 16 * PAGE_SIZE };
+	unsigned int round;
+
+	for (round = 0; round < 10; round++) {
+		struct kpool *pool = kpool_create("kunit-drained", &options);
+		struct kpool_arena arena;
+		void *object;
+
+		KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+		kpool_arena_init(&arena, pool);
+		must_bump(test, &arena, 8);
+		object = must_alloc(test, pool, 8);
+		kpool_destroy(pool);
+
+		move_to(nth_cpu(1));
+		kpool_free(object);
+		move_to(nth_cpu(0));
+		KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, options.limit, GFP_KERNEL));
+		kpool_arena_destroy(&arena);
+		fsleep(1 << round);
+		kpool_destroy(must_create(test, "kunit-next"));
+		rcu_barrier();
+	}
+}
+
 static bool never(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
 {
 	return false;
@@ -200,6 +230,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(many_pools_hold_a_batch_each),
 	KUNIT_CASE(clean_destroy_logs_nothing),
 	KUNIT_CASE(live_memory_is_logged_and_outlives_its_pool),
+	KUNIT_CASE(destroyed_pool_outlasts_the_worker_that_empties_it),
 	KUNIT_CASE(default_pool_cannot_be_destroyed_or_changed),
 	{}
 };
