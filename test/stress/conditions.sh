@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# conditions.sh [faults|machine]...: check kpool where allocations fail, memory runs out, CPUs go
-# offline, cgroups are billed and copies are hardened. The default is both guests.
+# conditions.sh [faults|machine|unplug]...: check kpool where allocations fail, memory runs out,
+# CPUs go offline, cgroups are billed and copies are hardened. The default is every guest.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -21,12 +21,13 @@ guest() {
 no_scan_area='kmemleak: Cannot allocate a scan area'
 
 status=0
-[ $# != 0 ] || set -- faults machine
+[ $# != 0 ] || set -- faults machine unplug
 for which; do
 	case $which in
 	faults) guest faults 6.12 --expect "$no_scan_area" ;;
 	machine) guest machine stock-6.12 --memory 160 ;;
-	*) die "usage: conditions.sh [faults|machine]..." ;;
+	unplug) guest unplug stock-6.12 --cpus 4 ;;
+	*) die "usage: conditions.sh [faults|machine|unplug]..." ;;
 	esac
 done
 exit $status

@@ -37,6 +37,7 @@ void ballast_drop(struct list_head *pages);
 int hold_mixture(unsigned long count);
 int hold_objects(unsigned long size);
 int hold_billed_objects(unsigned long size);
+int hold_arena(unsigned long size);
 int hold_billed_arena(unsigned long size);
 int let_go(unsigned long unused);
 int run_out(unsigned long unused);

@@ -48,12 +48,22 @@ int hold_billed_objects(unsigned long size)
 	return hold(size, GFP_KERNEL_ACCOUNT);
 }
 
-int hold_billed_arena(unsigned long size)
+static int hold_in_arena(size_t size, gfp_t gfp)
 {
 	if (!size)
 		return -EINVAL;
-	fill_arena(HELD_BYTES, size, GFP_KERNEL_ACCOUNT);
+	fill_arena(HELD_BYTES, size, gfp);
 	return verdict();
+}
+
+int hold_arena(unsigned long size)
+{
+	return hold_in_arena(size, GFP_KERNEL);
+}
+
+int hold_billed_arena(unsigned long size)
+{
+	return hold_in_arena(size, GFP_KERNEL_ACCOUNT);
 }
 
 int let_go(unsigned long unused)

@@ -16,15 +16,6 @@ on() { taskset $((1 << $1)) sh -c "echo $2 >/proc/kpool_conditions"; }
 
 stat() { pool_stat conditions "$1"; }
 
-# eventually COMMAND...: workers finish what a shrinker or a free of vmalloc memory begins.
-eventually() {
-	for _ in $(seq 100); do
-		! "$@" || return 0
-		sleep 0.1
-	done
-	fail "$check: never true: $*"
-}
-
 holds_nothing() { [ "$(stat bytes_held)" = 0 ]; }
 
 drop_caches_takes_an_emptied_pool_to_zero() {

@@ -95,6 +95,7 @@ static struct command commands[] = {
 	{ "hold_mixture", hold_mixture },
 	{ "hold_objects", hold_objects },
 	{ "hold_billed_objects", hold_billed_objects },
+	{ "hold_arena", hold_arena },
 	{ "hold_billed_arena", hold_billed_arena },
 	{ "let_go", let_go },
 	{ "run_out", run_out },

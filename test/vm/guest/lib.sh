@@ -24,6 +24,15 @@ expect() { test "$@" || fail "${check-}: expected $*"; }
 # refused COMMAND...
 refused() { ! "$@" 2>/dev/null || fail "${check-}: '$*' succeeded"; }
 
+# eventually COMMAND...: it succeeds once kpool's workers have done their part.
+eventually() {
+	for _ in $(seq 100); do
+		! "$@" || return 0
+		sleep 0.1
+	done
+	fail "${check-}: never true: $*"
+}
+
 # logged REGEX: the kernel has said so during this check.
 logged() { dmesg | grep -qE "$1" || fail "${check-}: the kernel did not log '$1'"; }
 
