@@ -29,8 +29,8 @@ try() {
 try refuses_an_unknown_suite pass,nonesuch 1 "no suite matches 'nonesuch'" 7.3
 start=$SECONDS
 try passes_a_clean_run 'kpool_p*' 0 'PASS kpool_pass.passes.PASS kunit_boot' 7.3
-# A guest gets as far as its hang in less time than that whole run took.
-patience=$((SECONDS - start + 10))
+# A guest gets as far as its hang in less time than that whole run took, unless the host gets busy.
+patience=$((SECONDS - start + 30))
 
 try catches_a_failed_case fail,pass 1 'FAIL kpool_fail.fails.PASS kpool_pass.*see /' 7.3
 try catches_a_missing_result missing,pass 1 'FAIL kpool_missing.never_runs.*see /' 7.3

@@ -5,6 +5,7 @@
  */
 #include "conditions.h"
 
+#include <linux/oom.h>
 #include <linux/sched/mm.h>
 
 #define ATOMIC		(GFP_ATOMIC | __GFP_NOWARN)
@@ -133,12 +134,25 @@ static void with_lone_pages(struct link **chain)
 	expect(mapped);
 }
 
+static struct task_struct *exhauster;
+
+/* Any other task that wants a page meanwhile tries again, and does not kill the script for it. */
+static int excuse_bystander(struct notifier_block *block, unsigned long unused, void *freed)
+{
+	if (expect(current != exhauster))
+		*(unsigned long *)freed = 1;
+	return NOTIFY_OK;
+}
+
 int run_out(unsigned long unused)
 {
+	struct notifier_block excuse = { .notifier_call = excuse_bystander };
 	struct link *chain = NULL;
 	unsigned long first, count;
 	LIST_HEAD(ballast);
 
+	exhauster = current;
+	register_oom_notifier(&excuse);
 	first = exhaust(&chain, 1024, PATIENT);
 	chain_free(&chain);
 	expect(first > totalram_pages() / 8 * (PAGE_SIZE / 1024));
@@ -159,6 +173,7 @@ int run_out(unsigned long unused)
 	expect(chain_grow(&chain, first / 8 * 7, 1024, PATIENT) == first / 8 * 7);
 	chain_free(&chain);
 	expect_empty(pool);
+	unregister_oom_notifier(&excuse);
 	pr_info("refused after %lu KiB, and after %lu objects from the reserves\n", first, count);
 	return verdict();
 }

@@ -27,6 +27,9 @@ for cache in /sys/kernel/slab/*; do
 	esac
 done
 
+# Counted by their rescuer threads. A shared worker keeps the name of the queue that it last served.
+workqueues() { cat /proc/[0-9]*/comm 2>/dev/null | grep -c '^kworker/R-kpool' || true; }
+
 # Busybox's insmod tries again after an error, so each refusal is followed by a load that must work.
 load_survives_or_unwinds_each_failure() {
 	insmod /init_fault.ko
@@ -39,6 +42,7 @@ load_survives_or_unwinds_each_failure() {
 		if [ "$result" != 0 ]; then
 			expect "$result" = -12
 			expect -e $KPOOL/pools/default/stats
+			expect "$(workqueues)" = 1
 			refusals=$((refusals + 1))
 		fi
 		rmmod kpool
@@ -47,7 +51,7 @@ load_survives_or_unwinds_each_failure() {
 	rmmod init_fault
 	expect $refusals -gt 0
 	expect "$(grep -c kpool /sys/devices/system/cpu/hotplug/states)" = 0
-	expect -z "$(grep -l kpool /proc/[0-9]*/comm)"
+	expect "$(workqueues)" = 0
 	put 2 /proc/sys/vm/drop_caches # calls any shrinker that was left behind
 	echo "conditions: $((nth - 1)) requests failed, and $refusals refused the load"
 }
