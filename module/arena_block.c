@@ -39,6 +39,8 @@ static void *plain_block(struct kpool *pool, struct kpool_request *req, size_t r
 	req->gfp &= ~__GFP_ZERO;
 	block = kpool_block_alloc(pool, req, room, label);
 	req->gfp = gfp;
+	if (block)
+		kpool_watch(pool);
 	return block;
 }
 

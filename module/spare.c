@@ -110,7 +110,6 @@ bool kpool_spare_put(struct kpool *pool, void *block, const struct kpool_label *
 	if (!kpool_idle_add(pool, label->held))
 		return false;
 
-	kpool_watch(pool);
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	spin_lock_irqsave(&node->lock, flags);
 	list_add(&page->lru, spare_list(node, label->held));
