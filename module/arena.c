@@ -212,11 +212,6 @@ static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
 	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
 }
 
-static bool is_local(const void *p)
-{
-	return virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id();
-}
-
 static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
 		   unsigned long caller)
 {
@@ -241,7 +236,7 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 
 	if (is_newest(arena, p, old_size))
 		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
-	if ((req->gfp & __GFP_THISNODE) && !is_local(p))
+	if (!kpool_node_suits(p, req->gfp))
 		return false;
 	if (may_be_guarded(arena, p)) {
 		if (!kpool_guard_resize(p, req->size, req->caller))

@@ -43,6 +43,13 @@ static inline void kpool_block_label(struct page *page, const struct kpool_label
 	kpool_page_label(page, KPOOL_PLAIN_MARK, label->owner, label->held | label->tag);
 }
 
+/* Whether a request with @gfp may be served where @p already is. */
+static inline bool kpool_node_suits(const void *p, gfp_t gfp)
+{
+	return !(gfp & __GFP_THISNODE) ||
+	       (virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id());
+}
+
 /* The flags for bookkeeping that goes with a request. */
 static inline gfp_t kpool_bookkeeping_gfp(gfp_t gfp)
 {

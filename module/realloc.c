@@ -32,7 +32,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->pool = label.owner;
 		old->capacity = label.capacity;
 		old->may_stay = req->size <= old->capacity && aligned &&
-				!(req->gfp & __GFP_THISNODE);
+				kpool_node_suits(p, req->gfp);
 		old->should_stay = old->may_stay && !kpool_cacheable(pool, req->size, req->gfp) &&
 				   kpool_block_cost(req->size, req->align) >= label.held;
 	} else {

@@ -89,6 +89,18 @@ static void thisnode_moves_a_remote_allocation_that_grows(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, p && is_local(p));
 }
 
+static void thisnode_moves_a_remote_object_that_would_fit(struct kunit *test)
+{
+	unsigned int cpu = remote_cpu(test);
+	struct kpool *pool = NEW_POOL(test);
+	void *p = must_alloc(test, pool, 2 * PAGE_SIZE);
+
+	move_to(cpu);
+	p = kpool_realloc(pool, p, 2 * PAGE_SIZE, GFP_KERNEL | __GFP_THISNODE);
+	KUNIT_EXPECT_TRUE(test, p && is_local(p));
+	kpool_free(p);
+}
+
 static void remote_free_leaves_later_allocations_local(struct kunit *test)
 {
 	unsigned int cpus[] = { nth_cpu(0), remote_cpu(test) }, round;
@@ -143,6 +155,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(each_cpu_gets_its_own_nodes_memory),
 	KUNIT_CASE(thisnode_passes_over_remote_slabs),
 	KUNIT_CASE(thisnode_moves_a_remote_allocation_that_grows),
+	KUNIT_CASE(thisnode_moves_a_remote_object_that_would_fit),
 	KUNIT_CASE(remote_free_leaves_later_allocations_local),
 	KUNIT_CASE(remote_sized_and_bulk_frees_do_not_stay_remote),
 	KUNIT_CASE(arena_does_not_reuse_another_nodes_blocks),

@@ -105,6 +105,18 @@ static void object_shrinks_in_a_full_pool_and_takes_a_sized_free(struct kunit *t
 	}
 }
 
+static void local_object_shrinks_on_this_node_in_a_full_pool(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .limit = 2 * PAGE_SIZE);
+	gfp_t gfp = GFP_KERNEL | __GFP_THISNODE;
+	void *p = kpool_alloc(pool, 2 * PAGE_SIZE, gfp), *shrunk;
+
+	KUNIT_ASSERT_NOT_NULL(test, p);
+	shrunk = kpool_realloc(pool, p, PAGE_SIZE, gfp);
+	KUNIT_EXPECT_PTR_EQ(test, shrunk, p);
+	kpool_free(shrunk ?: p);
+}
+
 static void gfp_zero_clears_what_an_object_grows_into(struct kunit *test)
 {
 	static const size_t steps[] = { 60, 57, 64, 300, 270, 320, 5000, 4500, 6000, 30000, 9, 90 };
@@ -147,6 +159,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(realloc_moves_into_and_out_of_vmalloc),
 	KUNIT_CASE(failed_realloc_keeps_the_object),
 	KUNIT_CASE(object_shrinks_in_a_full_pool_and_takes_a_sized_free),
+	KUNIT_CASE(local_object_shrinks_on_this_node_in_a_full_pool),
 	KUNIT_CASE(gfp_zero_clears_what_an_object_grows_into),
 	KUNIT_CASE(realloc_in_the_wrong_pool_is_misuse),
 	{}
