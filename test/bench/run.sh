@@ -68,9 +68,10 @@ native() {
 cpus() {
 	local count kernel
 
+	# The CPUs take turns anyway, and QEMU's parallel ones can crash when a kprobe is armed.
 	for count in 1 2 4 8; do
 		measure "cpus=$count" stock-6.12 only=none,locks=1,ops=40000 --cpus $count \
-			--append SETTLE=1
+			--icount --append SETTLE=1
 	done
 	table "Spinlocks taken in 1000 operations, freeing on another CPU" per_1000_operations \
 		./cpus=*.txt

@@ -103,10 +103,11 @@ if [ -n "$interactive" ]; then
 fi
 run
 # QEMU's parallel CPUs can run a stale translation of code that the kernel is patching.
-if grep -aqE '^(Oops: )?int3: ' "$log"; then
+for _ in 1 2; do
+	grep -aqE '^(Oops: )?int3: ' "$log" || break
 	mv "$log" "$log.int3"
-	say "The emulator tripped on patched code (see $log.int3); booting once more."
+	say "The emulator tripped on patched code (see $log.int3); booting again."
 	run
-fi
+done
 "$VM/judge.sh" "$log" "$expect"
 [ -n "$show" ] || echo "$log"
