@@ -65,11 +65,14 @@ static __always_inline u16 kpool_seal(const struct kpool_header *header, const v
 static __always_inline void *kpool_slab_block(size_t align, gfp_t gfp, struct kpool_label *label)
 {
 	size_t offset = kpool_header_room(align);
-	/* Given no node, the slab allocator takes what is at hand, whatever the flags. */
-	int node = gfp & __GFP_THISNODE ? numa_mem_id() : NUMA_NO_NODE;
-	void *start = kmalloc_node(label->held, gfp, node);
 	struct kpool_header *header;
+	void *start;
 
+	/* Given no node, the slab allocator takes what is at hand, whatever the flags. */
+	if (unlikely(gfp & __GFP_THISNODE))
+		start = kmalloc_node(label->held, gfp, numa_mem_id());
+	else
+		start = kmalloc(label->held, gfp);
 	if (unlikely(!start))
 		return NULL;
 
