@@ -22,6 +22,21 @@ try() {
 	fi
 }
 
+# A step that only skips has checked nothing, so the second one here is a failure too.
+closing_line=$(
+	# shellcheck source=test/vm/tally.sh
+	. "$VM/tally.sh"
+	step printf '%s a_case\n' PASS SKIP SKIP FAIL PASS >/dev/null 2>&1
+	step echo SKIP a_case >/dev/null 2>&1
+	tally || echo "status $?"
+)
+if [ "$closing_line" = $'2 passed, 2 failed, 3 skipped\nstatus 1' ]; then
+	echo "PASS harness_counts_every_verdict"
+else
+	echo "FAIL harness_counts_every_verdict"
+	failed+=("$VM/tally.sh")
+fi
+
 # Get the kernels first, so that their progress shows.
 "$VM/kernel.sh" 7.3 >/dev/null
 "$VM/kernel.sh" 6.12 >/dev/null

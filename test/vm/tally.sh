@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Running test scripts, and counting their PASS and FAIL lines. Source it after lib.sh.
+# Running test scripts, and counting their PASS, FAIL and SKIP lines. Source it after lib.sh.
 
 verdicts=$(mktemp)
 trap 'rm -f "$verdicts" "$verdicts.step"' EXIT
@@ -20,6 +20,7 @@ step() {
 
 # Print the totals, and fail if anything has.
 tally() {
-	awk '/^PASS / { passed++ } /^FAIL / { failed++ }
-	     END { printf "%d passed, %d failed\n", passed, failed; exit failed > 0 }' "$verdicts"
+	awk '/^PASS / { passed++ } /^FAIL / { failed++ } /^SKIP / { skipped++ }
+	     END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+		   exit failed > 0 }' "$verdicts"
 }
