@@ -19,6 +19,8 @@ open_file_pins_kpool() {
 }
 
 unload_leaves_nothing_behind() {
+	# Once kpool is unloaded, /proc/vmallocinfo cannot name it, so its object is known by size.
+	vmalloc_object=' pages=1221 '
 	for debug in '' '*' '' '*'; do
 		insmod /kpool.ko "debug=$debug"
 		insmod /puppet.ko
@@ -26,10 +28,13 @@ unload_leaves_nothing_behind() {
 		puppet many '300 40'
 		puppet few '2 5000'
 		puppet few '1 3000000'
+		puppet few '1 5000000'
+		grep -q "$vmalloc_object" /proc/vmallocinfo || fail "$check: no object in vmalloc"
 		puppet arena 100
 		rmmod puppet kpool
 		expect ! -e $KPOOL
-		refused grep -q kpool /proc/vmallocinfo /proc/slabinfo /proc/modules
+		lacks "$vmalloc_object" /proc/vmallocinfo
+		lacks kpool /proc/slabinfo /proc/modules
 	done
 	expect "$(kpool_lines)" = 0
 }

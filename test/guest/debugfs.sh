@@ -14,7 +14,7 @@ stats_has_every_key_and_counts_both_levels() {
 	puppet arena 100
 	expect "$(awk '{ print $1 }' $POOLS/net/stats | xargs)" = "blocks bytes_held bytes_peak\
  objects bytes_in_use large_objects large_bytes arena_blocks arena_bytes failures errors"
-	refused grep -qvE '^[a-z_]+ +[0-9]+$' $POOLS/net/stats
+	expect "$(grep -cvE '^[a-z_]+ +[0-9]+$' $POOLS/net/stats)" = 0
 	aligned $POOLS/net/stats
 	expect "$(pool_stat net objects) $(pool_stat net large_objects)" = '102 2'
 	expect "$(pool_stat net large_bytes)" -ge 16384

@@ -60,7 +60,8 @@ no_trace_of() {
 
 nothing_is_left() {
 	no_trace_of '*kpool*'
-	[ "$(cat /lib/modules/*/modules.dep | grep -c kpool)" = 0 ]
+	modules=$(cat /lib/modules/*/modules.dep)
+	[[ $modules != *kpool* ]]
 }
 
 clone_says_what_to_install_without_headers() {
@@ -120,7 +121,8 @@ install_honours_destdir_and_install_mod_path() {
 	ls /play/stage/usr/{include/kpool/kpool.h,share/kpool/kpool.mk,lib/kpool/"$old"/Module.symvers}
 	nothing_is_left
 	make uninstall "${places[@]}"
-	[ -z "$(find /play/stage -name '*kpool*')" ]
+	found=$(find /play/stage -name '*kpool*')
+	[ -z "$found" ]
 }
 
 fragment_gives_the_command_for_a_kernel_without_kpool() {

@@ -21,8 +21,17 @@ check() {
 # expect A OPERATOR B, as test(1) has them.
 expect() { test "$@" || fail "${check-}: expected $*"; }
 
-# refused COMMAND...
-refused() { ! "$@" 2>/dev/null || fail "${check-}: '$*' succeeded"; }
+# refused COMMAND...: it fails, and not for want of a file or a program.
+refused() {
+	! "$@" 2>/tmp/refusal || fail "${check-}: '$*' succeeded"
+	lacks "can't (open|create)|No such file|not found" /tmp/refusal
+}
+
+# lacks REGEX FILE...: each can be read, and has no line that matches.
+lacks() {
+	grep -E "$@" >&2 && grep_status=0 || grep_status=$?
+	[ "$grep_status" = 1 ] || fail "${check-}: 'grep -E $*' gave status $grep_status"
+}
 
 # eventually COMMAND...: it succeeds once kpool's workers have done their part.
 eventually() {
