@@ -58,6 +58,8 @@ static enum hrtimer_restart interrupt(struct hrtimer *timer)
 	struct interrupter *self = container_of(timer, struct interrupter, timer);
 	unsigned int i;
 
+	if (self->actor.context == HARDIRQ && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		stress_expect(in_hardirq());
 	for (i = 0; i < 3; i++)
 		stress_hot_step(&self->actor);
 	if (!self->hot)
@@ -165,9 +167,12 @@ static void init_worker(struct worker *worker, u64 seed)
 	for (i = 0; i < 2; i++) {
 		struct interrupter *it = &worker->interrupters[i];
 
-		/* On PREEMPT_RT a hard interrupt may not call kmalloc(), nor so kpool. */
-		it->mode = i && !IS_ENABLED(CONFIG_PREEMPT_RT) ? HRTIMER_MODE_REL_PINNED_HARD :
-								 HRTIMER_MODE_REL_PINNED_SOFT;
+		/*
+		 * A timer that is not declared soft fires in a hard interrupt, except on
+		 * PREEMPT_RT, where that may not call kmalloc(), nor so kpool. One declared hard
+		 * would there too, so PROVE_RAW_LOCK_NESTING forbids it a spinlock_t everywhere.
+		 */
+		it->mode = i ? HRTIMER_MODE_REL_PINNED : HRTIMER_MODE_REL_PINNED_SOFT;
 		init_actor(&it->actor, SOFTIRQ + i, seed);
 		stress_timer_setup(&it->timer, interrupt, it->mode);
 	}
