@@ -23,6 +23,7 @@ static void constant_sizes_share_the_lists_and_are_cleared(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
 
+	need_inline_calls(test);
 	check_size(test, pool, 1);
 	check_size(test, pool, 9);
 	check_size(test, pool, 128);
@@ -34,6 +35,7 @@ static void constant_size_above_max_small_goes_to_level_one(struct kunit *test)
 	struct kpool *pool = NEW_POOL(test, .max_small = 60);
 	void *p;
 
+	need_inline_calls(test);
 	kpool_free(must_alloc(test, pool, 60));
 	p = kpool_alloc(pool, 64, GFP_KERNEL);
 	EXPECT_STAT(test, pool, large_objects, 1);
@@ -46,6 +48,7 @@ static void constant_flags_that_no_cache_can_meet_are_honoured(struct kunit *tes
 	struct kpool *pool = NEW_POOL(test);
 	void *p;
 
+	need_inline_calls(test);
 	kpool_free(must_alloc(test, pool, 64));
 	p = kpool_alloc(pool, 64, GFP_KERNEL_ACCOUNT);
 	EXPECT_STAT(test, pool, large_objects, 1);
@@ -60,8 +63,10 @@ static void arguments_are_evaluated_once(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
 	u8 seen[6] = {};
-	void *p = kpool_alloc((seen[0]++, pool), (seen[1]++, 64), (seen[2]++, GFP_KERNEL));
+	void *p;
 
+	need_inline_calls(test);
+	p = kpool_alloc((seen[0]++, pool), (seen[1]++, 64), (seen[2]++, GFP_KERNEL));
 	kpool_free_sized((seen[3]++, pool), (seen[4]++, p), (seen[5]++, 64));
 	KUNIT_EXPECT_TRUE(test, all_bytes(seen, 1, sizeof(seen)));
 }

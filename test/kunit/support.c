@@ -63,6 +63,13 @@ size_t promised_alignment(size_t size)
 	return align;
 }
 
+void need_inline_calls(struct kunit *test)
+{
+	if (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KMSAN) || IS_ENABLED(CONFIG_LOCKDEP) ||
+	    IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || !IS_ENABLED(CONFIG_64BIT))
+		kunit_skip(test, "nothing is inline on a 32-bit kernel, or one that checks calls");
+}
+
 void *must_alloc(struct kunit *test, struct kpool *pool, size_t size)
 {
 	void *p = kpool_alloc(pool, size, GFP_KERNEL);

@@ -39,6 +39,9 @@ bool filled(const void *p, size_t size, u8 seed);
 /* The alignment that the pool promises for @size. */
 size_t promised_alignment(size_t size);
 
+/* Skip the case on a kernel where calls with a constant size are not served inline. */
+void need_inline_calls(struct kunit *test);
+
 /* Allocate with GFP_KERNEL, or end the case. */
 void *must_alloc(struct kunit *test, struct kpool *pool, size_t size);
 void *must_bump(struct kunit *test, struct kpool_arena *arena, size_t size);
