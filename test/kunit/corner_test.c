@@ -30,7 +30,7 @@ static void realloc_in_a_borrowed_buffer_leaves_the_lender_whole(struct kunit *t
 	}
 }
 
-/* Lockdep on PREEMPT_RT sees a lock; elsewhere this checks the contents. */
+/* With PROVE_RAW_LOCK_NESTING lockdep sees a lock; elsewhere this checks the contents. */
 static void reserved_memory_shrinks_without_a_lock_in_a_debug_pool(struct kunit *test)
 {
 	static DEFINE_RAW_SPINLOCK(lock);
@@ -68,24 +68,79 @@ static void nofail_refuses_what_red_zones_make_impossible(struct kunit *test)
 	EXPECT_STAT(test, pool, bytes_held, 0);
 }
 
-static void ask_the_impossible_or_grow(void *pool, unsigned int id)
-{
-	unsigned int i;
+/* With no reclaim of any kind, so that nothing sets about making a new run of pages. */
+#define GFP_AT_HAND	__GFP_NOWARN
 
-	for (i = 0; i < VOLUME(20000, 300); i++) {
-		kpool_free(kpool_alloc(pool, opaque(id % 2 ? INT_MAX : 2 * PAGE_SIZE),
-				       GFP_NOWAIT | __GFP_NOWARN));
+/* Leave the kernel no run of KMALLOC_MAX_SIZE bytes, but plenty of shorter ones. */
+static void take_longest_runs(struct list_head *taken)
+{
+	unsigned int i, n, order = get_order(KMALLOC_MAX_SIZE);
+	struct page *page;
+
+	for (n = 0;; n++) {
+		/* Of every sixteenth run, keep just the first page. */
+		page = alloc_pages(n % 16 ? GFP_AT_HAND | __GFP_COMP : GFP_AT_HAND, order);
+		if (!page)
+			return;
+		if (!PageHead(page)) {
+			split_page(page, order);
+			for (i = 1; i < 1U << order; i++)
+				__free_page(page + i);
+		}
+		list_add(&page->lru, taken);
+		cond_resched();
+	}
+}
+
+static void give_back(struct list_head *taken)
+{
+	struct page *page, *next;
+
+	list_for_each_entry_safe(page, next, taken, lru) {
+		__free_pages(page, compound_order(page));
+		cond_resched();
+	}
+}
+
+struct peak_race {
+	struct kpool *pool;
+	atomic_t granted;	/* requests that the kernel was meant to refuse */
+};
+
+/* The page allocator could serve either size, so the pool charges both before it asks. */
+static void be_refused_or_grow(void *data, unsigned int id)
+{
+	size_t size = id % 2 ? KMALLOC_MAX_SIZE : 2 * PAGE_SIZE;
+	struct peak_race *peak = data;
+	unsigned int i;
+	void *p;
+
+	for (i = 0; i < VOLUME(20000, 1000); i++) {
+		p = kpool_alloc(peak->pool, size, GFP_AT_HAND);
+		if (p && id % 2)
+			atomic_inc(&peak->granted);
+		kpool_free(p);
 		cond_resched();
 	}
 }
 
 static void refused_request_sets_no_peak_for_another_cpu(struct kunit *test)
 {
-	struct kpool *pool = NEW_POOL(test);
+	struct peak_race peak = { .pool = NEW_POOL(test) };
+	LIST_HEAD(taken);
 
-	race(test, ask_the_impossible_or_grow, pool);
-	KUNIT_EXPECT_GT(test, STAT(pool, bytes_peak), 0);
-	KUNIT_EXPECT_LE(test, STAT(pool, bytes_peak), RACERS * 2 * PAGE_SIZE);
+	if (totalram_pages() > SZ_2G / PAGE_SIZE)
+		kunit_skip(test, "takes most of the memory, so needs a guest of at most 2 GiB");
+
+	take_longest_runs(&taken);
+	race(test, be_refused_or_grow, &peak);
+	give_back(&taken);
+	if (atomic_read(&peak.granted))
+		kunit_skip(test, "a run of pages came free during the race");
+
+	KUNIT_EXPECT_GT(test, STAT(peak.pool, failures), 0);
+	KUNIT_EXPECT_GT(test, STAT(peak.pool, bytes_peak), 0);
+	KUNIT_EXPECT_LE(test, STAT(peak.pool, bytes_peak), RACERS * 2 * PAGE_SIZE);
 }
 
 /* An interrupt that finds its list busy frees straight to the block, and writes no link. */
