@@ -94,6 +94,73 @@ static void realloc_of_kmalloc_memory_is_reported_and_refused(struct kunit *test
 	KUNIT_EXPECT_TRUE(test, filled(p, SIZE, 1));
 }
 
+/* A large object that is too small for pages, so that kmalloc holds it, behind a header. */
+static void *alloc_with_header(struct kunit *test, struct kpool *pool)
+{
+	void *p = must_alloc(test, pool, 3 * SIZE);
+
+	KUNIT_ASSERT_TRUE(test, PageSlab(virt_to_head_page(p)));
+	return p;
+}
+
+static void free_of_an_object_with_a_damaged_header_is_reported_and_ignored(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .max_small = SIZE);
+	u64 strays = STAT(kpool_default, errors);
+	void *p = alloc_with_header(test, pool);
+
+	poke(p - 1, ~peek(p - 1));
+	kpool_free(p);
+	KUNIT_ASSERT_EQ(test, STAT(pool, large_objects), 1);
+	EXPECT_STAT(test, kpool_default, errors, strays + 1);
+
+	forget_log(test);
+	kpool_free_sized(pool, p, 3 * SIZE);
+	KUNIT_ASSERT_EQ(test, STAT(pool, large_objects), 1);
+	expect_misuse(test, pool, "no live object");
+
+	poke(p - 1, ~peek(p - 1));
+	kpool_free(p);
+}
+
+static void freed_object_leaves_no_valid_header(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .max_small = SIZE);
+	void *p = alloc_with_header(test, pool);
+
+	kpool_free(p);
+	KUNIT_EXPECT_NULL(test, kpool_realloc(pool, p, 3 * SIZE, GFP_KERNEL));
+	expect_misuse(test, pool, "no live object");
+}
+
+static void free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *p = must_alloc(test, pool, 4 * PAGE_SIZE);
+
+	kpool_free_sized(pool, p + SIZE, 4 * PAGE_SIZE);
+	KUNIT_ASSERT_EQ(test, STAT(pool, large_objects), 1);
+	expect_misuse(test, pool, "no live object");
+	kpool_free(p);
+}
+
+/* Counted twice, the object would make its block look empty while its neighbour is live. */
+static void double_free_across_a_shrink_is_reported_and_frees_no_block(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *neighbour = must_alloc(test, pool, SIZE), *p = must_alloc(test, pool, SIZE);
+	unsigned int i;
+
+	kpool_shrink(pool);
+	for (i = 0; i < 2; i++) {
+		kpool_free(p);
+		kpool_shrink(pool);
+	}
+	KUNIT_ASSERT_EQ(test, STAT(pool, blocks), 1);
+	expect_misuse(test, pool, "freed twice");
+	kpool_free(neighbour);
+}
+
 /*
  * A pool abandons what lies behind a corrupt link, so each of these loses a
  * block for good, and does not come from the fixture.
@@ -141,6 +208,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(link_is_not_a_plain_pointer),
 	KUNIT_CASE(immediate_double_free_is_reported_and_ignored),
 	KUNIT_CASE(realloc_of_kmalloc_memory_is_reported_and_refused),
+	KUNIT_CASE(free_of_an_object_with_a_damaged_header_is_reported_and_ignored),
+	KUNIT_CASE(freed_object_leaves_no_valid_header),
+	KUNIT_CASE(free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored),
+	KUNIT_CASE(double_free_across_a_shrink_is_reported_and_frees_no_block),
 	KUNIT_CASE(corrupt_link_is_contained_at_allocation),
 	KUNIT_CASE(corrupt_link_is_contained_at_shrink),
 	KUNIT_CASE(corrupt_link_in_a_block_is_contained_at_refill),

@@ -274,6 +274,27 @@ static void nofs_and_atomic_callers_do_not_wait_for_a_sleeping_one(struct kunit 
 	KUNIT_EXPECT_TRUE(test, overlaps_handler(test, ask_for_the_same_class, 20 * HZ));
 }
 
+/* An arena may outlive its pool, and by then the handler's memory may be gone. */
+static void destroyed_pool_calls_no_handler(struct kunit *test)
+{
+	struct kpool_options options = { .limit = PAGE_SIZE };
+	struct kpool *pool = kpool_create("kunit-gone", &options);
+	struct kpool_arena arena;
+	struct evictor *evictor;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+	evictor = new_evictor(test, pool);
+	kpool_arena_init(&arena, pool);
+	must_bump(test, &arena, 8);
+	KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, 2 * PAGE_SIZE, GFP_KERNEL));
+	KUNIT_EXPECT_EQ(test, evictor->calls, 1);
+
+	kpool_destroy(pool);
+	KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, 2 * PAGE_SIZE, GFP_KERNEL));
+	KUNIT_EXPECT_EQ(test, evictor->calls, 1);
+	kpool_arena_destroy(&arena);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(handler_hears_the_request_and_may_decline),
 	KUNIT_CASE(handler_is_called_when_the_kernel_refuses),
@@ -286,6 +307,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(handler_runs_in_the_callers_context),
 	KUNIT_CASE(setter_returns_the_previous_handler),
 	KUNIT_CASE(setter_waits_for_a_running_handler),
+	KUNIT_CASE(destroyed_pool_calls_no_handler),
 	KUNIT_CASE(nofs_and_atomic_callers_do_not_wait_for_a_sleeping_one),
 	{}
 };

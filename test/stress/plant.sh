@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# plant.sh [--together] [BUG...]: plant each bug in a copy of the tree, and show that the KUnit case
+# named for it fails. A BUG may be a glob; the default is all. The cases must pass without the bugs.
+#
+#   --together   plant them all in one build and boot: quicker, but one bug may fail another's case
+#   KERNEL=NAME  default 7.3, where calls are inline
+
+# shellcheck disable=SC2016,SC2317 # the variables are Perl's, and the table calls bug
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+
+# bug NAME SUITE.CASE FILE EDIT: EDIT is a Perl substitution on the whole of FILE.
+table() {
+	# Cleanup that is skipped.
+	bug dead_cpu_keeps_arena_pages hotplug.offline_cpu_keeps_no_arena_pages \
+		module/hotplug.c 's/kpool_spare_drain_dead\(pool, cpu\);//'
+	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
+		module/lifecycle.c 's/kpool_set_oom_handler\(pool, NULL\);//'
+	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
+		module/plain.h 's/WRITE_ONCE\(header->offset, 0\);/(void)header;/'
+
+	# A secret that reaches the caller.
+	bug bulk_leaves_the_link secret.bulk_alloc_leaves_no_link_in_an_object \
+		module/bulk.c 's/__kpool_poke\(head, 0\);//'
+	bug inline_leaves_the_link secret.inline_alloc_leaves_no_link_in_an_object \
+		include/kpool/inline.h 's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
+	bug refill_leaves_the_link secret.refill_leaves_no_link_in_an_object \
+		module/small.c 's/\nprepare:/\n\tif (!want_init_on_alloc(req->gfp)) { return object; }$&/'
+
+	# A check of corruption that is not made.
+	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
+		module/plain.h 's/header->seal == kpool_seal\(header, label->owner\) && //'
+	bug free_takes_the_middle_of_a_page \
+		harden.free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored \
+		module/plain.h 's/return !offset_in_page\(block\);/return true;/'
+	bug block_takes_an_object_twice harden.double_free_across_a_shrink_is_reported_and_frees_no_block \
+		module/bin.c 's/ \|\| \(block->free && block->head == object\)//'
+
+	# A figure that is wrong only in a race.
+	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
+		module/account.h 's/held -= atomic_long_read\(&pool->pending\);//'
+}
+
+copy=$OUT/planted together='' status=0 names=()
+declare -A cases files edits
+[ "${1-}" != --together ] || { together=1 && shift; }
+wanted=("${@:-*}")
+need rsync:rsync perl:perl
+
+bug() {
+	local pattern
+
+	for pattern in "${wanted[@]}"; do
+		# shellcheck disable=SC2053
+		[[ $1 == $pattern ]] || continue
+		names+=("$1")
+		cases[$1]=$2 files[$1]=$3 edits[$1]=$4
+		break
+	done
+}
+
+# plant BUG...: in a fresh copy.
+plant() {
+	local name
+
+	mkdir -p "$copy/tree"
+	rsync -rlpc --delete "$TOP"/{.gitignore,Kbuild,include,module,docs,test} "$copy/tree"
+	for name; do
+		if [ ! -f "$copy/tree/${files[$name]}" ] ||
+			! perl -0pi -e "${edits[$name]} or die" "$copy/tree/${files[$name]}" 2>/dev/null; then
+			die "the edit for $name no longer applies to ${files[$name]}; bring it up to date in $0"
+		fi
+	done
+}
+
+# try BUG...: the case of each must run to its end and fail, which a crash or a bad build does not.
+try() {
+	local name suites='' log=$copy/out/logs/$1.log
+
+	plant "$@"
+	for name; do suites+=${cases[$name]%%.*},; done
+	rm -f "$log"
+	KPOOL_OUT=$copy/out TEST=$suites "$copy/tree/test/vm/kunit.sh" "${KERNEL:-7.3}" --quick \
+		--append init_on_alloc=0 --name "$1" >"$copy/$1.txt" 2>&1 || true
+	for name; do
+		if grep -asqE "not ok [0-9]+ (- )?${cases[$name]#*.}\$" "$log"; then
+			echo "PASS kunit_catches_$name"
+		else
+			say "see $copy/$1.txt"
+			echo "FAIL kunit_catches_$name"
+			status=1
+		fi
+	done
+}
+
+table
+[ ${#names[@]} != 0 ] || die "no bug matches: $*"
+if [ -n "$together" ]; then
+	try "${names[@]}"
+else
+	# Find a stale edit before the first boot.
+	for each in "${names[@]}"; do plant "$each"; done
+	for each in "${names[@]}"; do try "$each"; done
+fi
+exit $status
