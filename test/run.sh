@@ -20,6 +20,7 @@ if [ -z "${TEST-}" ]; then
 	step test/kasan/run.sh
 	step test/compile/run.sh
 	step test/guest/run.sh
+	step test/compat/run.sh
 	step test/stress/run.sh
 	step test/stress/conditions.sh
 	step test/vm/selftest.sh
