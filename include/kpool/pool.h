@@ -155,7 +155,7 @@ void kpool_free(const void *p);
  */
 void kpool_free_sized(struct kpool *pool, const void *p, size_t size);
 
-#include <kpool/inline.h>
+#include <kpool/internal/inline.h>
 
 /**
  * kpool_zalloc() - allocate a zeroed object

@@ -21,6 +21,7 @@ source=${DESTDIR-}/usr/src/kpool-$version
 add_headers() {
 	install -Dm644 -t "$prefix/include/kpool" include/kpool.h
 	install -Dm644 -t "$prefix/include/kpool/kpool" include/kpool/*.h
+	install -Dm644 -t "$prefix/include/kpool/kpool/internal" include/kpool/internal/*.h
 	install -Dm644 -t "$prefix/share/kpool" module/install/kpool.mk
 }
 
@@ -52,7 +53,7 @@ uninstall)
 	;;
 add-source)
 	mkdir -p "$source"
-	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] "$source"
+	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] module/*/*.[ch] "$source"
 	install -D -t "$source/module/install" module/install/save-symvers.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
 	add_headers

@@ -5,7 +5,7 @@
 #include <linux/module.h>
 
 #include "../command.h"
-#include "check.h"
+#include "debug/check.h"
 
 struct kpool *pool;
 static atomic_t faults;

@@ -9,7 +9,7 @@
 #include <linux/seq_file.h>
 
 #include "../command.h"
-#include "check.h"
+#include "debug/check.h"
 
 #define LIMIT_MAX	SZ_512K
 

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Calls with a small constant size and constant flags go straight to their
+ * per-CPU list, for about a hundred bytes of code each. To call the function
+ * instead, write (kpool_alloc)(...) or (kpool_free_sized)(...). Nothing else
+ * here is for consumers.
+ */
+#ifndef _KPOOL_INLINE_H
+#define _KPOOL_INLINE_H
+
+#include <kpool/internal/pcp.h>
+#include <linux/jump_label.h>
+#include <linux/mm.h>
+
+#define __KPOOL_INLINE_MAX	128
+
+/* Flags that no cached object can be known to meet. */
+#define __KPOOL_UNCACHED_GFP	(__GFP_ACCOUNT | __GFP_THISNODE | GFP_ZONEMASK)
+
+/*
+ * The start of every pool. Where inline code must not serve the pool, these
+ * point to lists that are always busy.
+ */
+struct __kpool_inline {
+	struct __kpool_cache __percpu *alloc;
+	struct __kpool_cache __percpu *free;
+};
+
+/* On while there is a debug pool, whose objects a sized free must not take on trust. */
+DECLARE_STATIC_KEY_FALSE(__kpool_debugging);
+
+/* Whether the kernel has checks that use an object's size. */
+#define __KPOOL_BOUNDS	(IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
+
+/* Returns @object. The compiler learns an object's size only from a real call. */
+void *__kpool_bounded(void *object, size_t size) __realloc_size(2);
+
+#define __kpool_inline_size(size) \
+	(!__KPOOL_CHECKED && BITS_PER_LONG > 32 && __builtin_constant_p(size) && \
+	 (size_t)(size) - 1 < __KPOOL_INLINE_MAX)
+
+static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *pool, size_t size,
+								  gfp_t gfp)
+{
+	const struct __kpool_inline *lists = (const struct __kpool_inline *)pool;
+	u64 *object;
+	size_t i;
+
+	if (!__kpool_inline_size(size) || !__builtin_constant_p(gfp) ||
+	    (gfp & __KPOOL_UNCACHED_GFP))
+		return kpool_alloc(pool, size, gfp);
+
+	object = __kpool_cache_pop(lists->alloc + (size - 1) / 8);
+	if (unlikely(!object))
+		return kpool_alloc(pool, size, gfp);
+
+	/* The link would give the secret away, so it always goes. */
+	WRITE_ONCE(object[0], 0);
+	if (want_init_on_alloc(gfp)) {
+#pragma GCC unroll 16
+		for (i = 1; i <= (size - 1) / 8; i++)
+			WRITE_ONCE(object[i], 0);
+	}
+
+	if (__KPOOL_BOUNDS)
+		return __kpool_not_null(__kpool_bounded(object, size));
+	return object;
+}
+
+static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const void *p,
+						      size_t size)
+{
+	const struct __kpool_inline *lists = (const struct __kpool_inline *)pool;
+
+	if (!__kpool_inline_size(size) || unlikely(ZERO_OR_NULL_PTR(p)) ||
+	    static_branch_unlikely(&__kpool_debugging) ||
+	    unlikely(!__kpool_cache_push(READ_ONCE(lists->free) + (size - 1) / 8, (void *)p)))
+		kpool_free_sized(pool, p, size);
+}
+
+#define kpool_alloc(pool, size, gfp)	__kpool_alloc_inline(pool, size, gfp)
+#define kpool_free_sized(pool, p, size)	__kpool_free_sized_inline(pool, p, size)
+
+#endif /* _KPOOL_INLINE_H */

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the arena's files share.
+ *
+ * An arena's blocks form one chain, newest first, through the owner in each
+ * block's label. So a page has no header, and all of it can be allocated.
+ *
+ * Under init_on_alloc the inline bump clears nothing. Instead, every byte that
+ * an arena could hand out is already zero: the kernel clears new blocks, and
+ * the arena clears what it takes back.
+ */
+#ifndef KPOOL_ARENA_H
+#define KPOOL_ARENA_H
+
+#include "block/block.h"
+
+static __always_inline bool kpool_arena_wipes(void)
+{
+	return want_init_on_alloc(0) || want_init_on_free();
+}
+
+static inline bool kpool_arena_in_buffer(const struct kpool_arena *arena, unsigned long p)
+{
+	return p - (unsigned long)arena->buffer < arena->buffer_size;
+}
+
+static __always_inline void kpool_arena_count(struct kpool_arena *arena, long blocks, long bytes)
+{
+	kpool_count(arena->pool, KPOOL_ARENA_BLOCKS, blocks);
+	kpool_count(arena->pool, KPOOL_ARENA_BYTES, bytes);
+	WRITE_ONCE(arena->usage, arena->usage + bytes);
+}
+
+void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
+			    unsigned int tag);
+void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned long caller);
+void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsigned long to);
+void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp,
+			    unsigned long caller);
+
+#endif /* KPOOL_ARENA_H */

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Allocating from an arena, in every case that the inline bump leaves.
+ *
+ * On a debug pool the inline bump is off, and each allocation is a guarded
+ * block. Only the buffer and a reservation, which must take no lock, are bumped.
+ */
+#include "arena/arena.h"
+#include "debug/guard.h"
+#include "pool/reclaim.h"
+#include "cache/idle.h"
+
+#define KPOOL_ARENA_QUARTER	(PAGE_SIZE / 4)
+
+static __always_inline void make_current(struct kpool_arena *arena, void *start, size_t size)
+{
+	arena->start = (unsigned long)start;
+	arena->next = arena->start;
+	arena->kept = arena->start;
+	arena->end = arena->start + size;
+	arena->limit = arena->pool->debug ? 0 : arena->end;
+}
+
+void kpool_arena_init_buffer(struct kpool_arena *arena, struct kpool *pool, void *buffer,
+			     size_t size)
+{
+	kpool_arena_init(arena, pool);
+	if (ZERO_OR_NULL_PTR(buffer) || !size)
+		return;
+
+	arena->buffer = buffer;
+	arena->buffer_size = size;
+	make_current(arena, buffer, size);
+	if (want_init_on_alloc(0))
+		memset(buffer, 0, size);
+}
+EXPORT_SYMBOL_GPL(kpool_arena_init_buffer);
+
+/* Let the caller use @size bytes at @p, which is not guarded. */
+static void *hand_out(struct kpool_arena *arena, void *p, size_t size, gfp_t gfp)
+{
+	if (!kpool_arena_in_buffer(arena, (unsigned long)p))
+		kpool_unpoison(p, size);
+	if ((gfp & __GFP_ZERO) && !want_init_on_alloc(0))
+		memset(p, 0, size);
+	return p;
+}
+
+/* Take @size bytes at @p, which is at or just past the next free byte, if they end by @bound. */
+static void *bump(struct kpool_arena *arena, unsigned long p, size_t size, unsigned long bound,
+		  gfp_t gfp)
+{
+	if (p < arena->next || p >= bound || size > bound - p || !size)
+		return NULL;
+	arena->next = p + size;
+	return hand_out(arena, (void *)p, size, gfp);
+}
+
+/* How far a request with @gfp may bump. */
+static unsigned long bump_bound(const struct kpool_arena *arena, gfp_t gfp)
+{
+	if (gfp & __GFP_THISNODE)
+		return arena->reserved;
+	if (arena->limit || kpool_arena_in_buffer(arena, arena->start))
+		return arena->end;
+	return arena->reserved;
+}
+
+static size_t reserved_left(const struct kpool_arena *arena)
+{
+	return arena->reserved > arena->next ? arena->reserved - arena->next : 0;
+}
+
+/* Try once to serve @req from a block of its own, with @room bytes. */
+static void *own_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
+		       unsigned int tag)
+{
+	void *p;
+
+	if (arena->pool->debug)
+		return kpool_arena_add_block(arena, req, room, KPOOL_TAG_OWN | KPOOL_TAG_GUARDED);
+	p = kpool_arena_add_block(arena, req, room, KPOOL_TAG_OWN | tag);
+	return p ? hand_out(arena, p, req->size, req->gfp) : NULL;
+}
+
+/* Try once to serve @req, which does not fit the current block. */
+static void *attempt(struct kpool_arena *arena, struct kpool_request *req)
+{
+	/* What is left of a reservation moves to a new block, with room to align it. */
+	size_t left = reserved_left(arena);
+	void *p;
+
+	if (req->size > KPOOL_ARENA_QUARTER || arena->pool->debug || (req->gfp & __GFP_THISNODE) ||
+	    left > 2 * KPOOL_ARENA_QUARTER)
+		return own_block(arena, req, req->size, 0);
+
+	p = kpool_arena_add_block(arena, req, PAGE_SIZE, KPOOL_TAG_PAGES);
+	if (!p)
+		return NULL;
+	make_current(arena, p, PAGE_SIZE);
+	arena->next += req->size;
+	arena->reserved = left ? ALIGN(arena->next, 8) + left : 0;
+	return hand_out(arena, p, req->size, req->gfp);
+}
+
+/* Serve an admitted request. */
+static void *serve(struct kpool_arena *arena, struct kpool_request *req)
+{
+	void *p = bump(arena, ALIGN(arena->next, req->align), req->size,
+		       bump_bound(arena, req->gfp), req->gfp);
+
+	if (p)
+		return p;
+	do
+		p = attempt(arena, req);
+	while (unlikely(!p) && kpool_retry(arena->pool, req));
+	return p;
+}
+
+noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align,
+				     gfp_t gfp, unsigned long caller)
+{
+	struct kpool_request req = kpool_request(size, align, gfp, caller);
+	void *p;
+
+	kpool_might_alloc(gfp);
+	if (unlikely(!is_power_of_2(align) || align > PAGE_SIZE)) {
+		kpool_misuse(arena->pool, "arena alignment %zu is not a power of two up to %lu",
+			     align, PAGE_SIZE);
+		kpool_failed(arena->pool, &req, true);
+		return NULL;
+	}
+
+	/* A reserved request cannot fail, not even by injection. */
+	if (arena->reserved && !(gfp & GFP_ZONEMASK)) {
+		p = bump(arena, ALIGN(arena->next, align), size, arena->reserved, gfp);
+		if (p)
+			return p;
+	}
+
+	if (!kpool_admit(arena->pool, &req))
+		return NULL;
+	return size ? serve(arena, &req) : ZERO_SIZE_PTR;
+}
+
+void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
+{
+	void *page;
+
+	/* The usual reason to be here: the block is full, and this CPU has a spare page. */
+	if (__KPOOL_CHECKED || size - 1 >= KPOOL_ARENA_QUARTER || (align != 8 && align != 1) ||
+	    (gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)) || arena->reserved ||
+	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
+		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+	page = kpool_spare_pop(arena->pool, arena->blocks, KPOOL_TAG_ARENA);
+	if (unlikely(!page))
+		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+
+	arena->blocks = page;
+	make_current(arena, page, PAGE_SIZE);
+	arena->next += size;
+	kpool_arena_count(arena, 1, PAGE_SIZE);
+	return page;
+}
+EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
+
+int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
+{
+	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
+	void *block;
+
+	kpool_might_alloc(gfp);
+	if (!kpool_admit(arena->pool, &req))
+		return gfp & GFP_ZONEMASK ? -EINVAL : -ENOMEM;
+	if (!size)
+		return 0;
+
+	/* An earlier reservation still holds. */
+	size = max(size, reserved_left(arena));
+	if (size > arena->end - arena->next || (gfp & __GFP_THISNODE)) {
+		do
+			block = kpool_arena_add_block(arena, &req, size, KPOOL_TAG_PAGES);
+		while (!block && kpool_retry(arena->pool, &req));
+		if (!block)
+			return -ENOMEM;
+		make_current(arena, block, PAGE_ALIGN(size));
+	}
+	arena->reserved = arena->next + size;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(kpool_arena_reserve);
+
+/* The capacity of the block that @p has to itself, or 0 if it has none that is safe to look at. */
+static size_t own_capacity(struct kpool_arena *arena, void *p)
+{
+	struct kpool_label label;
+
+	if (arena->pool->debug || kpool_arena_in_buffer(arena, (unsigned long)p) ||
+	    (p != arena->blocks && offset_in_page(p)))
+		return 0;
+	return kpool_block_read(p, &label) && (label.tag & KPOOL_TAG_OWN) ? label.capacity : 0;
+}
+
+/* The buffer may be a guarded object too, but it is not this arena's to resize. */
+static bool may_be_guarded(const struct kpool_arena *arena, void *p)
+{
+	return arena->pool->debug && !kpool_arena_in_buffer(arena, (unsigned long)p);
+}
+
+static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
+{
+	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
+}
+
+static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
+		   unsigned long caller)
+{
+	unsigned long end = (unsigned long)p + size;
+
+	if (is_newest(arena, p, old_size)) {
+		end = max(end, arena->kept);
+		kpool_arena_take_back(arena, end, arena->next);
+		arena->next = end;
+	} else if (own_capacity(arena, p)) {
+		kpool_arena_take_back(arena, end, (unsigned long)p + old_size);
+	} else if (may_be_guarded(arena, p) && size && !arena->reserved) {
+		/* This takes a lock, which the holder of a reservation may be unable to. */
+		kpool_guard_resize(p, size, caller);
+	}
+}
+
+static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
+			  struct kpool_request *req)
+{
+	size_t more = req->size - old_size;
+
+	if (is_newest(arena, p, old_size))
+		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
+	if (!kpool_node_suits(p, req->gfp))
+		return false;
+	if (may_be_guarded(arena, p)) {
+		if (!kpool_guard_resize(p, req->size, req->caller))
+			return false;
+		if (want_init_on_alloc(req->gfp))
+			memset(p + old_size, 0, more);
+		return true;
+	}
+	if (req->size > own_capacity(arena, p))
+		return false;
+	hand_out(arena, p + old_size, more, req->gfp);
+	return true;
+}
+
+/*
+ * An allocation that has grown once will likely grow again, so it gets twice
+ * the room, if that is easily had. The blocks it leaves behind then sum to less
+ * than the last, and so do the bytes copied.
+ */
+static void *roomy_block(struct kpool_arena *arena, const struct kpool_request *req)
+{
+	struct kpool_request easy = *req;
+	size_t room = min_t(size_t, 2 * req->size, INT_MAX);
+
+	if (room > PAGE_SIZE)
+		room = max(ALIGN_DOWN(room, PAGE_SIZE), req->size);
+	easy.gfp = (easy.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
+	return own_block(arena, &easy, room, KPOOL_TAG_PAGES);
+}
+
+/*
+ * A block is too much for a small allocation that grows once, but one that
+ * creeps would fill many with its copies. So a small one gets a block each time
+ * that small steps have left as much behind.
+ */
+static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
+{
+	bool large = req->size > KPOOL_ARENA_QUARTER || arena->pool->debug;
+	bool creeps = !large && req->size - old_size <= old_size / 8;
+	void *p;
+
+	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
+	if (!p && (large || (creeps && arena->crept >= PAGE_SIZE))) {
+		p = roomy_block(arena, req);
+		if (p && creeps)
+			arena->crept = 0;
+	}
+	p = p ?: serve(arena, req);
+	if (p && creeps)
+		arena->crept += old_size;
+	return p;
+}
+
+/* Serve a growth from the reservation, with no lock, if it fits there. */
+static void *grow_reserved(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
+			   gfp_t gfp)
+{
+	if (is_newest(arena, p, old_size))
+		return bump(arena, arena->next, size - old_size, arena->reserved, gfp) ? p : NULL;
+	return bump(arena, ALIGN(arena->next, 8), size, arena->reserved, gfp);
+}
+
+void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
+			  gfp_t gfp)
+{
+	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
+	void *grown = NULL;
+
+	if (ZERO_OR_NULL_PTR(p) || !old_size || (gfp & GFP_ZONEMASK))
+		return kpool_arena_alloc_for(arena, size, 8, gfp, _RET_IP_);
+
+	kpool_might_alloc(gfp);
+	if (size <= old_size) {
+		shrink(arena, p, old_size, size, _RET_IP_);
+		return size ? p : ZERO_SIZE_PTR;
+	}
+
+	if (arena->reserved)
+		grown = grow_reserved(arena, p, old_size, size, gfp);
+	if (!grown && kpool_admit(arena->pool, &req))
+		grown = grow_in_place(arena, p, old_size, &req) ?
+			p : serve_growing(arena, &req, old_size);
+	if (grown && grown != p)
+		memcpy(grown, p, old_size);
+	return grown;
+}
+EXPORT_SYMBOL_GPL(kpool_arena_realloc);

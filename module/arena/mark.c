@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Going back: marks, actions, reset and destroy. */
+#include "arena/arena.h"
+
+struct kpool_arena_action {
+	struct kpool_arena_action *older;
+	void (*call)(void *data);
+	void *data;
+};
+
+int kpool_arena_add_action_or_reset(struct kpool_arena *arena, void (*action)(void *), void *data,
+				    gfp_t gfp)
+{
+	struct kpool_arena_action *record;
+
+	record = kpool_arena_alloc_for(arena, sizeof(*record), 8, gfp, _RET_IP_);
+	if (!record) {
+		action(data);
+		return -ENOMEM;
+	}
+	*record = (struct kpool_arena_action){ arena->actions, action, data };
+	arena->actions = record;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(kpool_arena_add_action_or_reset);
+
+struct kpool_arena_mark kpool_arena_save(struct kpool_arena *arena)
+{
+	arena->kept = arena->next;
+	return (struct kpool_arena_mark){
+		.arena = arena,
+		.serial = ++arena->serial,
+		.next = arena->next,
+		.end = arena->end,
+		.start = arena->start,
+		.crept = arena->crept,
+		.blocks = arena->blocks,
+		.actions = arena->actions,
+	};
+}
+EXPORT_SYMBOL_GPL(kpool_arena_save);
+
+/*
+ * The arena remembers only the latest range of marks that a rewind passed. An
+ * older stale mark gives itself away if what it points to is gone. The walks
+ * cover just what a valid rewind goes on to free.
+ */
+static bool is_stale(const struct kpool_arena *arena, const struct kpool_arena_mark *mark)
+{
+	const struct kpool_arena_action *action = arena->actions;
+	struct kpool_label label;
+	void *block;
+
+	if (mark->serial <= arena->floor || mark->serial > arena->serial ||
+	    (mark->serial > arena->stale_from && mark->serial <= arena->stale_to) ||
+	    (mark->start == arena->start && mark->next > arena->next))
+		return true;
+
+	for (block = arena->blocks; block != mark->blocks; block = label.owner)
+		if (!block || (unsigned long)block == mark->start ||
+		    !kpool_block_read(block, &label))
+			return true;
+	for (; action != mark->actions; action = action->older)
+		if (!action)
+			return true;
+	return false;
+}
+
+/* Touches the pool only if it has blocks to give back: an empty arena may outlive it. */
+static __always_inline void go_back(struct kpool_arena *arena, const struct kpool_arena_mark *mark,
+				    unsigned long caller)
+{
+	struct kpool_arena_action *action;
+
+	while ((action = arena->actions) != mark->actions) {
+		arena->actions = action->older;
+		action->call(action->data);
+	}
+
+	if (arena->blocks != mark->blocks)
+		kpool_arena_drop_blocks(arena, mark->blocks, caller);
+	if (mark->start)
+		kpool_arena_take_back(arena, mark->next,
+				      mark->start == arena->start ? arena->next : mark->end);
+
+	arena->start = mark->start;
+	arena->next = mark->next;
+	arena->kept = mark->next;
+	arena->end = mark->end;
+	arena->limit = arena->limit ? mark->end : 0;
+	arena->reserved = 0;
+	arena->crept = mark->crept;
+}
+
+void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
+{
+	if (unlikely(mark.arena != arena)) {
+		kpool_misuse(arena->pool, "rewind to a mark of another arena");
+		return;
+	}
+	if (unlikely(is_stale(arena, &mark))) {
+		kpool_misuse(arena->pool,
+			     "rewind to a stale mark, which an earlier rewind or reset passed");
+		return;
+	}
+
+	if (mark.serial != arena->serial) {
+		arena->stale_from = mark.serial;
+		arena->stale_to = arena->serial;
+	}
+	go_back(arena, &mark, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_arena_rewind);
+
+static void empty(struct kpool_arena *arena, unsigned long caller)
+{
+	unsigned long start = (unsigned long)arena->buffer;
+	struct kpool_arena_mark origin = {
+		.start = start,
+		.next = start,
+		.end = start + arena->buffer_size,
+	};
+
+	arena->floor = arena->serial;
+	go_back(arena, &origin, caller);
+}
+
+/* The blocks that are kept for reuse are the pool's, so reset and destroy do the same. */
+void kpool_arena_reset(struct kpool_arena *arena)
+{
+	empty(arena, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_arena_reset);
+
+void kpool_arena_destroy(struct kpool_arena *arena)
+{
+	empty(arena, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_arena_destroy);

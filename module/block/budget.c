@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Bytes held, the limit, counters and reports. */
+#include <linux/printk.h>
+
+#include "block/budget.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
+{
+	long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		/* Each CPU changes its own at will. */
+		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
+	}
+
+	/* The sum may have seen a free, and missed its allocation. */
+	return max(sum, 0L);
+}
+
+/* Take @bytes of the allowance for empty blocks, if there is that much left. */
+bool kpool_idle_add(struct kpool *pool, size_t bytes)
+{
+	long idle = atomic_long_read(&pool->idle);
+
+	do {
+		if (idle + bytes > READ_ONCE(pool->idle_max))
+			return false;
+	} while (!atomic_long_try_cmpxchg(&pool->idle, &idle, idle + bytes));
+	return true;
+}
+
+void kpool_misuse(struct kpool *pool, const char *fmt, ...)
+{
+	struct va_format vaf = { .fmt = fmt };
+	va_list args;
+
+	atomic_long_inc(&pool->errors);
+	if (!___ratelimit(&pool->misuse_rate, KBUILD_MODNAME))
+		return;
+
+	va_start(args, fmt);
+	vaf.va = &args;
+	pr_err("kpool: %s: %pV\n", pool->name, &vaf);
+	va_end(args);
+	dump_stack();
+}
+
+/* Record that a request gets NULL. */
+void kpool_failed(struct kpool *pool, const struct kpool_request *req, bool quiet)
+{
+	atomic_long_inc(&pool->failures);
+	trace_kpool_failure(pool, req->size, req->asked, req->caller);
+	if (!quiet && !(req->asked & __GFP_NOWARN))
+		pr_warn_ratelimited("kpool: %s: no memory for %zu bytes (%pGg), asked by %pS\n",
+				    pool->name, req->size, &req->asked, (void *)req->caller);
+}

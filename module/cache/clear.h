@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Clearing a small object, for which starting memset() takes longer than the allocation. */
+#ifndef KPOOL_CLEAR_H
+#define KPOOL_CLEAR_H
+
+#include "cache/class.h"
+
+/* Clear @words words at each end of the @size bytes at @p. */
+static __always_inline void kpool_clear_ends(void *p, size_t size, const unsigned int words)
+{
+	u64 *front = p, *back = p + size;
+	int i;
+
+	OPTIMIZER_HIDE_VAR(back);
+#pragma GCC unroll 16
+	for (i = 0; i < words; i++) {
+		WRITE_ONCE(front[i], 0);
+		WRITE_ONCE(back[-1 - i], 0);
+	}
+}
+
+void *kpool_clear_long(void *p, size_t size);
+
+/* Clear an object that was asked for as @size bytes, up to the size of its class. Returns it. */
+static __always_inline void *kpool_clear(void *p, size_t size)
+{
+	size_t rounded = ALIGN(size, 8);
+
+	if (size <= 64) {
+		if (size > 32)
+			kpool_clear_ends(p, rounded, 4);
+		else if (size > 16)
+			kpool_clear_ends(p, rounded, 2);
+		else
+			kpool_clear_ends(p, rounded, 1);
+	} else if (size <= 128) {
+		kpool_clear_ends(p, rounded, 8);
+	} else if (size <= 192) {
+		kpool_clear_ends(p, rounded, 12);
+	} else if (size <= 256) {
+		kpool_clear_ends(p, rounded, 16);
+	} else {
+		return kpool_clear_long(p, size);
+	}
+	return p;
+}
+
+#endif /* KPOOL_CLEAR_H */

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * /sys/kernel/debug/kpool.
+ *
+ * Removing a pool's directory waits for its files' running calls, and later
+ * ones fail, so they use the pool without a reference.
+ */
+#include <linux/ctype.h>
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/uaccess.h>
+
+#include "debug/callsite.h"
+#include "pool/stats.h"
+#include "cache/class.h"
+#include "debug/debugfs.h"
+#include "pool/reclaim.h"
+
+/* The longest text that a file takes. */
+#define KPOOL_INPUT_MAX	63
+
+static struct dentry *root, *pools_dir;
+
+static int summary_show(struct seq_file *m, void *unused)
+{
+	struct kpool_registry *registry = m->private;
+	struct kpool_stats stats;
+	int width = strlen("name");
+	struct kpool *pool;
+
+	guard(mutex)(&registry->lock);
+	list_for_each_entry(pool, &registry->pools, list)
+		width = max_t(int, width, strlen(pool->name));
+
+	seq_printf(m, "%-*s %8s %12s %12s %12s %12s %9s\n", width, "name", "blocks", "held",
+		   "in_use", "peak", "limit", "failures");
+	list_for_each_entry(pool, &registry->pools, list) {
+		kpool_get_stats(pool, &stats);
+		seq_printf(m, "%-*s %8llu %12llu %12llu %12llu %12zu %9llu\n", width, pool->name,
+			   stats.blocks, stats.bytes_held, stats.bytes_in_use, stats.bytes_peak,
+			   READ_ONCE(pool->limit), stats.failures);
+	}
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(summary);
+
+static void show_stat(struct seq_file *m, const char *key, u64 value)
+{
+	seq_printf(m, "%-13s %12llu\n", key, value);
+}
+
+static int stats_show(struct seq_file *m, void *unused)
+{
+	struct kpool_stats stats;
+
+	kpool_get_stats(m->private, &stats);
+	show_stat(m, "blocks", stats.blocks);
+	show_stat(m, "bytes_held", stats.bytes_held);
+	show_stat(m, "bytes_peak", stats.bytes_peak);
+	show_stat(m, "objects", stats.objects);
+	show_stat(m, "bytes_in_use", stats.bytes_in_use);
+	show_stat(m, "large_objects", stats.large_objects);
+	show_stat(m, "large_bytes", stats.large_bytes);
+	show_stat(m, "arena_blocks", stats.arena_blocks);
+	show_stat(m, "arena_bytes", stats.arena_bytes);
+	show_stat(m, "failures", stats.failures);
+	show_stat(m, "errors", stats.errors);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(stats);
+
+static int classes_show(struct seq_file *m, void *unused)
+{
+	struct kpool_class_census census;
+	struct kpool *pool = m->private;
+	unsigned int class;
+
+	seq_printf(m, "%6s %5s %8s %10s %10s\n", "size", "batch", "blocks", "live", "free");
+	for (class = 0; class < pool->nr_classes; class++) {
+		kpool_census_class(pool, class, &census);
+		if (census.blocks)
+			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", kpool_classes[class].size,
+				   kpool_class_batch(pool, class), census.blocks, census.live,
+				   census.free);
+	}
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(classes);
+
+static int callsites_show(struct seq_file *m, void *unused)
+{
+	struct kpool *pool = m->private;
+	struct kpool_caller *callers;
+	size_t i, count;
+
+	callers = kpool_callers(pool->debug, &count);
+	if (!callers)
+		return -ENOMEM;
+	seq_printf(m, "%12s %10s %s\n", "bytes", "objects", "caller");
+	for (i = 0; i < count; i++)
+		seq_printf(m, "%12lu %10lu %s\n", callers[i].bytes, callers[i].objects,
+			   callers[i].name);
+	kvfree(callers);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(callsites);
+
+/* A file that takes a number. */
+struct kpool_knob {
+	const char *name;
+	const char *wants;
+	int (*set)(struct kpool *pool, char *text);
+};
+
+static ssize_t knob_write(const struct kpool_knob *knob, struct file *file,
+			  const char __user *from, size_t count, loff_t *pos)
+{
+	struct kpool *pool = file->private_data;
+	char buffer[KPOOL_INPUT_MAX + 1], *text;
+	int err;
+
+	if (count > KPOOL_INPUT_MAX) {
+		pr_err_ratelimited("kpool: %s: %s takes at most %d characters\n", pool->name,
+				   knob->name, KPOOL_INPUT_MAX);
+		return -EINVAL;
+	}
+	if (copy_from_user(buffer, from, count))
+		return -EFAULT;
+	buffer[count] = '\0';
+	text = strim(buffer);
+
+	/* Some programs write the newline by itself. */
+	if (!*text && *pos)
+		return count;
+
+	err = knob->set(pool, text);
+	if (err == -EINVAL || err == -ERANGE)
+		pr_err_ratelimited("kpool: %s: %s takes %s; \"%*pE\" is %s\n", pool->name,
+				   knob->name, knob->wants, (int)strlen(text), text,
+				   err == -ERANGE ? "too large" : "not that");
+	if (err)
+		return err;
+	*pos += count;
+	return count;
+}
+
+static ssize_t number_read(unsigned long number, char __user *to, size_t count, loff_t *pos)
+{
+	char text[24];
+
+	return simple_read_from_buffer(to, count, pos, text, sprintf(text, "%lu\n", number));
+}
+
+static int shrink_set(struct kpool *pool, char *text)
+{
+	if (strcmp(text, "1"))
+		return -EINVAL;
+	kpool_shrink(pool);
+	return 0;
+}
+
+/* memparse() would read "010" as 8, and let "99999999999G" wrap. */
+static int parse_bytes(const char *text, size_t *bytes)
+{
+	static const char units[] = "KMG";
+	size_t digits = strspn(text, "0123456789");
+	const char *unit = skip_spaces(text + digits), *found = NULL;
+	char number[KPOOL_INPUT_MAX + 1];
+	unsigned long value;
+	int err;
+
+	if (*unit) {
+		found = strchr(units, toupper(*unit));
+		if (!found || unit[1])
+			return -EINVAL;
+	}
+	strscpy(number, text, digits + 1);
+	err = kstrtoul(number, 10, &value);
+	if (err)
+		return err;
+	return check_shl_overflow(value, found ? 10 * (found - units + 1) : 0, bytes) ? -ERANGE : 0;
+}
+
+static int limit_set(struct kpool *pool, char *text)
+{
+	size_t limit;
+	int err;
+
+	err = parse_bytes(text, &limit) ?: kpool_change_limit(pool, limit);
+	if (err == -EBUSY)
+		pr_err_ratelimited("kpool: %s: holds more than %zu bytes, so its limit stays\n",
+				   pool->name, limit);
+	return err;
+}
+
+static int fail_nth_set(struct kpool *pool, char *text)
+{
+	unsigned long n;
+
+	return kstrtoul(text, 10, &n) ?: kpool_fail_nth(pool, n);
+}
+
+static ssize_t shrink_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+{
+	static const struct kpool_knob knob = { "shrink", "1", shrink_set };
+
+	return knob_write(&knob, file, from, count, pos);
+}
+
+static ssize_t limit_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+{
+	static const struct kpool_knob knob = {
+		"limit", "a whole number of bytes, or of K, M or G", limit_set
+	};
+
+	return knob_write(&knob, file, from, count, pos);
+}
+
+static ssize_t fail_nth_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+{
+	static const struct kpool_knob knob = { "fail_nth", "a whole number", fail_nth_set };
+
+	return knob_write(&knob, file, from, count, pos);
+}
+
+static ssize_t limit_read(struct file *file, char __user *to, size_t count, loff_t *pos)
+{
+	struct kpool *pool = file->private_data;
+
+	return number_read(READ_ONCE(pool->limit), to, count, pos);
+}
+
+static ssize_t fail_nth_read(struct file *file, char __user *to, size_t count, loff_t *pos)
+{
+	struct kpool *pool = file->private_data;
+
+	return number_read(atomic_long_read(&pool->debug->fail_nth), to, count, pos);
+}
+
+static const struct file_operations shrink_fops = {
+	.owner = THIS_MODULE,
+	.open = simple_open,
+	.write = shrink_write,
+	.llseek = default_llseek,
+};
+
+static const struct file_operations limit_fops = {
+	.owner = THIS_MODULE,
+	.open = simple_open,
+	.read = limit_read,
+	.write = limit_write,
+	.llseek = default_llseek,
+};
+
+static const struct file_operations fail_nth_fops = {
+	.owner = THIS_MODULE,
+	.open = simple_open,
+	.read = fail_nth_read,
+	.write = fail_nth_write,
+	.llseek = default_llseek,
+};
+
+void kpool_debugfs_add(struct kpool *pool)
+{
+	pool->dir = debugfs_create_dir(pool->name, pools_dir);
+	debugfs_create_file("stats", 0444, pool->dir, pool, &stats_fops);
+	debugfs_create_file("classes", 0444, pool->dir, pool, &classes_fops);
+	debugfs_create_file("shrink", 0200, pool->dir, pool, &shrink_fops);
+	debugfs_create_file("limit", 0644, pool->dir, pool, &limit_fops);
+	if (pool->debug) {
+		debugfs_create_file("callsites", 0400, pool->dir, pool, &callsites_fops);
+		debugfs_create_file("fail_nth", 0644, pool->dir, pool, &fail_nth_fops);
+	}
+}
+
+void kpool_debugfs_remove(struct kpool *pool)
+{
+	debugfs_remove(pool->dir);
+}
+
+void kpool_debugfs_init(struct kpool_registry *registry)
+{
+	root = debugfs_create_dir("kpool", NULL);
+	pools_dir = debugfs_create_dir("pools", root);
+	debugfs_create_file("summary", 0444, root, registry, &summary_fops);
+}
+
+void kpool_debugfs_exit(void)
+{
+	debugfs_remove(root);
+}

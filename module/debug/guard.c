@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A debug pool's objects.
+ *
+ * Each has a block of its own, all the rest of which is red zone:
+ *
+ *	| 16 bytes or more | the object | 16 bytes or more |
+ *
+ * Its record lies elsewhere, out of an overrun's reach, in a tree that finds
+ * it from any address in the block. A freed block is filled with poison and
+ * waits in its pool's quarantine, so a late write or a second free finds the
+ * record still there.
+ */
+#include <linux/poison.h>
+#include <linux/rbtree.h>
+
+#include "debug/callsite.h"
+#include "debug/guard.h"
+#include "trace.h"
+
+#define KPOOL_RED		0xcc
+#define KPOOL_QUARANTINE	SZ_1M
+
+struct kpool_guard {
+	struct rb_node node;		/* @guards_lock */
+	struct list_head quarantine;	/* &kpool_debug.lock */
+	struct kpool *pool;
+	struct kpool_site *site;
+	unsigned long freed_by;		/* 0 while it is live; @guards_lock */
+	void *block;
+	struct kpool_label label;
+	void *object;
+	size_t size;			/* written under @guards_lock */
+};
+
+static_assert(sizeof(struct kpool_guard) <= KPOOL_GUARD_BYTES);
+
+/* One tree for all pools, since a free is given only an address. */
+static struct rb_root guards = RB_ROOT;
+static DEFINE_SPINLOCK(guards_lock);
+
+#define to_guard(rb) rb_entry(rb, struct kpool_guard, node)
+
+static int compare(const void *p, const struct rb_node *node)
+{
+	const struct kpool_guard *guard = to_guard(node);
+
+	if (p < guard->block)
+		return -1;
+	return p >= guard->block + guard->label.capacity;
+}
+
+static bool less(struct rb_node *a, const struct rb_node *b)
+{
+	return to_guard(a)->block < to_guard(b)->block;
+}
+
+static struct kpool_guard *lookup(const void *p)
+{
+	struct rb_node *node = rb_find(p, &guards, compare);
+
+	lockdep_assert_held(&guards_lock);
+	return node ? to_guard(node) : NULL;
+}
+
+static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long caller,
+				  const char *fmt, ...)
+{
+	struct va_format cause = { .fmt = fmt };
+	void *allocated_by = (void *)guard->site->caller;
+	va_list args;
+
+	va_start(args, fmt);
+	cause.va = &args;
+	if (guard->freed_by && caller)
+		kpool_misuse(guard->pool,
+			     "%pV: %zu-byte object %p, allocated by %pS, freed by %pS, now in %pS",
+			     &cause, guard->size, guard->object, allocated_by,
+			     (void *)guard->freed_by, (void *)caller);
+	else
+		kpool_misuse(guard->pool, "%pV: %zu-byte object %p, allocated by %pS, %s %pS",
+			     &cause, guard->size, guard->object, allocated_by,
+			     caller ? "now in" : "freed by", (void *)(caller ?: guard->freed_by));
+	va_end(args);
+}
+
+/* The first byte from @from up to @to that is not @byte, or NULL. */
+static void *damage(void *from, void *to, u8 byte)
+{
+	void *found;
+
+	kasan_disable_current();
+	found = memchr_inv(from, byte, to - from);
+	kasan_enable_current();
+	return found;
+}
+
+static void *block_end(const struct kpool_guard *guard)
+{
+	return guard->block + guard->label.capacity;
+}
+
+static void count(struct kpool_guard *guard, long sign)
+{
+	kpool_site_add(guard->site, sign, sign * guard->size);
+	if (guard->label.tag & KPOOL_TAG_OBJECT) {
+		kpool_count(guard->pool, KPOOL_LARGE_OBJECTS, sign);
+		kpool_count(guard->pool, KPOOL_LARGE_BYTES, sign * ALIGN(guard->size, 8));
+	}
+}
+
+/*
+ * Allocate an object for @req, with @room bytes to grow into. @label is as for
+ * kpool_block_alloc(), and @block receives the block.
+ */
+void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t room,
+			struct kpool_label *label, void **block)
+{
+	size_t front = max_t(size_t, KPOOL_RED_ZONE, req->align);
+	gfp_t gfp = kpool_bookkeeping_gfp(req->gfp);
+	struct kpool_guard *guard;
+	unsigned long flags;
+
+	if (!kpool_charge(pool, KPOOL_GUARD_BYTES, req))
+		return NULL;
+	guard = kzalloc(KPOOL_GUARD_BYTES, gfp);
+	if (!guard)
+		goto uncharge;
+	guard->site = kpool_site_get(pool->debug, req->caller, gfp);
+	if (!guard->site)
+		goto free_guard;
+	label->tag |= KPOOL_TAG_GUARDED;
+	*block = kpool_block_alloc(pool, req, front + room + KPOOL_RED_ZONE, label);
+	if (!*block)
+		goto free_guard;
+
+	guard->pool = pool;
+	guard->block = *block;
+	guard->label = *label;
+	guard->object = *block + front;
+	guard->size = req->size;
+	memset(*block, KPOOL_RED, front);
+	memset(guard->object + req->size, KPOOL_RED, label->capacity - front - req->size);
+	kpool_shadow(*block, label->capacity, KPOOL_SHADOW_BEYOND);
+	kpool_unpoison(guard->object, req->size);
+	count(guard, 1);
+
+	spin_lock_irqsave(&guards_lock, flags);
+	rb_add(&guard->node, &guards, less);
+	spin_unlock_irqrestore(&guards_lock, flags);
+
+	kpool_watch(pool);
+	trace_kpool_object_alloc(pool, *block + front, req->size, req->caller);
+	return *block + front;
+
+free_guard:
+	kfree(guard);
+uncharge:
+	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
+	return NULL;
+}
+
+static size_t cost(const struct kpool_guard *guard)
+{
+	return guard->label.held + KPOOL_GUARD_BYTES;
+}
+
+static void release(struct kpool_guard *guard)
+{
+	void *written = damage(guard->block, block_end(guard), POISON_FREE);
+	struct kpool *pool = guard->pool;
+	unsigned long flags;
+
+	if (written)
+		report(guard, 0, "write after free at offset %td", written - guard->object);
+
+	spin_lock_irqsave(&guards_lock, flags);
+	rb_erase(&guard->node, &guards);
+	spin_unlock_irqrestore(&guards_lock, flags);
+
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
+	kpool_block_free(pool, guard->block, &guard->label);
+	kfree(guard);
+	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
+}
+
+/*
+ * Release the oldest in quarantine until at most @keep bytes are left. Unless
+ * @keep is 0 the newest stays, however large it is.
+ */
+void kpool_guard_release(struct kpool *pool, size_t keep)
+{
+	struct kpool_debug *debug = pool->debug;
+	/* Other CPUs may be adding as fast as this one takes. */
+	long budget = data_race(debug->quarantined) - keep;
+	struct kpool_guard *guard;
+	unsigned long flags;
+
+	while (budget > 0) {
+		guard = NULL;
+		spin_lock_irqsave(&debug->lock, flags);
+		if (debug->quarantined > keep && !(keep && list_is_singular(&debug->quarantine))) {
+			guard = list_first_entry(&debug->quarantine, typeof(*guard), quarantine);
+			list_del(&guard->quarantine);
+			debug->quarantined -= cost(guard);
+		}
+		spin_unlock_irqrestore(&debug->lock, flags);
+		if (!guard)
+			break;
+		budget -= cost(guard);
+		release(guard);
+	}
+}
+
+/* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
+static void quarantine(struct kpool_guard *guard)
+{
+	void *end = guard->object + guard->size;
+	void *under = damage(guard->block, guard->object, KPOOL_RED);
+	void *over = damage(end, block_end(guard), KPOOL_RED);
+	struct kpool *pool = guard->pool;
+	unsigned long flags;
+
+	if (under)
+		report(guard, 0, "underrun at offset %td", under - guard->object);
+	if (over)
+		report(guard, 0, "overrun at offset %td", over - guard->object);
+
+	trace_kpool_object_free(pool, guard->object, guard->size, guard->freed_by);
+	count(guard, -1);
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
+	kpool_unpoison(guard->block, guard->label.capacity);
+	memset(guard->block, POISON_FREE, guard->label.capacity);
+	kpool_shadow(guard->block, guard->label.capacity, KPOOL_SHADOW_FREED);
+
+	spin_lock_irqsave(&pool->debug->lock, flags);
+	list_add_tail(&guard->quarantine, &pool->debug->quarantine);
+	pool->debug->quarantined += cost(guard);
+	spin_unlock_irqrestore(&pool->debug->lock, flags);
+
+	kpool_guard_release(pool, KPOOL_QUARANTINE);
+}
+
+/*
+ * Find the live pool object that starts at @p, and mark it as freed if
+ * @freeing. Returns ERR_PTR(-ENOENT) if @p is in no guarded block, and
+ * ERR_PTR(-EINVAL) after a report. The caller is within rcu_read_lock().
+ */
+static struct kpool_guard *claim(const void *p, bool freeing, unsigned long caller)
+{
+	struct kpool_guard *guard, seen;
+	unsigned long flags;
+	bool valid = false;
+
+	spin_lock_irqsave(&guards_lock, flags);
+	guard = lookup(p);
+	if (guard) {
+		valid = p == guard->object && !guard->freed_by &&
+			(guard->label.tag & KPOOL_TAG_OBJECT);
+		if (!valid)
+			seen = data_race(*guard);	/* it may be entering quarantine */
+		else if (freeing)
+			guard->freed_by = caller;
+	}
+	spin_unlock_irqrestore(&guards_lock, flags);
+
+	if (!guard)
+		return ERR_PTR(-ENOENT);
+	if (valid)
+		return guard;
+
+	if (!(seen.label.tag & KPOOL_TAG_OBJECT))
+		report(&seen, caller, "arena memory used as a pool object");
+	else if (p != seen.object)
+		report(&seen, caller, "pointer into the middle, at offset %td", p - seen.object);
+	else
+		report(&seen, caller, "%s", freeing ? "double free" : "realloc after free");
+	return ERR_PTR(-EINVAL);
+}
+
+/* @pool and @size are what a sized free was told, or NULL. False if @p is not guarded. */
+bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned long caller)
+{
+	struct kpool_guard *guard;
+
+	rcu_read_lock();
+	guard = claim(p, true, caller);
+	if (!IS_ERR(guard)) {
+		if (pool && pool != guard->pool)
+			report(guard, 0, "freed to the wrong pool, %s", pool->name);
+		else if (pool && size != guard->size)
+			report(guard, 0, "freed with the wrong size, %zu", size);
+		quarantine(guard);
+	}
+	rcu_read_unlock();
+	return guard != ERR_PTR(-ENOENT);
+}
+
+/* Get the pool and size of the object @p. Errors are as for claim(). */
+int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller)
+{
+	struct kpool_guard *guard;
+
+	rcu_read_lock();
+	guard = claim(p, false, caller);
+	rcu_read_unlock();
+	if (IS_ERR(guard))
+		return PTR_ERR(guard);
+	*pool = guard->pool;
+	*size = guard->size;
+	return 0;
+}
+
+/* Resize an arena's allocation in place, if it is guarded and its block has the room. */
+bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
+{
+	struct kpool_guard *guard;
+	unsigned long flags;
+	size_t old_size = 0;
+	void *over;
+
+	spin_lock_irqsave(&guards_lock, flags);
+	guard = lookup(p);
+	if (guard && p == guard->object && !guard->freed_by &&
+	    (guard->label.tag & KPOOL_TAG_ARENA) && size <= block_end(guard) - p - KPOOL_RED_ZONE)
+		old_size = guard->size;
+	spin_unlock_irqrestore(&guards_lock, flags);
+	if (!old_size)
+		return false;
+
+	if (size > old_size) {
+		over = damage(guard->object + old_size, guard->object + size, KPOOL_RED);
+		if (over)
+			report(guard, caller, "overrun at offset %td", over - p);
+		kpool_unpoison(p + old_size, size - old_size);
+	} else {
+		memset(guard->object + size, KPOOL_RED, old_size - size);
+		kpool_expose(p, size, ALIGN(old_size, 8));
+	}
+	kpool_site_add(guard->site, 0, size - old_size);
+
+	spin_lock_irqsave(&guards_lock, flags);
+	guard->size = size;
+	spin_unlock_irqrestore(&guards_lock, flags);
+	return true;
+}
+
+/* Free an arena's guarded @block. The caller is within rcu_read_lock(). */
+void kpool_guard_rewind(void *block, unsigned long caller)
+{
+	struct kpool_guard *guard;
+	unsigned long flags;
+
+	spin_lock_irqsave(&guards_lock, flags);
+	guard = lookup(block);
+	guard->freed_by = caller;
+	spin_unlock_irqrestore(&guards_lock, flags);
+	quarantine(guard);
+}

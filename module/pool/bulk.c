@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Many objects at once. A run of them shares one section, whose length the
+ * list's cap bounds, and keeps the list's head in a register. The loops count
+ * up to zero from the end of the run, which spares a compare for each object.
+ */
+#include "pool/alloc.h"
+
+/* Returns how many of the @n objects this CPU's list had. */
+static __always_inline size_t pop_run(struct __kpool_cache __percpu *cache, size_t n, void **out)
+{
+	void *head, *next, **end = out + n;
+	long i;
+
+	if (!__kpool_cache_enter(cache))
+		return 0;
+	head = raw_cpu_read(cache->head);
+	for (i = -n; i; i++) {
+		end[i] = head;
+		if (!kpool_link_read(head, &next))
+			break;
+		__kpool_poke(head, 0);
+		head = next;
+	}
+	raw_cpu_write(cache->head, head);
+	n += i;
+	raw_cpu_add(cache->room, n);
+	__kpool_cache_leave(cache);
+	return n;
+}
+
+/* Adding this to an address, unlike subtracting the page's, needs no copy of it on x86. */
+static __always_inline unsigned long negated_page(const void *p)
+{
+	unsigned long negated = -((unsigned long)p & PAGE_MASK);
+
+	OPTIMIZER_HIDE_VAR(negated);
+	return negated;
+}
+
+/* Push the first of @objects, and those after it that share its list. Returns how many. */
+static __always_inline size_t push_run(size_t n, void **objects)
+{
+	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
+	unsigned long known = negated_page(*objects);
+	struct page *page = kpool_local_page(*objects);
+	struct __kpool_cache __percpu *cache;
+	void *head, **end;
+	long i;
+
+	if (!page || want_init_on_free())
+		return 0;
+	cache = kpool_page_cache(page);
+	if (!__kpool_cache_enter(cache))
+		return 0;
+
+	head = raw_cpu_read(cache->head);
+	n = min_t(size_t, n, raw_cpu_read(cache->room));
+	end = objects + n;
+	for (i = -n; i; i++) {
+		void *object = end[i];
+
+		/* Another object on the same page needs no lookup. */
+		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
+			page = kpool_local_page(object);
+			if (!page || kpool_page_cache(page) != cache)
+				break;
+			known = negated_page(object);
+		}
+		if (unlikely(object == head))
+			break;
+		kpool_small_poison(page, object);
+		__kpool_link_write(&map, object, head);
+		head = object;
+	}
+	raw_cpu_write(cache->head, head);
+	OPTIMIZER_HIDE_VAR(i);	/* or the sum is made in every round */
+	n += i;
+	raw_cpu_sub(cache->room, n);
+	__kpool_cache_leave(cache);
+	return n;
+}
+
+static noinline void free_rest(size_t n, void **objects, unsigned long caller)
+{
+	while (n) {
+		size_t done = push_run(n, objects);
+
+		if (!done) {
+			kpool_free_slow(NULL, *objects, 0, caller);
+			done = 1;
+		}
+		objects += done;
+		n -= done;
+	}
+}
+
+void kpool_free_bulk(size_t n, void **objects)
+{
+	size_t done = n ? push_run(n, objects) : 0;
+
+	if (unlikely(done != n))
+		free_rest(n - done, objects + done, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_free_bulk);
+
+/* Prepare @objects, up to a NULL or all @n. Returns how many. */
+static size_t prepare_run(size_t size, bool clear, size_t n, void **objects)
+{
+	size_t i;
+
+	for (i = 0; i < n && objects[i]; i++)
+		kpool_small_prepare(objects[i], size, clear);
+	return i;
+}
+
+/* Finish a call whose first run is in @out, up to a NULL or all @n, as it came off the list. */
+static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
+				unsigned long caller)
+{
+	bool clear = want_init_on_alloc(gfp);
+	size_t done = 0, popped;
+
+	for (;;) {
+		done += prepare_run(size, clear, n - done, out + done);
+		if (done == n)
+			return true;
+
+		out[done] = kpool_alloc_slow(pool, size, gfp, caller);
+		if (!out[done])
+			break;
+		if (++done == n)
+			return true;
+
+		popped = 0;
+		if (kpool_cacheable(pool, size, gfp))
+			popped = pop_run(kpool_cache_of(pool, size), n - done, out + done);
+		if (done + popped < n)
+			out[done + popped] = NULL;
+	}
+	/* What the call took must not stay charged. */
+	free_rest(done, out, caller);
+	if (done)
+		kpool_release(pool);
+	return false;
+}
+
+bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out)
+{
+	size_t popped = 0;
+
+	kpool_might_alloc(gfp);
+	if (likely(kpool_cacheable(pool, size, gfp)))
+		popped = pop_run(kpool_cache_of(pool, size), n, out);
+
+	if (unlikely(popped != n))
+		out[popped] = NULL;
+	else if (!IS_ENABLED(CONFIG_KASAN) && !want_init_on_alloc(gfp))
+		return true;
+	return alloc_rest(pool, size, gfp, n, out, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_alloc_bulk);

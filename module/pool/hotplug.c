@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Taking back what an offline CPU had cached. */
+#include <linux/cpuhotplug.h>
+
+#include "pool/hotplug.h"
+#include "cache/pcp.h"
+#include "cache/idle.h"
+
+/* The kernel has few of these, so all pools share one. */
+static enum cpuhp_state state;
+
+static int cpu_dead(unsigned int cpu, struct hlist_node *node)
+{
+	struct kpool *pool = hlist_entry(node, struct kpool, hotplug);
+
+	mutex_lock(&pool->drain_lock);
+	kpool_small_drain_dead(pool, cpu);
+	kpool_spare_drain_dead(pool, cpu);
+	mutex_unlock(&pool->drain_lock);
+	return 0;
+}
+
+int kpool_hotplug_init(void)
+{
+	int ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "kpool:dead", NULL, cpu_dead);
+
+	if (ret < 0)
+		return ret;
+	state = ret;
+	return 0;
+}
+
+void kpool_hotplug_exit(void)
+{
+	cpuhp_remove_multi_state(state);
+}
+
+int kpool_hotplug_add(struct kpool *pool)
+{
+	return cpuhp_state_add_instance_nocalls(state, &pool->hotplug);
+}
+
+void kpool_hotplug_remove(struct kpool *pool)
+{
+	cpuhp_state_remove_instance_nocalls(state, &pool->hotplug);
+}

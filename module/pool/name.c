@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Pools' names: which are valid, which are taken, and which the operator wants debugged. */
+#include <linux/ctype.h>
+#include <linux/glob.h>
+#include <linux/moduleparam.h>
+#include <linux/stringhash.h>
+
+#include "pool/name.h"
+
+static DEFINE_HASHTABLE(names, 8);
+
+static char debug[256];
+static struct kparam_string debug_string = { .maxlen = sizeof(debug), .string = debug };
+
+/* Not the module's parameter lock: a consumer may create a pool while it holds its own. */
+static DEFINE_MUTEX(debug_lock);
+
+static int set_debug(const char *value, const struct kernel_param *param)
+{
+	guard(mutex)(&debug_lock);
+	return param_set_copystring(value, param);
+}
+
+module_param_call(debug, set_debug, param_get_string, &debug_string, 0644);
+MODULE_PARM_DESC(debug, "Make debug pools of those created with these names (NAME[,NAME], globs allowed)");
+
+static const char *fault_of(const char *name, size_t length)
+{
+	size_t i;
+
+	if (!length)
+		return "is empty";
+	if (length > KPOOL_NAME_MAX)
+		return "is longer than " __stringify(KPOOL_NAME_MAX) " characters";
+	if (!strcmp(name, ".") || !strcmp(name, ".."))
+		return "cannot name a directory";
+	for (i = 0; i < length; i++)
+		if (!isascii(name[i]) || !isgraph(name[i]) || name[i] == '/')
+			return "has a space, a slash, or a character that is not printable ASCII";
+	return NULL;
+}
+
+/* Logs the cause if it is not. */
+bool kpool_name_valid(const char *name)
+{
+	size_t length = name ? strnlen(name, KPOOL_NAME_MAX + 1) : 0;
+	const char *fault = fault_of(name, length);
+
+	if (fault)
+		pr_err("kpool: cannot create a pool: the name \"%*pE\" %s\n", (int)length,
+		       name ?: "", fault);
+	return !fault;
+}
+
+static u32 hash_of(const char *name)
+{
+	return full_name_hash(NULL, name, strlen(name));
+}
+
+static bool taken(const char *name)
+{
+	struct kpool *pool;
+
+	hash_for_each_possible(names, pool, by_name, hash_of(name))
+		if (!strcmp(pool->name, name))
+			return true;
+	return false;
+}
+
+/* Call @pool @name, with the lowest suffix that makes that unique. */
+void kpool_name_claim(struct kpool *pool, const char *name)
+{
+	unsigned int suffix = 1;
+
+	strscpy(pool->name, name, sizeof(pool->name));
+	while (taken(pool->name))
+		snprintf(pool->name, sizeof(pool->name), "%s#%u", name, ++suffix);
+	hash_add(names, &pool->by_name, hash_of(pool->name));
+}
+
+void kpool_name_release(struct kpool *pool)
+{
+	hash_del(&pool->by_name);
+}
+
+/* A kernel without CONFIG_GLOB matches whole names, and "*". */
+static bool matches(const char *pattern, const char *name)
+{
+	if (IS_ENABLED(CONFIG_GLOB))
+		return glob_match(pattern, name);
+	return !strcmp(pattern, name) || !strcmp(pattern, "*");
+}
+
+bool kpool_name_debugged(const char *name)
+{
+	char patterns[sizeof(debug)], *rest = patterns, *pattern;
+
+	mutex_lock(&debug_lock);
+	strscpy(patterns, debug, sizeof(patterns));
+	mutex_unlock(&debug_lock);
+
+	while ((pattern = strsep(&rest, ",")))
+		if (matches(strim(pattern), name))
+			return true;
+	return false;
+}
