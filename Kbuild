@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := kpool.o
 
-kpool-y := $(addprefix module/, \
-	$(addprefix block/, budget.o lookup.o block.o) \
-	$(addprefix cache/, class.o bin.o pcp.o idle.o) \
-	$(addprefix pool/, large.o stats.o reclaim.o alloc.o realloc.o bulk.o \
-		shrinker.o hotplug.o name.o setup.o create.o) \
+kpool-y := $(addprefix module/, main.o \
+	$(addprefix block/, budget.o page.o block.o) \
+	$(addprefix cache/, class.o bin.o pcp.o cache.o idle.o) \
+	$(addprefix pool/, stats.o reclaim.o oom.o route.o alloc.o free.o realloc.o \
+		bulk.o shrinker.o hotplug.o name.o setup.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o) \
-	$(addprefix debug/, callsite.o guard.o))
+	$(addprefix debug/, callsite.o guard.o debug.o))
 kpool-$(CONFIG_DEBUG_FS) += module/debug/debugfs.o
 
 ccflags-y := -I$(src)/include -I$(src)/module

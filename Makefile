@@ -36,7 +36,7 @@ Run in QEMU; these install the tools that they need, and cache kernels in ~/.cac
   make test-install           every way to install, in a throwaway root
   make coverage               line coverage of module/
   make bench                  kpool beside kmalloc and the kernel's other allocators
-  make lint                   checkpatch, sparse, kernel-doc, W=1 and shellcheck
+  make lint                   checkpatch, sparse, kernel-doc, W=1, shellcheck and the layers
 endef
 
 modules: headers

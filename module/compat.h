@@ -26,7 +26,7 @@
 #endif
 
 /* The page of @p, which is @offset bytes into the direct map. */
-static __always_inline struct page *kpool_direct_page(const void *p, unsigned long offset)
+static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned long offset)
 {
 #ifdef CONFIG_X86
 	/* virt_to_page() would also allow for addresses in the kernel's image. */

@@ -29,15 +29,15 @@ cover() {
 		status=1
 	fi
 	[ -s "$work/$1.base64" ] || return 0
-	rm -f "$build"/module/*.gcda
+	find "$build/module" -name '*.gcda' -delete
 	tr -d '\r' <"$work/$1.base64" | base64 -d | tar -xzC "$build/module"
-	(cd "$build" && gcov --stdout module/*.gcda) >"$work/$1.gcov"
+	(cd "$build" && gcov --stdout module/*.gcda module/*/*.gcda) >"$work/$1.gcov"
 }
 
 # A line counts as run if any boot ran it, in any file that includes it.
 merge() {
 	awk -F: '
-		$3 == "Source" && $2 == 0 { file = match($4, /(^|\/)module\/[^\/]*$/) ? $4 : ""; sub(/.*\//, "", file) }
+		$3 == "Source" && $2 == 0 { file = $4 ~ /(^|\/)module\/([a-z]+\/)?[a-z]+\.[ch]$/ && $4 !~ /source-/ ? $4 : ""; sub(/.*module\//, "", file) }
 		file == "" || $1 !~ /^ *([0-9]+\*?|#+)$/ { next }
 		{
 			line = "module/" file ":" $2 + 0
@@ -51,7 +51,7 @@ merge() {
 
 summarise() {
 	awk -F: '
-		function row(name, run, all) { printf "%-24s %5d of %5d %6.1f%%\n", name, run, all, 100 * run / all }
+		function row(name, run, all) { printf "%-26s %5d of %5d %6.1f%%\n", name, run, all, 100 * run / all }
 		$1 != file && NR > 1 { row(file, run, all); run = all = 0 }
 		{ file = $1; run += $3; all++; total += $3 }
 		END { row(file, run, all); row("total", total, NR); exit total * 100 < NR * 95 }' "$1"

@@ -7,7 +7,7 @@
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/vm/lib.sh"
 
-checks=(checkpatch shell kernel_doc warnings_and_sparse)
+checks=(checkpatch shell kernel_doc warnings_and_sparse layers)
 [ $# != 0 ] || set -- "${checks[@]}"
 for check; do
 	[[ $check != *' '* && " ${checks[*]} " == *" $check "* ]] ||
@@ -50,6 +50,12 @@ kernel_doc() { "$scripts/kernel-doc" -none -Wall "${c_files[@]}"; }
 # build.sh compiles with W=1, and fails on a warning from the compiler or from sparse.
 warnings_and_sparse() {
 	"$VM/build.sh" 6.12 "${consumers[@]}" KPOOL_CHECK=1 C=2 >/dev/null
+}
+
+layers() {
+	local build
+
+	build=$("$VM/build.sh" 6.12 KPOOL_CHECK=1) && test/layers.sh "$build"
 }
 
 "$VM/kernel.sh" 6.12 >/dev/null

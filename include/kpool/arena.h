@@ -22,21 +22,21 @@ struct kpool_arena_action;
  */
 struct kpool_arena {
 	unsigned long next;		/* first free byte of the current block */
-	unsigned long limit;		/* how far inline code may bump; 0 turns it off */
+	unsigned long fast_end;		/* how far inline code may bump; 0 turns it off */
 	unsigned long end;		/* end of the current block */
 	unsigned long start;		/* start of the current block */
-	unsigned long kept;		/* @next never falls below this, but in a rewind */
+	unsigned long marked;		/* only a rewind takes @next below this */
 	unsigned long reserved;		/* end of the reservation, or 0 */
 	struct kpool *pool;
 	void *blocks;			/* newest block; each leads to the one before */
 	struct kpool_arena_action *actions;	/* newest first */
 	size_t usage;
-	size_t crept;			/* bytes left behind by growth in small steps */
+	size_t copy_waste;		/* bytes left behind by growth in small steps */
 	void *buffer;
 	size_t buffer_size;
 	u64 serial;			/* of the newest mark */
-	u64 floor;			/* marks up to this one are stale */
-	u64 stale_from, stale_to;	/* so are those in this range, less its first */
+	u64 reset_serial;		/* marks up to this one are stale */
+	u64 stale_from, stale_to;	/* so are those above the first, up to the second */
 };
 
 /* A point that an arena can go back to. Every field is private. */
@@ -44,7 +44,7 @@ struct kpool_arena_mark {
 	const struct kpool_arena *arena;
 	u64 serial;
 	unsigned long next, end, start;
-	size_t crept;
+	size_t copy_waste;
 	void *blocks;
 	struct kpool_arena_action *actions;
 };
@@ -116,7 +116,7 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 		return __kpool_arena_alloc(arena, size, align, gfp);
 
 	/* "next <= p" is a size of 0, or one so large that it wraps. */
-	if (unlikely(next <= p || next > arena->limit || (gfp & __KPOOL_ARENA_SLOW_GFP) ||
+	if (unlikely(next <= p || next > arena->fast_end || (gfp & __KPOOL_ARENA_SLOW_GFP) ||
 		     !is_power_of_2(align) || align > PAGE_SIZE))
 		return __kpool_arena_alloc(arena, size, align, gfp);
 

@@ -38,14 +38,14 @@ struct kpool_options {
 
 /**
  * struct kpool_stats - a pool's figures
- * @blocks: blocks held: level two's, level one's, arenas' and cached empty ones
+ * @blocks: blocks held: caches', large objects', arenas' and idle ones
  * @bytes_held: memory taken from the kernel for them, with their bookkeeping,
  *	but without the pool's own fixed and per-CPU structures
  * @bytes_peak: the highest that @bytes_held has been
- * @objects: live objects of both levels
+ * @objects: live objects, small and large
  * @bytes_in_use: their rounded sizes
- * @large_objects: level one's share of @objects
- * @large_bytes: level one's share of @bytes_in_use
+ * @large_objects: those of @objects that have a block of their own
+ * @large_bytes: their share of @bytes_in_use
  * @arena_blocks: blocks that live arenas hold
  * @arena_bytes: their share of @bytes_held
  * @failures: requests that got NULL

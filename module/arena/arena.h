@@ -3,16 +3,17 @@
  * What the arena's files share.
  *
  * An arena's blocks form one chain, newest first, through the owner in each
- * block's label. So a page has no header, and all of it can be allocated.
+ * block's info. So a page has no header, and all of it can be allocated.
  *
  * Under init_on_alloc the inline bump clears nothing. Instead, every byte that
  * an arena could hand out is already zero: the kernel clears new blocks, and
  * the arena clears what it takes back.
  */
-#ifndef KPOOL_ARENA_H
-#define KPOOL_ARENA_H
+#ifndef KPOOL_ARENA_ARENA_H
+#define KPOOL_ARENA_ARENA_H
 
-#include "block/block.h"
+#include "block/lookup.h"
+#include "pool/route.h"
 
 static __always_inline bool kpool_arena_wipes(void)
 {
@@ -32,10 +33,10 @@ static __always_inline void kpool_arena_count(struct kpool_arena *arena, long bl
 }
 
 void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
-			    unsigned int tag);
+			    unsigned int flags);
 void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned long caller);
 void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsigned long to);
 void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp,
 			    unsigned long caller);
 
-#endif /* KPOOL_ARENA_H */
+#endif /* KPOOL_ARENA_ARENA_H */

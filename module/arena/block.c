@@ -3,75 +3,33 @@
 #include <linux/poison.h>
 
 #include "arena/arena.h"
-#include "debug/guard.h"
-#include "pool/reclaim.h"
 #include "cache/idle.h"
 
-static void count(struct kpool_arena *arena, const struct kpool_label *label, long sign)
+static void count(struct kpool_arena *arena, const struct kpool_block_info *info, long sign)
 {
-	size_t record = label->tag & KPOOL_TAG_GUARDED ? KPOOL_GUARD_BYTES : 0;
+	size_t record = info->flags & KPOOL_BLOCK_GUARDED ? KPOOL_GUARD_BYTES : 0;
 
-	kpool_arena_count(arena, sign, sign * (label->held + record));
+	kpool_arena_count(arena, sign, sign * (info->held + record));
 }
 
-static void *plain_block(struct kpool *pool, struct kpool_request *req, size_t room,
-			 struct kpool_label *label)
-{
-	gfp_t gfp = req->gfp;
-	void *block;
-
-	label->held = PAGE_ALIGN(room);
-	if ((label->tag & KPOOL_TAG_PAGES) || kpool_block_cost(room, req->align) == label->held) {
-		/* Pages can be used again, and kmalloc memory cannot. */
-		label->tag |= KPOOL_TAG_PAGES;
-		if (!(gfp & (__GFP_ACCOUNT | __GFP_THISNODE))) {
-			block = kpool_spare_get(pool, label);
-			if (block)
-				return block;
-			/* Idle blocks that do not serve must not keep this one from being kept. */
-			if (label->held <= READ_ONCE(pool->idle_max) &&
-			    !kpool_spare_wanted(pool, label->held))
-				kpool_release_idle(pool);
-		}
-	}
-
-	/* The caller clears just what was asked for, as it must in a spare. */
-	req->gfp &= ~__GFP_ZERO;
-	block = kpool_block_alloc(pool, req, room, label);
-	req->gfp = gfp;
-	if (block)
-		kpool_watch(pool);
-	return block;
-}
-
-/*
- * Try once to add a block with @room bytes, and return the first of them. With
- * KPOOL_TAG_GUARDED they are an object for @req, cleared if it asks; otherwise
- * they are still poisoned.
- */
+/* Try once to add a block with @room bytes. The result is as kpool_try_arena_block()'s. */
 void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
-			    unsigned int tag)
+			    unsigned int flags)
 {
-	struct kpool_label label = { .owner = arena->blocks, .tag = KPOOL_TAG_ARENA | tag };
-	void *block, *p;
+	struct kpool_block_info info = {
+		.owner = arena->blocks,
+		.flags = KPOOL_BLOCK_ARENA | flags,
+	};
+	void *block, *p = kpool_try_arena_block(arena->pool, req, room, &info, &block);
 
-	if (tag & KPOOL_TAG_GUARDED) {
-		p = kpool_guard_alloc(arena->pool, req, room, &label, &block);
-	} else {
-		p = plain_block(arena->pool, req, room, &label);
-		block = p;
-		if (p)
-			kpool_shadow(p, label.capacity, KPOOL_SHADOW_BEYOND);
+	if (p) {
+		arena->blocks = block;
+		count(arena, &info, 1);
 	}
-	if (!p)
-		return NULL;
-
-	arena->blocks = block;
-	count(arena, &label, 1);
 	return p;
 }
 
-/* Make a block that is about to be kept as good as new. */
+/* A block is about to be kept for another arena: make it as clean as a new one. */
 static __always_inline void scrub(const struct kpool_arena *arena, void *block, size_t capacity)
 {
 	if (kpool_arena_wipes()) {
@@ -80,59 +38,58 @@ static __always_inline void scrub(const struct kpool_arena *arena, void *block, 
 		kpool_unpoison(block, capacity);
 		memset_l(block, 0, DIV_ROUND_UP(used, sizeof(long)));
 	}
-	kpool_shadow(block, capacity, KPOOL_SHADOW_FREED);
+	kpool_poison(block, capacity, KPOOL_POISON_FREED);
 }
 
 /* Offer a block to the next arena. */
-static bool recycle(struct kpool_arena *arena, void *block, const struct kpool_label *label)
+static bool recycle(struct kpool_arena *arena, void *block, const struct kpool_block_info *info)
 {
-	if ((label->tag & (KPOOL_TAG_PAGES | KPOOL_TAG_NO_REUSE)) != KPOOL_TAG_PAGES ||
-	    !kpool_spare_wanted(arena->pool, label->held))
+	if (!(info->flags & KPOOL_BLOCK_PAGES) ||
+	    (info->flags & (KPOOL_BLOCK_GUARDED | KPOOL_BLOCK_NO_REUSE)) ||
+	    !kpool_idle_has_room(arena->pool, info->held))
 		return false;
-	scrub(arena, block, label->capacity);
-	return kpool_spare_put(arena->pool, block, label);
+	scrub(arena, block, info->capacity);
+	return kpool_idle_put(arena->pool, block, info->held);
 }
 
 /* Give back the newest block, of any kind. */
 static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned long caller)
 {
 	void *block = arena->blocks;
-	struct kpool_label label;
+	struct kpool_block_info info;
 
-	if (unlikely(!kpool_block_read(block, &label))) {
+	if (unlikely(kpool_lookup(block, &info) != KPOOL_ADDRESS_ARENA)) {
 		kpool_misuse(arena->pool, "arena block %p has lost its header to an underrun",
 			     block);
 		arena->blocks = keep;
 		return;
 	}
-	arena->blocks = label.owner;
-	count(arena, &label, -1);
+	arena->blocks = info.owner;
+	count(arena, &info, -1);
 
 	/* This block may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (unlikely(label.tag & KPOOL_TAG_GUARDED))
-		kpool_guard_rewind(block, caller);
-	else if (!recycle(arena, block, &label))
-		kpool_block_free(arena->pool, block, &label);
+	if (!recycle(arena, block, &info))
+		kpool_free_arena_block(arena->pool, block, &info, caller);
 	rcu_read_unlock();
 }
 
 /* Give back the newest block, if it is an ordinary page and this CPU's list has room. */
 static __always_inline bool drop_page(struct kpool_arena *arena, struct kpool *pool, void *block)
 {
-	struct page *page = kpool_direct(block, kpool_span());
+	struct page *page = kpool_direct_page(block);
 	void *previous;
 
-	if (!page || kpool_page_mark(page) != KPOOL_PLAIN_MARK ||
-	    page_private(page) != (PAGE_SIZE | KPOOL_TAG_ARENA | KPOOL_TAG_PAGES) ||
-	    (kpool_arena_wipes() && !this_cpu_read(pool->cpus->spares.room)))
+	if (!page || kpool_page_kind(page) != KPOOL_PAGE_RAW ||
+	    page_private(page) != (PAGE_SIZE | KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES) ||
+	    (kpool_arena_wipes() && !this_cpu_read(pool->cpus->idle_pages.room)))
 		return false;
 
 	previous = kpool_page_owner(page);
 	scrub(arena, block, PAGE_SIZE);
 	/* Counted first: once it is on the list, a destroyed pool may go. */
 	kpool_arena_count(arena, -1, -(long)PAGE_SIZE);
-	if (unlikely(!kpool_spare_push(pool, page))) {
+	if (unlikely(!kpool_idle_push(pool, page))) {
 		kpool_arena_count(arena, 1, PAGE_SIZE);
 		return false;
 	}
@@ -164,10 +121,10 @@ void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsign
 		kpool_unpoison(p, to - from);
 	if (kpool_arena_wipes())
 		memset(p, 0, to - from);
-	else if (!arena->limit)		/* a debug pool's */
+	else if (!arena->fast_end)		/* a debug pool's arena */
 		memset(p, POISON_FREE, to - from);
 	if (ours) {
-		kpool_shadow(p, ALIGN(to, 8) - from, KPOOL_SHADOW_FREED);
+		kpool_poison(p, ALIGN(to, 8) - from, KPOOL_POISON_FREED);
 		kpool_unpoison(p, 0);
 	}
 }

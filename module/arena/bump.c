@@ -6,8 +6,6 @@
  * block. Only the buffer and a reservation, which must take no lock, are bumped.
  */
 #include "arena/arena.h"
-#include "debug/guard.h"
-#include "pool/reclaim.h"
 #include "cache/idle.h"
 
 #define KPOOL_ARENA_QUARTER	(PAGE_SIZE / 4)
@@ -16,9 +14,9 @@ static __always_inline void make_current(struct kpool_arena *arena, void *start,
 {
 	arena->start = (unsigned long)start;
 	arena->next = arena->start;
-	arena->kept = arena->start;
+	arena->marked = arena->start;
 	arena->end = arena->start + size;
-	arena->limit = arena->pool->debug ? 0 : arena->end;
+	arena->fast_end = arena->pool->debug ? 0 : arena->end;
 }
 
 void kpool_arena_init_buffer(struct kpool_arena *arena, struct kpool *pool, void *buffer,
@@ -61,7 +59,7 @@ static unsigned long bump_bound(const struct kpool_arena *arena, gfp_t gfp)
 {
 	if (gfp & __GFP_THISNODE)
 		return arena->reserved;
-	if (arena->limit || kpool_arena_in_buffer(arena, arena->start))
+	if (arena->fast_end || kpool_arena_in_buffer(arena, arena->start))
 		return arena->end;
 	return arena->reserved;
 }
@@ -73,14 +71,12 @@ static size_t reserved_left(const struct kpool_arena *arena)
 
 /* Try once to serve @req from a block of its own, with @room bytes. */
 static void *own_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
-		       unsigned int tag)
+		       unsigned int flags)
 {
-	void *p;
+	void *p = kpool_arena_add_block(arena, req, room, KPOOL_BLOCK_SINGLE | flags);
 
-	if (arena->pool->debug)
-		return kpool_arena_add_block(arena, req, room, KPOOL_TAG_OWN | KPOOL_TAG_GUARDED);
-	p = kpool_arena_add_block(arena, req, room, KPOOL_TAG_OWN | tag);
-	return p ? hand_out(arena, p, req->size, req->gfp) : NULL;
+	/* A guarded object comes ready for use. */
+	return p && !arena->pool->debug ? hand_out(arena, p, req->size, req->gfp) : p;
 }
 
 /* Try once to serve @req, which does not fit the current block. */
@@ -94,7 +90,7 @@ static void *attempt(struct kpool_arena *arena, struct kpool_request *req)
 	    left > 2 * KPOOL_ARENA_QUARTER)
 		return own_block(arena, req, req->size, 0);
 
-	p = kpool_arena_add_block(arena, req, PAGE_SIZE, KPOOL_TAG_PAGES);
+	p = kpool_arena_add_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
 	if (!p)
 		return NULL;
 	make_current(arena, p, PAGE_SIZE);
@@ -127,7 +123,7 @@ noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, siz
 	if (unlikely(!is_power_of_2(align) || align > PAGE_SIZE)) {
 		kpool_misuse(arena->pool, "arena alignment %zu is not a power of two up to %lu",
 			     align, PAGE_SIZE);
-		kpool_failed(arena->pool, &req, true);
+		kpool_count_failure(arena->pool, &req, true);
 		return NULL;
 	}
 
@@ -147,12 +143,12 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 {
 	void *page;
 
-	/* The usual reason to be here: the block is full, and this CPU has a spare page. */
+	/* The usual reason to be here: the block is full, and this CPU has an idle page. */
 	if (__KPOOL_CHECKED || size - 1 >= KPOOL_ARENA_QUARTER || (align != 8 && align != 1) ||
 	    (gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)) || arena->reserved ||
 	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
-	page = kpool_spare_pop(arena->pool, arena->blocks, KPOOL_TAG_ARENA);
+	page = kpool_idle_pop(arena->pool, arena->blocks, KPOOL_BLOCK_ARENA);
 	if (unlikely(!page))
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
@@ -179,7 +175,7 @@ int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
 	size = max(size, reserved_left(arena));
 	if (size > arena->end - arena->next || (gfp & __GFP_THISNODE)) {
 		do
-			block = kpool_arena_add_block(arena, &req, size, KPOOL_TAG_PAGES);
+			block = kpool_arena_add_block(arena, &req, size, KPOOL_BLOCK_PAGES);
 		while (!block && kpool_retry(arena->pool, &req));
 		if (!block)
 			return -ENOMEM;
@@ -193,18 +189,20 @@ EXPORT_SYMBOL_GPL(kpool_arena_reserve);
 /* The capacity of the block that @p has to itself, or 0 if it has none that is safe to look at. */
 static size_t own_capacity(struct kpool_arena *arena, void *p)
 {
-	struct kpool_label label;
+	struct kpool_block_info info;
 
 	if (arena->pool->debug || kpool_arena_in_buffer(arena, (unsigned long)p) ||
-	    (p != arena->blocks && offset_in_page(p)))
+	    (p != arena->blocks && offset_in_page(p)) ||
+	    kpool_lookup(p, &info) != KPOOL_ADDRESS_ARENA)
 		return 0;
-	return kpool_block_read(p, &label) && (label.tag & KPOOL_TAG_OWN) ? label.capacity : 0;
+	return info.flags & KPOOL_BLOCK_SINGLE ? info.capacity : 0;
 }
 
 /* The buffer may be a guarded object too, but it is not this arena's to resize. */
-static bool may_be_guarded(const struct kpool_arena *arena, void *p)
+static bool resize_guarded(struct kpool_arena *arena, void *p, size_t size, unsigned long caller)
 {
-	return arena->pool->debug && !kpool_arena_in_buffer(arena, (unsigned long)p);
+	return !kpool_arena_in_buffer(arena, (unsigned long)p) &&
+	       kpool_resize_guarded(arena->pool, p, size, caller);
 }
 
 static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
@@ -218,14 +216,14 @@ static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t s
 	unsigned long end = (unsigned long)p + size;
 
 	if (is_newest(arena, p, old_size)) {
-		end = max(end, arena->kept);
+		end = max(end, arena->marked);
 		kpool_arena_take_back(arena, end, arena->next);
 		arena->next = end;
 	} else if (own_capacity(arena, p)) {
 		kpool_arena_take_back(arena, end, (unsigned long)p + old_size);
-	} else if (may_be_guarded(arena, p) && size && !arena->reserved) {
+	} else if (size && !arena->reserved) {
 		/* This takes a lock, which the holder of a reservation may be unable to. */
-		kpool_guard_resize(p, size, caller);
+		resize_guarded(arena, p, size, caller);
 	}
 }
 
@@ -236,11 +234,9 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 
 	if (is_newest(arena, p, old_size))
 		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
-	if (!kpool_node_suits(p, req->gfp))
+	if (!kpool_node_suits(req, p))
 		return false;
-	if (may_be_guarded(arena, p)) {
-		if (!kpool_guard_resize(p, req->size, req->caller))
-			return false;
+	if (resize_guarded(arena, p, req->size, req->caller)) {
 		if (want_init_on_alloc(req->gfp))
 			memset(p + old_size, 0, more);
 		return true;
@@ -263,30 +259,30 @@ static void *roomy_block(struct kpool_arena *arena, const struct kpool_request *
 
 	if (room > PAGE_SIZE)
 		room = max(ALIGN_DOWN(room, PAGE_SIZE), req->size);
-	easy.gfp = (easy.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
-	return own_block(arena, &easy, room, KPOOL_TAG_PAGES);
+	easy.gfp = kpool_gfp_noretry(easy.gfp);
+	return own_block(arena, &easy, room, KPOOL_BLOCK_PAGES);
 }
 
 /*
  * A block is too much for a small allocation that grows once, but one that
- * creeps would fill many with its copies. So a small one gets a block each time
- * that small steps have left as much behind.
+ * grows in small steps would fill many blocks with its old copies. So a small
+ * one gets a block of its own each time that such copies add up to a page.
  */
 static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
 {
 	bool large = req->size > KPOOL_ARENA_QUARTER || arena->pool->debug;
-	bool creeps = !large && req->size - old_size <= old_size / 8;
+	bool small_step = !large && req->size - old_size <= old_size / 8;
 	void *p;
 
 	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
-	if (!p && (large || (creeps && arena->crept >= PAGE_SIZE))) {
+	if (!p && (large || (small_step && arena->copy_waste >= PAGE_SIZE))) {
 		p = roomy_block(arena, req);
-		if (p && creeps)
-			arena->crept = 0;
+		if (p && small_step)
+			arena->copy_waste = 0;
 	}
 	p = p ?: serve(arena, req);
-	if (p && creeps)
-		arena->crept += old_size;
+	if (p && small_step)
+		arena->copy_waste += old_size;
 	return p;
 }
 

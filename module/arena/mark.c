@@ -26,14 +26,14 @@ EXPORT_SYMBOL_GPL(kpool_arena_add_action_or_reset);
 
 struct kpool_arena_mark kpool_arena_save(struct kpool_arena *arena)
 {
-	arena->kept = arena->next;
+	arena->marked = arena->next;
 	return (struct kpool_arena_mark){
 		.arena = arena,
 		.serial = ++arena->serial,
 		.next = arena->next,
 		.end = arena->end,
 		.start = arena->start,
-		.crept = arena->crept,
+		.copy_waste = arena->copy_waste,
 		.blocks = arena->blocks,
 		.actions = arena->actions,
 	};
@@ -48,17 +48,17 @@ EXPORT_SYMBOL_GPL(kpool_arena_save);
 static bool is_stale(const struct kpool_arena *arena, const struct kpool_arena_mark *mark)
 {
 	const struct kpool_arena_action *action = arena->actions;
-	struct kpool_label label;
+	struct kpool_block_info info;
 	void *block;
 
-	if (mark->serial <= arena->floor || mark->serial > arena->serial ||
+	if (mark->serial <= arena->reset_serial || mark->serial > arena->serial ||
 	    (mark->serial > arena->stale_from && mark->serial <= arena->stale_to) ||
 	    (mark->start == arena->start && mark->next > arena->next))
 		return true;
 
-	for (block = arena->blocks; block != mark->blocks; block = label.owner)
+	for (block = arena->blocks; block != mark->blocks; block = info.owner)
 		if (!block || (unsigned long)block == mark->start ||
-		    !kpool_block_read(block, &label))
+		    kpool_lookup(block, &info) != KPOOL_ADDRESS_ARENA)
 			return true;
 	for (; action != mark->actions; action = action->older)
 		if (!action)
@@ -85,11 +85,11 @@ static __always_inline void go_back(struct kpool_arena *arena, const struct kpoo
 
 	arena->start = mark->start;
 	arena->next = mark->next;
-	arena->kept = mark->next;
+	arena->marked = mark->next;
 	arena->end = mark->end;
-	arena->limit = arena->limit ? mark->end : 0;
+	arena->fast_end = arena->fast_end ? mark->end : 0;
 	arena->reserved = 0;
-	arena->crept = mark->crept;
+	arena->copy_waste = mark->copy_waste;
 }
 
 void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
@@ -112,7 +112,7 @@ void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
 }
 EXPORT_SYMBOL_GPL(kpool_arena_rewind);
 
-static void empty(struct kpool_arena *arena, unsigned long caller)
+static void rewind_all(struct kpool_arena *arena, unsigned long caller)
 {
 	unsigned long start = (unsigned long)arena->buffer;
 	struct kpool_arena_mark origin = {
@@ -121,19 +121,19 @@ static void empty(struct kpool_arena *arena, unsigned long caller)
 		.end = start + arena->buffer_size,
 	};
 
-	arena->floor = arena->serial;
+	arena->reset_serial = arena->serial;
 	go_back(arena, &origin, caller);
 }
 
 /* The blocks that are kept for reuse are the pool's, so reset and destroy do the same. */
 void kpool_arena_reset(struct kpool_arena *arena)
 {
-	empty(arena, _RET_IP_);
+	rewind_all(arena, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_arena_reset);
 
 void kpool_arena_destroy(struct kpool_arena *arena)
 {
-	empty(arena, _RET_IP_);
+	rewind_all(arena, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_arena_destroy);

@@ -1,67 +1,70 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Memory from the kernel: pages, kmalloc or vmalloc, charged to a pool and labelled. */
-#ifndef KPOOL_BLOCK_H
-#define KPOOL_BLOCK_H
+/*
+ * Memory from the kernel. A cache takes runs of pages, and cuts them into
+ * objects. Every other block is raw: it is one large object, or an arena's.
+ *
+ * A raw block is kmalloc memory where that takes no more than whole pages
+ * would, and otherwise pages, or vmalloc memory if there is no run of them.
+ * What kpool knows of pages is in struct page. A slab's struct page is not ours
+ * to write, so a kmalloc block has a header instead.
+ */
+#ifndef KPOOL_BLOCK_BLOCK_H
+#define KPOOL_BLOCK_BLOCK_H
 
 #include "block/budget.h"
-#include "block/lookup.h"
+#include "block/page.h"
+#include "block/sanitize.h"
 
-/* What a plain block, which is any but level two's, is for. */
-#define KPOOL_TAG_OBJECT	0x01	/* its owner is the pool */
-#define KPOOL_TAG_ARENA		0x02	/* its owner is the arena's previous block */
-#define KPOOL_TAG_OWN		0x04	/* in an arena, but for one allocation alone */
-#define KPOOL_TAG_GUARDED	0x08	/* has red zones; see guard.c */
-#define KPOOL_TAG_PAGES		0x10	/* is whole pages, never kmalloc memory */
-#define KPOOL_TAG_NO_REUSE	0x20	/* is a cgroup's, a reserve, or vmalloc memory */
+/* A raw block's flags. */
+#define KPOOL_BLOCK_OBJECT	0x01	/* holds a large object; its owner is the pool */
+#define KPOOL_BLOCK_ARENA	0x02	/* is an arena's; its owner is the block before it */
+#define KPOOL_BLOCK_SINGLE	0x04	/* in an arena, holds just one allocation */
+#define KPOOL_BLOCK_GUARDED	0x08	/* has red zones; see debug/guard.c */
+#define KPOOL_BLOCK_PAGES	0x10	/* is whole pages, never kmalloc memory */
+#define KPOOL_BLOCK_NO_REUSE	0x20	/* is a cgroup's, a reserve, or vmalloc memory */
 
-struct kpool_label {
+/* What the record of a guarded block is charged, on top of the block. */
+#define KPOOL_GUARD_BYTES	128
+
+/* What is known of a block. */
+struct kpool_block_info {
+	struct kpool_bin *bin;	/* of a cache's block; the rest is for a raw block */
 	void *owner;
-	size_t held;		/* what it is charged */
-	size_t capacity;	/* what can be used of that */
-	unsigned int tag;
+	size_t held;		/* the bytes charged for it */
+	size_t capacity;	/* the bytes that can be used */
+	unsigned int flags;
 };
+
+/* Lies just before a raw block that is kmalloc memory. */
+struct kpool_header {
+	void *owner;
+	u32 held;
+	u8 offset;		/* from the start of the kmalloc object to the block */
+	u8 flags;
+	u16 seal;		/* shows that kpool wrote the header, and nothing overwrote it */
+} __aligned(8);
 
 extern struct workqueue_struct *kpool_wq;
 
 int kpool_block_init(void);
 void kpool_block_exit(void);
-void kpool_block_flush(void);
+void kpool_vfree_wait(void);
 
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
+void *kpool_vmalloc(gfp_t gfp, struct kpool_block_info info);
+void kpool_vfree(void *block, size_t bytes);
 
-bool kpool_block_possible(size_t size, gfp_t gfp);
-size_t kpool_block_cost(size_t size, size_t align);
-void *kpool_block_alloc(struct kpool *pool, struct kpool_request *req, size_t size,
-			struct kpool_label *label);
-bool kpool_block_read(const void *block, struct kpool_label *label);
-void kpool_block_free(struct kpool *pool, void *block, const struct kpool_label *label);
-
-/* Label a block of whole pages, whose first is @page. */
-static inline void kpool_block_label(struct page *page, const struct kpool_label *label)
+/* Store @info in @page, the first of a raw block. */
+static inline void kpool_raw_set_info(struct page *page, const struct kpool_block_info *info)
 {
-	kpool_page_label(page, KPOOL_PLAIN_MARK, label->owner, label->held | label->tag);
+	kpool_page_set(page, KPOOL_PAGE_RAW, info->owner, info->held | info->flags);
 }
 
-/* Whether a request with @gfp may be served where @p already is. */
-static inline bool kpool_node_suits(const void *p, gfp_t gfp)
+static __always_inline u16 kpool_header_seal(const struct kpool_header *header, const void *owner)
 {
-	return !(gfp & __GFP_THISNODE) ||
-	       (virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id());
+	return ((unsigned long)header ^ (unsigned long)owner) * __kpool_map.key >>
+	       (BITS_PER_LONG - 16);
 }
 
-/* The flags for bookkeeping that goes with a request. */
-static inline gfp_t kpool_bookkeeping_gfp(gfp_t gfp)
-{
-	return (gfp & ~(__GFP_ZERO | __GFP_THISNODE | __GFP_ACCOUNT | __GFP_RECLAIMABLE)) |
-	       __GFP_NOWARN;
-}
-
-/* Have shrinker.c watch a pool that is large enough to keep more than it may. */
-static inline void kpool_watch(struct kpool *pool)
-{
-	if (kpool_held(pool) > KPOOL_CPU_KEEP && !delayed_work_pending(&pool->trim))
-		queue_delayed_work(kpool_wq, &pool->trim, HZ);
-}
-
-#endif /* KPOOL_BLOCK_H */
+#endif /* KPOOL_BLOCK_BLOCK_H */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Bytes held, the limit, counters and reports. */
-#include <linux/printk.h>
-
 #include "block/budget.h"
 
 #define CREATE_TRACE_POINTS
@@ -13,7 +11,7 @@ unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		/* Each CPU changes its own at will. */
+		/* Each CPU changes its own count without a lock. */
 		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
 	}
 
@@ -22,14 +20,14 @@ unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 }
 
 /* Take @bytes of the allowance for empty blocks, if there is that much left. */
-bool kpool_idle_add(struct kpool *pool, size_t bytes)
+bool kpool_idle_reserve(struct kpool *pool, size_t bytes)
 {
-	long idle = atomic_long_read(&pool->idle);
+	long idle = atomic_long_read(&pool->idle_bytes);
 
 	do {
 		if (idle + bytes > READ_ONCE(pool->idle_max))
 			return false;
-	} while (!atomic_long_try_cmpxchg(&pool->idle, &idle, idle + bytes));
+	} while (!atomic_long_try_cmpxchg(&pool->idle_bytes, &idle, idle + bytes));
 	return true;
 }
 
@@ -50,11 +48,11 @@ void kpool_misuse(struct kpool *pool, const char *fmt, ...)
 }
 
 /* Record that a request gets NULL. */
-void kpool_failed(struct kpool *pool, const struct kpool_request *req, bool quiet)
+void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet)
 {
 	atomic_long_inc(&pool->failures);
-	trace_kpool_failure(pool, req->size, req->asked, req->caller);
-	if (!quiet && !(req->asked & __GFP_NOWARN))
+	trace_kpool_failure(pool, req->size, req->caller_gfp, req->caller);
+	if (!quiet && !(req->caller_gfp & __GFP_NOWARN))
 		pr_warn_ratelimited("kpool: %s: no memory for %zu bytes (%pGg), asked by %pS\n",
-				    pool->name, req->size, &req->asked, (void *)req->caller);
+				    pool->name, req->size, &req->caller_gfp, (void *)req->caller);
 }

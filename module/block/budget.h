@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Bytes held, the limit, counters and reports. All of it may be called in any context. */
-#ifndef KPOOL_ACCOUNT_H
-#define KPOOL_ACCOUNT_H
+#ifndef KPOOL_BLOCK_BUDGET_H
+#define KPOOL_BLOCK_BUDGET_H
 
-#include "types.h"
+#include "block/request.h"
 
 /*
  * Count @bytes as held, before they are taken from the kernel, so that racing
@@ -15,7 +15,7 @@ static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_r
 	size_t limit;
 	long held;
 
-	/* kpool_set_limit() waits out those that may have read the old limit. */
+	/* kpool_change_limit() waits for a grace period, and so for charges under the old limit. */
 	rcu_read_lock_sched();
 	limit = READ_ONCE(pool->limit);
 	if (!limit || (req->gfp & __GFP_NOFAIL)) {
@@ -32,15 +32,15 @@ static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_r
 	return fits;
 }
 
-/* Apart from kpool_charge(), so that a request that the kernel refuses sets no peak. */
-static inline void kpool_note_peak(struct kpool *pool)
+/* This is apart from kpool_charge(), so that a request that the kernel refuses sets no peak. */
+static inline void kpool_update_peak(struct kpool *pool)
 {
 	long held = atomic_long_read(&pool->held);
 	long peak = atomic_long_read(&pool->peak);
 
 	if (likely(held <= peak))
 		return;
-	held -= atomic_long_read(&pool->pending);
+	held -= atomic_long_read(&pool->unconfirmed);
 	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
 		;
 }
@@ -67,14 +67,14 @@ static inline void kpool_count(struct kpool *pool, enum kpool_counter counter, l
 
 unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter);
 
-bool kpool_idle_add(struct kpool *pool, size_t bytes);
+bool kpool_idle_reserve(struct kpool *pool, size_t bytes);
 
-static inline void kpool_idle_sub(struct kpool *pool, size_t bytes)
+static inline void kpool_idle_unreserve(struct kpool *pool, size_t bytes)
 {
-	atomic_long_sub(bytes, &pool->idle);
+	atomic_long_sub(bytes, &pool->idle_bytes);
 }
 
 __printf(2, 3) __cold void kpool_misuse(struct kpool *pool, const char *fmt, ...);
-__cold void kpool_failed(struct kpool *pool, const struct kpool_request *req, bool quiet);
+__cold void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet);
 
-#endif /* KPOOL_ACCOUNT_H */
+#endif /* KPOOL_BLOCK_BUDGET_H */

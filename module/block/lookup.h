@@ -1,92 +1,74 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* From an address to its kind and owner. It is inline for the sake of freeing large objects. */
+#ifndef KPOOL_BLOCK_LOOKUP_H
+#define KPOOL_BLOCK_LOOKUP_H
+
+#include "block/raw.h"
+
+enum kpool_address {
+	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, or guarded, which only debug/ can tell */
+	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
+	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
+	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */
+};
+
+/* Fill in @info from the header before @p, whose page is @page. False if there is none. */
+static __always_inline bool kpool_header_read(const void *p, struct page *page,
+					      struct kpool_block_info *info)
+{
+	const struct kpool_header *header = p - sizeof(*header);
+	struct folio *folio = page_folio(page);
+	bool sealed;
+
+	if (!folio_test_slab(folio) || !IS_ALIGNED((unsigned long)p, 8) ||
+	    unlikely(offset_in_page(p) < sizeof(*header) && page == &folio->page))
+		return false;
+
+	kasan_disable_current();
+	info->owner = header->owner;
+	info->held = header->held;
+	info->capacity = info->held - header->offset;
+	info->flags = header->flags;
+	sealed = header->seal == kpool_header_seal(header, info->owner) && header->offset &&
+		 info->held <= KMALLOC_MAX_CACHE_SIZE && !(info->flags & KPOOL_BLOCK_PAGES);
+	kasan_enable_current();
+	return sealed;
+}
+
 /*
- * From an address to what kpool knows about it, and the links between free objects.
- *
- * Objects carry no header. Three words of struct page, which belong to whoever
- * allocated the page, make its label:
- *
- *		lru.next (mark)		lru.prev (owner)	private
- * level two	&kpool_marks[node]	the per-CPU cache	struct kpool_block
- * other	KPOOL_PLAIN_MARK	see block.h		size and tag
- *
- * No other page can hold a mark's address, and its two low bits are clear, so
- * the kernel never takes it for a tail page's or a reserve page's flag.
+ * Find out what @p is. For a small object, this sets @info->bin. For the start of
+ * a raw block, it sets the rest of @info.
  */
-#ifndef KPOOL_MAP_H
-#define KPOOL_MAP_H
-
-#include <kpool.h>
-#include <linux/mm.h>
-
-#include "compat.h"
-#include "block/sanitize.h"
-
-extern u32 kpool_marks[MAX_NUMNODES + 1];
-extern struct __kpool_cache __percpu *kpool_closed;
-
-#define KPOOL_PLAIN_MARK	(&kpool_marks[MAX_NUMNODES])
-
-int kpool_map_init(void);
-void kpool_map_exit(void);
-void kpool_map_cover(const void *p, size_t size);
-
-static __always_inline const u32 *kpool_page_mark(const struct page *page)
+static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpool_block_info *info)
 {
-	/* A slab's page has a list here, which changes under us, but never to a mark. */
-	return (const u32 *)data_race(page->lru.next);
+	struct page *page = kpool_direct_page(p);
+
+	if (unlikely(!page)) {
+		if (is_vmalloc_addr(p))
+			page = vmalloc_to_page(p);
+		else if (virt_addr_valid(p))
+			page = virt_to_page(p);
+		if (!page)
+			return KPOOL_ADDRESS_UNKNOWN;
+	} else if (kpool_page_is_cached(page)) {
+		info->bin = kpool_page_block(page)->bin;
+		return KPOOL_ADDRESS_SMALL;
+	}
+
+	if (kpool_page_kind(page) == KPOOL_PAGE_RAW) {
+		if (offset_in_page(p))
+			return KPOOL_ADDRESS_UNKNOWN;
+		info->owner = kpool_page_owner(page);
+		info->held = page_private(page) & PAGE_MASK;
+		info->capacity = info->held;
+		info->flags = page_private(page) & ~PAGE_MASK;
+	} else if (!kpool_header_read(p, page, info)) {
+		return KPOOL_ADDRESS_UNKNOWN;
+	}
+
+	if ((info->flags & (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_GUARDED)) == KPOOL_BLOCK_OBJECT)
+		return KPOOL_ADDRESS_LARGE;
+	return info->flags & KPOOL_BLOCK_ARENA ? KPOOL_ADDRESS_ARENA : KPOOL_ADDRESS_UNKNOWN;
 }
 
-static __always_inline void *kpool_page_owner(const struct page *page)
-{
-	return page->lru.prev;
-}
-
-static inline void kpool_page_label(struct page *page, u32 *mark, void *owner,
-				    unsigned long private)
-{
-	page->lru.next = (struct list_head *)mark;
-	page->lru.prev = owner;
-	set_page_private(page, private);
-}
-
-static inline void kpool_page_unlabel(struct page *page)
-{
-	kpool_page_label(page, NULL, NULL, 0);
-}
-
-static __always_inline unsigned long kpool_span(void)
-{
-	/* It grew before anything beyond the old span was handed out. */
-	return data_race(__kpool_map.span);
-}
-
-/* The page of @p if it is in the first @span bytes of the direct map, or else NULL. */
-static __always_inline struct page *kpool_direct(const void *p, unsigned long span)
-{
-	unsigned long offset = (unsigned long)p - __kpool_map.base;
-
-	return likely(offset < span) ? __kpool_not_null(kpool_direct_page(p, offset)) : NULL;
-}
-
-/* The page of @p if it is in a level-two block, or else NULL. */
-static __always_inline struct page *kpool_small_page(const void *p)
-{
-	struct page *page = kpool_direct(p, kpool_span());
-
-	if (!page || (unsigned long)kpool_page_mark(page) - (unsigned long)kpool_marks >=
-		     MAX_NUMNODES * sizeof(*kpool_marks))
-		return NULL;
-	return page;
-}
-
-static __always_inline void kpool_link_write(void *object, const void *next)
-{
-	__kpool_link_write(&__kpool_map, object, next);
-}
-
-static __always_inline bool kpool_link_read(const void *object, void **next)
-{
-	return __kpool_link_read(&__kpool_map, object, next);
-}
-
-#endif /* KPOOL_MAP_H */
+#endif /* KPOOL_BLOCK_LOOKUP_H */

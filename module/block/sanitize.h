@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Telling the kernel's checkers what kpool knows. All of it is free when they are off. */
-#ifndef KPOOL_SANITIZE_H
-#define KPOOL_SANITIZE_H
+#ifndef KPOOL_BLOCK_SANITIZE_H
+#define KPOOL_BLOCK_SANITIZE_H
 
 #include <linux/kasan.h>
 #include <linux/mm.h>
@@ -11,10 +11,10 @@
 #define KPOOL_TAGGED_KASAN (IS_ENABLED(CONFIG_KASAN) && !IS_ENABLED(CONFIG_KASAN_GENERIC))
 
 /* Shadow values, which choose the title of KASAN's report. */
-enum kpool_shadow {
-	KPOOL_SHADOW_OPEN = 0,
-	KPOOL_SHADOW_BEYOND = 0xfc,	/* "slab-out-of-bounds" */
-	KPOOL_SHADOW_FREED = 0xff,	/* "use-after-free" */
+enum kpool_poison {
+	KPOOL_POISON_NONE = 0,
+	KPOOL_POISON_REDZONE = 0xfc,	/* "slab-out-of-bounds" */
+	KPOOL_POISON_FREED = 0xff,	/* "use-after-free" */
 };
 
 #ifdef CONFIG_KASAN_GENERIC
@@ -22,7 +22,7 @@ enum kpool_shadow {
 void kasan_poison(const void *addr, size_t size, u8 value, bool init);
 
 /* Set the shadow of the 8-byte granules that lie wholly within @size bytes at @p. */
-static inline void kpool_shadow(const void *p, size_t size, u8 value)
+static inline void kpool_poison(const void *p, size_t size, u8 value)
 {
 	unsigned long from = ALIGN((unsigned long)p, 8);
 	unsigned long to = ALIGN_DOWN((unsigned long)p + size, 8);
@@ -36,19 +36,19 @@ static inline void kpool_unpoison(const void *p, size_t size)
 {
 	const void *first = PTR_ALIGN_DOWN(p, 8), *last = PTR_ALIGN_DOWN(p + size, 8);
 
-	kpool_shadow(first, last - first, KPOOL_SHADOW_OPEN);
+	kpool_poison(first, last - first, KPOOL_POISON_NONE);
 	if (last != p + size)
-		kpool_shadow(last, 8, p + size - last);
+		kpool_poison(last, 8, p + size - last);
 }
 #else
-static inline void kpool_shadow(const void *p, size_t size, u8 value) {}
+static inline void kpool_poison(const void *p, size_t size, u8 value) {}
 static inline void kpool_unpoison(const void *p, size_t size) {}
 #endif
 
 /* Allow access to just the first @size of the @capacity bytes at @p. */
-static inline void kpool_expose(const void *p, size_t size, size_t capacity)
+static inline void kpool_unpoison_only(const void *p, size_t size, size_t capacity)
 {
-	kpool_shadow(p, capacity, KPOOL_SHADOW_BEYOND);
+	kpool_poison(p, capacity, KPOOL_POISON_REDZONE);
 	kpool_unpoison(p, size);
 }
 
@@ -62,4 +62,4 @@ static __always_inline void kpool_might_alloc(gfp_t gfp)
 		might_alloc(gfp);
 }
 
-#endif /* KPOOL_SANITIZE_H */
+#endif /* KPOOL_BLOCK_SANITIZE_H */

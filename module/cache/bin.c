@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The shared half of level two: the blocks of one class on one node.
+ * The part of a cache that CPUs share: its blocks on one node.
  *
  * Each block lists its own free objects, so it knows when it is empty and can
  * go back to the kernel. Objects behind a corrupt link are abandoned: they
@@ -9,24 +9,11 @@
 #include "cache/bin.h"
 #include "trace.h"
 
-void kpool_bin_init(struct kpool *pool, int node, unsigned int class)
+void kpool_report_corrupt(struct kpool_cache *cache, const void *entry)
 {
-	struct kpool_bin *bin = kpool_bin(pool, node, class);
-
-	spin_lock_init(&bin->lock);
-	INIT_LIST_HEAD(&bin->partial);
-	INIT_LIST_HEAD(&bin->full);
-	INIT_LIST_HEAD(&bin->empty);
-	bin->pool = pool;
-	bin->class = class;
-	bin->node = node;
-}
-
-void kpool_bin_corrupt(struct kpool *pool, unsigned int class, const void *object)
-{
-	kpool_misuse(pool,
+	kpool_misuse(cache->pool,
 		     "corrupt free list at %u-byte object %p: written after free, or freed twice",
-		     kpool_classes[class].size, object);
+		     cache->stride, entry);
 }
 
 static void chain_append(struct kpool_chain *chain, void *head, void *tail, unsigned int count)
@@ -39,122 +26,128 @@ static void chain_append(struct kpool_chain *chain, void *head, void *tail, unsi
 	chain->count += count;
 }
 
-/* Fill @chain towards @want from @block. Returns the object whose link is corrupt, if any. */
-static void *take_from(struct kpool_block *block, struct kpool_chain *chain, unsigned int want)
+/* Move free objects from @block to @chain. Returns the entry whose link is corrupt, if any. */
+static void *take_from_block(struct kpool_block *block, struct kpool_chain *chain)
 {
-	unsigned int i, count = want - chain->count;
+	unsigned int i, count = chain->want - chain->count;
 	void *last = NULL, *next = block->head;
 
-	if (block->free <= count) {
-		chain_append(chain, block->head, block->tail, block->free);
-		block->free = 0;
+	if (block->nr_free <= count) {
+		chain_append(chain, block->head, block->tail, block->nr_free);
+		block->nr_free = 0;
 		return NULL;
 	}
 
 	for (i = 0; i < count; i++) {
 		last = next;
 		if (!kpool_link_read(last, &next)) {
-			block->free = 0;
+			block->nr_free = 0;
 			return last;
 		}
 	}
 	chain_append(chain, block->head, last, count);
 	block->head = next;
-	block->free -= count;
+	block->nr_free -= count;
 	return NULL;
 }
 
-/* Fill @chain towards @want, from the blocks that @bin has. */
-void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain, unsigned int want)
+/* Move free objects to @chain from the blocks that @bin has, the partly used ones first. */
+void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 {
 	struct kpool_block *block;
 	void *corrupt = NULL;
 	unsigned long flags;
 
-	/* A stale answer costs at most a new block. */
-	if (!data_race(bin->free))
+	/* Read without the lock: a stale answer costs at most a new block. */
+	if (!data_race(bin->nr_free))
 		return;
 
 	spin_lock_irqsave(&bin->lock, flags);
-	while (chain->count < want && bin->free && !corrupt) {
+	while (chain->count < chain->want && bin->nr_free && !corrupt) {
 		if (list_empty(&bin->partial)) {
 			list_move(bin->empty.next, &bin->partial);
 			bin->nr_empty--;
-			kpool_idle_sub(bin->pool, kpool_bin_cost(bin->class));
+			kpool_idle_unreserve(bin->cache->pool, kpool_block_cost(bin->cache));
 		}
 		block = list_first_entry(&bin->partial, struct kpool_block, list);
-		bin->free -= block->free;
-		corrupt = take_from(block, chain, want);
-		bin->free += block->free;
-		if (!block->free)
+		bin->nr_free -= block->nr_free;
+		corrupt = take_from_block(block, chain);
+		bin->nr_free += block->nr_free;
+		if (!block->nr_free)
 			list_move(&block->list, &bin->full);
 	}
 	spin_unlock_irqrestore(&bin->lock, flags);
 
 	if (corrupt)
-		kpool_bin_corrupt(bin->pool, bin->class, corrupt);
+		kpool_report_corrupt(bin->cache, corrupt);
 }
 
-static void carve(struct kpool_block *block, struct page *page, struct kpool_bin *bin)
+static const u32 *page_kind(const struct kpool_bin *bin)
 {
-	const struct kpool_class *class = &kpool_classes[bin->class];
-	void *cache = (void __force *)(bin->pool->caches + bin->class);
-	unsigned int i;
-	void *object;
+	const struct kpool_node_kinds *kinds = &kpool_page_kinds.plain;
+
+	if (bin->cache->wipe_on_free)
+		return &kpool_page_kinds.wiped;
+	return nr_node_ids > 1 ? &kinds->node[bin->node] : &kinds->only_node;
+}
+
+/* Cut the new pages at @page into free objects. */
+static void init_block(struct kpool_block *block, struct page *page, struct kpool_bin *bin)
+{
+	const struct kpool_cache *cache = bin->cache;
+	unsigned int i, stride = cache->stride;
+	void *entry;
 
 	block->bin = bin;
 	block->base = page_address(page);
 	block->head = block->base;
-	block->tail = block->base + (class->objects - 1) * class->size;
-	block->free = class->objects;
-	kpool_map_cover(block->base, class->bytes);
+	block->tail = block->head + (cache->block_objects - 1) * stride;
+	block->nr_free = cache->block_objects;
+	kpool_map_extend(block->base, cache->block_bytes);
 
-	for (i = 0; i < class->bytes >> PAGE_SHIFT; i++)
-		kpool_page_label(page + i, &kpool_marks[bin->node], cache, (unsigned long)block);
-	for (object = block->head; object != block->tail; object += class->size)
-		kpool_link_write(object, object + class->size);
-	kpool_shadow(block->base, class->bytes, KPOOL_SHADOW_BEYOND);
+	for (i = 0; i < cache->block_bytes >> PAGE_SHIFT; i++)
+		kpool_page_set(page + i, page_kind(bin), (void __force *)cache->pcp,
+			       (unsigned long)block);
+	for (entry = block->head; entry != block->tail; entry += stride)
+		kpool_link_write(entry, entry + stride);
+	kpool_poison(block->base, cache->block_bytes, KPOOL_POISON_REDZONE);
 }
 
 /*
- * Get one new block, for @bin's node if it can be had there, and fill @chain
- * towards @want from it. Nothing is locked while the kernel allocates, so no
- * other caller waits for this one.
+ * Get one new block with @gfp, on @bin's node if it can be had there, and move
+ * objects from it to @chain. Nothing is locked while the kernel allocates, so
+ * no other caller waits for this one.
  */
-bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, unsigned int want,
-		    struct kpool_request *req, gfp_t gfp)
+bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
+		    gfp_t gfp)
 {
-	size_t bytes = kpool_classes[bin->class].bytes, cost = kpool_bin_cost(bin->class);
-	struct kpool *pool = bin->pool;
+	struct kpool_cache *cache = bin->cache;
+	size_t cost = kpool_block_cost(cache);
+	struct kpool *pool = cache->pool;
 	struct kpool_block *block;
 	unsigned long flags;
 	struct page *page;
 
 	if (!kpool_charge(pool, cost, req))
 		return false;
-
-	/* Level one stands behind this, and needs no run of pages. */
-	if (bytes > PAGE_SIZE)
-		gfp = (gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
-	block = kmalloc_node(sizeof(*block), kpool_bookkeeping_gfp(gfp), bin->node);
+	block = kmalloc_node(sizeof(*block), kpool_gfp_metadata(gfp), bin->node);
 	if (!block)
 		goto uncharge;
-	page = kpool_pages_alloc(bin->node, bytes, gfp);
+	page = kpool_pages_alloc(bin->node, cache->block_bytes, gfp);
 	if (!page)
 		goto free_descriptor;
 
-	bin = kpool_bin(pool, page_to_nid(page), bin->class);
-	carve(block, page, bin);
-	take_from(block, chain, want);
+	bin = &cache->bins[page_to_nid(page)];
+	init_block(block, page, bin);
+	take_from_block(block, chain);
 
 	spin_lock_irqsave(&bin->lock, flags);
-	list_add(&block->list, block->free ? &bin->partial : &bin->full);
-	bin->blocks++;
-	bin->free += block->free;
+	list_add(&block->list, block->nr_free ? &bin->partial : &bin->full);
+	bin->nr_blocks++;
+	bin->nr_free += block->nr_free;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
-	kpool_note_peak(pool);
-	kpool_watch(pool);
+	kpool_update_peak(pool);
 	trace_kpool_block_alloc(pool, page_address(page), cost);
 	return true;
 
@@ -165,74 +158,82 @@ uncharge:
 	return false;
 }
 
-static void free_blocks(struct kpool *pool, unsigned int class, struct list_head *blocks)
+static void free_block(struct kpool_block *block)
 {
-	size_t bytes = kpool_classes[class].bytes;
-	struct kpool_block *block, *next;
+	struct page *page = virt_to_page(block->base);
+	struct kpool_cache *cache = block->bin->cache;
 	unsigned int i;
 
-	list_for_each_entry_safe(block, next, blocks, list) {
-		struct page *page = virt_to_page(block->base);
-
-		trace_kpool_block_free(pool, block->base, kpool_bin_cost(class));
-		for (i = 0; i < bytes >> PAGE_SHIFT; i++)
-			kpool_page_unlabel(page + i);
-		kpool_pages_free(page, bytes);
-		kfree(block);
-		kpool_uncharge(pool, kpool_bin_cost(class));
-	}
+	trace_kpool_block_free(cache->pool, block->base, kpool_block_cost(cache));
+	for (i = 0; i < cache->block_bytes >> PAGE_SHIFT; i++)
+		kpool_page_clear(page + i);
+	kpool_pages_free(page, cache->block_bytes);
+	kfree(block);
+	kpool_uncharge(cache->pool, kpool_block_cost(cache));
 }
 
-/* Returns false if @object is plainly free already. An empty block may move to @surplus. */
-static bool put_one(struct kpool_block *block, void *object, struct list_head *surplus)
+static void free_blocks(struct list_head *blocks)
 {
-	struct kpool_bin *bin = block->bin;
-	unsigned int objects = kpool_classes[bin->class].objects;
+	struct kpool_block *block, *next;
 
-	if (block->free == objects || (block->free && block->head == object))
+	list_for_each_entry_safe(block, next, blocks, list)
+		free_block(block);
+}
+
+/*
+ * Put @entry on its block's free list. A block that empties, and that the pool
+ * has no room to keep, moves to @surplus. False if the object is plainly free
+ * already.
+ */
+static bool put_in_block(struct kpool_cache *cache, struct kpool_block *block, void *entry,
+			 struct list_head *surplus)
+{
+	unsigned int objects = cache->block_objects;
+	struct kpool_bin *bin = block->bin;
+
+	if (block->nr_free == objects || (block->nr_free && block->head == entry))
 		return false;
 
-	if (!block->free) {
-		__kpool_poke(object, 0);	/* under init_on_free, the one word left to clear */
-		block->tail = object;
+	if (!block->nr_free) {
+		/* The tail gets no link, and under init_on_free must not keep its old contents. */
+		__kpool_write_nocheck(entry, 0);
+		block->tail = entry;
 		list_move_tail(&block->list, &bin->partial);
 	} else {
-		kpool_link_write(object, block->head);
+		kpool_link_write(entry, block->head);
 	}
-	block->head = object;
-	bin->free++;
-	if (++block->free < objects)
+	block->head = entry;
+	bin->nr_free++;
+	if (++block->nr_free < objects)
 		return true;
 
-	if (kpool_idle_add(bin->pool, kpool_bin_cost(bin->class))) {
+	if (kpool_idle_reserve(cache->pool, kpool_block_cost(cache))) {
 		list_move(&block->list, &bin->empty);
 		bin->nr_empty++;
 	} else {
 		list_move(&block->list, surplus);
-		bin->blocks--;
-		bin->free -= objects;
+		bin->nr_blocks--;
+		bin->nr_free -= objects;
 	}
 	return true;
 }
 
-/* The block of @object, or NULL if it is not of this pool and class. */
-static struct kpool_block *block_of(struct kpool *pool, unsigned int class, const void *object)
+/* The block of @entry, or NULL if it is not one of @cache's. */
+static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, const void *entry)
 {
-	struct page *page = kpool_small_page(object);
+	struct kpool_block *block = kpool_cached_block(entry);
 
-	if (!page || kpool_page_owner(page) != (void __force *)(pool->caches + class))
-		return NULL;
-	return kpool_page_block(page);
+	return block && block->bin->cache == cache ? block : NULL;
 }
 
 /*
- * Return the list of @count objects that starts at @object, each to its own
- * node's bin. If these may be the last of a destroyed pool, the caller is
- * within rcu_read_lock().
+ * Return the list of @count objects that starts at @entry, each to its own
+ * block. If these may be the last of a destroyed pool, the caller is within
+ * rcu_read_lock().
  */
-void kpool_bin_put(struct kpool *pool, unsigned int class, void *object, unsigned int count)
+void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
-	struct kpool_block *block = count ? block_of(pool, class, object) : NULL;
+	struct kpool_block *block = count ? block_of(cache, entry) : NULL;
 	LIST_HEAD(surplus);
 
 	while (block) {
@@ -244,40 +245,42 @@ void kpool_bin_put(struct kpool *pool, unsigned int class, void *object, unsigne
 		do {
 			void *next = NULL;
 
-			if ((count > 1 && !kpool_link_read(object, &next)) ||
-			    !put_one(block, object, &surplus) || !--count) {
+			if ((count > 1 && !kpool_link_read(entry, &next)) ||
+			    !put_in_block(cache, block, entry, &surplus) || !--count) {
 				block = NULL;
 				break;
 			}
-			if (((unsigned long)object ^ (unsigned long)next) & PAGE_MASK)
-				block = block_of(pool, class, next);
-			object = next;
+			/* An entry on the same page is in the same block. */
+			if (((unsigned long)entry ^ (unsigned long)next) & PAGE_MASK)
+				block = block_of(cache, next);
+			entry = next;
 		} while (block && block->bin == bin && --step);
 		spin_unlock_irqrestore(&bin->lock, flags);
 	}
 
 	if (count)
-		kpool_bin_corrupt(pool, class, object);
-	free_blocks(pool, class, &surplus);
+		kpool_report_corrupt(cache, entry);
+	free_blocks(&surplus);
 }
 
 /* Give the empty blocks back to the kernel. */
-void kpool_bin_release(struct kpool_bin *bin)
+void kpool_bin_free_empty(struct kpool_bin *bin)
 {
+	struct kpool_cache *cache = bin->cache;
 	unsigned long flags;
 	LIST_HEAD(empty);
 
-	/* A block that empties just now can stay. */
+	/* Read without the lock: a block that empties just now can stay. */
 	if (!data_race(bin->nr_empty))
 		return;
 
 	spin_lock_irqsave(&bin->lock, flags);
 	list_splice_init(&bin->empty, &empty);
-	bin->blocks -= bin->nr_empty;
-	bin->free -= bin->nr_empty * kpool_classes[bin->class].objects;
-	kpool_idle_sub(bin->pool, bin->nr_empty * kpool_bin_cost(bin->class));
+	bin->nr_blocks -= bin->nr_empty;
+	bin->nr_free -= bin->nr_empty * cache->block_objects;
+	kpool_idle_unreserve(cache->pool, bin->nr_empty * kpool_block_cost(cache));
 	bin->nr_empty = 0;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
-	free_blocks(bin->pool, bin->class, &empty);
+	free_blocks(&empty);
 }

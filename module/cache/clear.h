@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Clearing a small object, for which starting memset() takes longer than the allocation. */
-#ifndef KPOOL_CLEAR_H
-#define KPOOL_CLEAR_H
+#ifndef KPOOL_CACHE_CLEAR_H
+#define KPOOL_CACHE_CLEAR_H
 
+#include "block/sanitize.h"
 #include "cache/class.h"
 
-/* Clear @words words at each end of the @size bytes at @p. */
+/* Clear @words words at each end of the @size bytes at @p. The two runs may overlap. */
 static __always_inline void kpool_clear_ends(void *p, size_t size, const unsigned int words)
 {
 	u64 *front = p, *back = p + size;
@@ -45,4 +46,17 @@ static __always_inline void *kpool_clear(void *p, size_t size)
 	return p;
 }
 
-#endif /* KPOOL_CLEAR_H */
+/* Make a size class's free object ready for a caller who asked for @size bytes. Returns it. */
+static __always_inline void *kpool_class_prepare(void *object, size_t size, bool clear)
+{
+	/* All of the class's size is cleared, since kpool_realloc() may grow into it. */
+	kpool_unpoison(object, kpool_class_size(size));
+	if (clear)
+		object = kpool_clear(object, size);
+	else
+		__kpool_write_nocheck(object, 0);	/* the link would give the secret away */
+	kpool_unpoison_only(object, size, kpool_class_size(size));
+	return object;
+}
+
+#endif /* KPOOL_CACHE_CLEAR_H */

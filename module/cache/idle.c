@@ -1,187 +1,185 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Empty arena blocks, kept for the next arena.
+ * Idle blocks: pages that an arena has given back, kept for the next arena.
  *
- * Each CPU keeps a few single pages, under the rules of a level-two list and
- * out of the same budget, linked through their labels. The rest wait on their
- * node's lists, through page->lru, and share the pool's allowance of idle
- * memory with level two.
+ * Each CPU keeps a few single pages, with the locking of a cache's per-CPU list
+ * and out of the same budget. They are linked through the owner in struct page.
+ * The rest wait on their node's lists, linked through page->lru, and share the
+ * pool's allowance of idle memory with the caches' empty blocks.
  */
-#include "cache/class.h"
 #include "cache/idle.h"
+#include "cache/pcp.h"
 
+/* What one CPU keeps, if its budget allows. */
+#define KPOOL_PCP_IDLE_PAGES	(SZ_128K / PAGE_SIZE)
 /* Blocks come back in the order that they are next wanted, so a match is near the head. */
-#define KPOOL_SPARE_SEARCH	32
+#define KPOOL_IDLE_SEARCH	32
 
-static size_t spare_bytes(struct page *page)
+static size_t block_bytes(struct page *page)
 {
 	return page_private(page) & PAGE_MASK;
 }
 
-static struct list_head *spare_list(struct kpool_node *node, size_t bytes)
+static struct list_head *node_list(struct kpool_node *node, size_t bytes)
 {
-	return bytes == PAGE_SIZE ? &node->spare_pages : &node->spare_runs;
+	return bytes == PAGE_SIZE ? &node->idle_pages : &node->idle_runs;
 }
 
-static struct page *take_listed(struct kpool *pool, size_t bytes)
+static struct page *take_from_node(struct kpool *pool, size_t bytes)
 {
-	struct kpool_node *node = pool->nodes[numa_mem_id()];
-	struct list_head *list = spare_list(node, bytes);
-	struct page *page, *found = NULL;
+	struct kpool_node *node = &pool->nodes[numa_mem_id()];
+	struct list_head *list = node_list(node, bytes);
+	struct page *page;
 	unsigned int tries = 0;
-	unsigned long flags;
 
-	/* A stale answer costs at most a new block. */
+	/* Read without the lock: a stale answer costs at most a new block. */
 	if (data_race(list_empty(list)))
 		return NULL;
 
-	spin_lock_irqsave(&node->lock, flags);
+	guard(spinlock_irqsave)(&node->lock);
 	list_for_each_entry(page, list, lru) {
-		if (spare_bytes(page) == bytes) {
+		if (block_bytes(page) == bytes) {
 			list_del(&page->lru);
-			kpool_idle_sub(pool, bytes);
-			found = page;
-			break;
+			kpool_idle_unreserve(pool, bytes);
+			return page;
 		}
-		if (++tries == KPOOL_SPARE_SEARCH)
+		if (++tries == KPOOL_IDLE_SEARCH)
 			break;
 	}
-	spin_unlock_irqrestore(&node->lock, flags);
-	return found;
+	return NULL;
 }
 
-/* Find a block of exactly @label->held bytes, and give it that label. */
-void *kpool_spare_get(struct kpool *pool, struct kpool_label *label)
+/* Find a block of exactly @info->held bytes, and give it the owner and flags in @info. */
+void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 {
 	struct page *page;
 	void *block;
 
-	label->capacity = label->held;
-	block = label->held == PAGE_SIZE ? kpool_spare_pop(pool, label->owner, label->tag) : NULL;
+	info->capacity = info->held;
+	block = info->held == PAGE_SIZE ? kpool_idle_pop(pool, info->owner, info->flags) : NULL;
 	if (block)
 		return block;
 
-	page = take_listed(pool, label->held);
+	page = take_from_node(pool, info->held);
 	if (!page)
 		return NULL;
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-	kpool_block_label(page, label);
+	kpool_raw_set_info(page, info);
 	return page_address(page);
 }
 
 /* Give this CPU's list its share of the budget, if it has none. */
 static void open_list(struct kpool *pool)
 {
-	unsigned int cap = min_t(size_t, KPOOL_CPU_SPARES, kpool_cpu_budget(pool) / 2 / PAGE_SIZE);
+	unsigned int cap = min_t(size_t, KPOOL_PCP_IDLE_PAGES,
+				 kpool_pcp_budget(pool) / 2 / PAGE_SIZE);
 	struct kpool_cpu *cpu;
 
-	if (!cap || !READ_ONCE(pool->idle_max) || !__kpool_cache_enter(&pool->cpus->spares))
+	if (!cap || !READ_ONCE(pool->idle_max) || !__kpool_pcp_trylock(&pool->cpus->idle_pages))
 		return;
 	cpu = this_cpu_ptr(pool->cpus);
-	if (!cpu->spares.cap) {
-		atomic_add(cap * PAGE_SIZE, &cpu->claimed);
-		WRITE_ONCE(cpu->spares.room, cap);
-		WRITE_ONCE(cpu->spares.cap, cap);
+	if (!cpu->idle_pages.cap) {
+		atomic_add(cap * PAGE_SIZE, &cpu->pcp_budget_used);
+		WRITE_ONCE(cpu->idle_pages.room, cap);
+		WRITE_ONCE(cpu->idle_pages.cap, cap);
 	}
-	__kpool_cache_leave(&pool->cpus->spares);
+	__kpool_pcp_unlock(&pool->cpus->idle_pages);
 }
 
-/* Whether kpool_spare_put() is likely to keep a block of @bytes. */
-bool kpool_spare_wanted(struct kpool *pool, size_t bytes)
+/* Whether kpool_idle_put() is likely to keep a block of @bytes. */
+bool kpool_idle_has_room(struct kpool *pool, size_t bytes)
 {
 	if (bytes == PAGE_SIZE) {
-		if (!this_cpu_read(pool->cpus->spares.cap))
+		if (!this_cpu_read(pool->cpus->idle_pages.cap))
 			open_list(pool);
-		if (this_cpu_read(pool->cpus->spares.room))
+		if (this_cpu_read(pool->cpus->idle_pages.room))
 			return true;
 	}
-	return atomic_long_read(&pool->idle) + bytes <= READ_ONCE(pool->idle_max);
+	return atomic_long_read(&pool->idle_bytes) + bytes <= READ_ONCE(pool->idle_max);
 }
 
 /* Keep a block of whole pages, if there is room. The caller is within rcu_read_lock(). */
-bool kpool_spare_put(struct kpool *pool, void *block, const struct kpool_label *label)
+bool kpool_idle_put(struct kpool *pool, void *block, size_t bytes)
 {
 	struct page *page = virt_to_page(block);
-	struct kpool_node *node = pool->nodes[page_to_nid(page)];
-	unsigned long flags;
+	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
 
-	if (label->held == PAGE_SIZE && kpool_spare_push(pool, page))
+	if (bytes == PAGE_SIZE && kpool_idle_push(pool, page))
 		return true;
-	if (!kpool_idle_add(pool, label->held))
+	if (!kpool_idle_reserve(pool, bytes))
 		return false;
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
-	spin_lock_irqsave(&node->lock, flags);
-	list_add(&page->lru, spare_list(node, label->held));
-	spin_unlock_irqrestore(&node->lock, flags);
+	scoped_guard(spinlock_irqsave, &node->lock)
+		list_add(&page->lru, node_list(node, bytes));
 	return true;
 }
 
-static void release(struct kpool *pool, struct page *page)
+static void free_block(struct kpool *pool, struct page *page)
 {
-	struct kpool_label label = { .held = spare_bytes(page), .tag = KPOOL_TAG_PAGES };
+	struct kpool_block_info info = { .held = block_bytes(page), .flags = KPOOL_BLOCK_PAGES };
 
-	kpool_block_free(pool, page_address(page), &label);
+	kpool_raw_free(pool, page_address(page), &info);
 }
 
 static struct page *close_list(struct kpool_cpu *cpu)
 {
-	struct page *pages = cpu->spares.head;
+	struct page *pages = cpu->idle_pages.head;
 
-	atomic_sub(cpu->spares.cap * PAGE_SIZE, &cpu->claimed);
-	cpu->spares.head = NULL;
-	WRITE_ONCE(cpu->spares.room, 0);
-	WRITE_ONCE(cpu->spares.cap, 0);
+	atomic_sub(cpu->idle_pages.cap * PAGE_SIZE, &cpu->pcp_budget_used);
+	cpu->idle_pages.head = NULL;
+	WRITE_ONCE(cpu->idle_pages.room, 0);
+	WRITE_ONCE(cpu->idle_pages.cap, 0);
 	return pages;
 }
 
-static void release_list(struct kpool *pool, struct page *page)
+static void free_list(struct kpool *pool, struct page *page)
 {
 	struct page *next;
 
 	for (; page; page = next) {
 		next = kpool_page_owner(page);
-		release(pool, page);
+		free_block(pool, page);
 	}
 }
 
 /* Give this CPU's pages back to the kernel, unless the caller has interrupted their list. */
-void kpool_spare_drain(struct kpool *pool)
+void kpool_idle_drain(struct kpool *pool)
 {
 	struct page *pages;
 
-	if (!this_cpu_read(pool->cpus->spares.cap) || !__kpool_cache_enter(&pool->cpus->spares))
+	if (!this_cpu_read(pool->cpus->idle_pages.cap) ||
+	    !__kpool_pcp_trylock(&pool->cpus->idle_pages))
 		return;
 	pages = close_list(this_cpu_ptr(pool->cpus));
-	__kpool_cache_leave(&pool->cpus->spares);
-	release_list(pool, pages);
+	__kpool_pcp_unlock(&pool->cpus->idle_pages);
+	free_list(pool, pages);
 }
 
-/* The same for a CPU that is offline, and that the caller keeps so. */
-void kpool_spare_drain_dead(struct kpool *pool, unsigned int cpu)
+/* Give the pages of @cpu back to the kernel. It is offline, and the caller keeps it so. */
+void kpool_idle_drain_dead(struct kpool *pool, unsigned int cpu)
 {
-	release_list(pool, close_list(per_cpu_ptr(pool->cpus, cpu)));
+	free_list(pool, close_list(per_cpu_ptr(pool->cpus, cpu)));
 }
 
-/* Give the nodes' spare blocks back to the kernel. */
-void kpool_spare_release(struct kpool *pool)
+/* Give the nodes' idle blocks back to the kernel. */
+void kpool_idle_free_nodes(struct kpool *pool)
 {
 	struct page *page, *next;
-	unsigned long flags;
 	LIST_HEAD(pages);
 	int nid;
 
 	for_each_node(nid) {
-		struct kpool_node *node = pool->nodes[nid];
+		struct kpool_node *node = &pool->nodes[nid];
 
-		spin_lock_irqsave(&node->lock, flags);
-		list_splice_init(&node->spare_pages, &pages);
-		list_splice_init(&node->spare_runs, &pages);
-		spin_unlock_irqrestore(&node->lock, flags);
+		scoped_guard(spinlock_irqsave, &node->lock) {
+			list_splice_init(&node->idle_pages, &pages);
+			list_splice_init(&node->idle_runs, &pages);
+		}
 	}
 	list_for_each_entry_safe(page, next, &pages, lru) {
-		kpool_idle_sub(pool, spare_bytes(page));
+		kpool_idle_unreserve(pool, block_bytes(page));
 		kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-		release(pool, page);
+		free_block(pool, page);
 	}
 }

@@ -1,322 +1,313 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Level two, where a per-CPU list is empty, full or busy.
+ * A cache's per-CPU lists, where one is empty, full or locked.
  *
  * A list's cap follows its use. Each refill raises it by what was taken, while
  * the CPU has budget, so that what a burst allocated fits when it comes back.
- * Each overflow sends the whole list to the bins and halves it, so a CPU that
- * only frees soon keeps just two batches.
+ * Each overflow sends the whole list to the bins and halves the cap, so a CPU
+ * that only frees soon keeps just two batches.
  *
- * A section never takes a lock. Lists are detached inside one, and moved
- * outside it, perhaps by then on another CPU.
+ * A locked list has preemption off, and there PREEMPT_RT forbids taking a bin's
+ * spinlock. So objects are detached with the list locked, and moved to the bins
+ * afterwards, perhaps by then on another CPU.
  */
 #include "cache/pcp.h"
 
+#define KPOOL_BATCH		20
+#define KPOOL_BATCH_BYTES	SZ_32K
 #define KPOOL_CAP_MAX		2048
-/* A class whose used blocks come to no more than this is not worth unpinning. */
+/* If a cache's used blocks come to no more than this, its lists may pin them all. */
 #define KPOOL_PINNED_BYTES	SZ_64K
 
-/* What a cache held, now the caller's to return to the bins. */
+/* Objects that were taken off a CPU's lists, and that the caller must return to the bins. */
 struct kpool_detached {
 	void *head, *remote;
 	unsigned int count, nr_remote;
 };
 
-static unsigned int length(const struct __kpool_cache *cache)
+/* The zeroed lists at @pcp start empty and with no room, so a pop and a push both fail. */
+void kpool_pcp_init(struct __kpool_pcp __percpu *pcp)
 {
-	return cache->cap - cache->room;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		per_cpu_ptr(pcp, cpu)->head = __kpool_map.end;
+		per_cpu_ptr(pcp, cpu)->remote = __kpool_map.end;
+	}
 }
 
-/* @cap is at least the list's length. */
-static void set_cap(struct kpool_cpu *cpu, unsigned int class, unsigned int cap)
+/* How many objects any CPU's lists hold. */
+unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp)
 {
-	struct __kpool_cache *cache = &cpu->caches[class];
-	int change = cap - cache->cap;
+	/* That CPU may have changed one of the two, and not yet the other. */
+	int local = data_race(READ_ONCE(pcp->cap) - READ_ONCE(pcp->room));
+
+	return max(local, 0) + READ_ONCE(pcp->nr_remote);
+}
+
+/* The bytes that one CPU's lists may hold. All CPUs together get at most an eighth of a limit. */
+size_t kpool_pcp_budget(const struct kpool *pool)
+{
+	size_t limit = READ_ONCE(pool->limit);
+
+	if (!limit)
+		return KPOOL_PCP_BUDGET;
+	return min_t(size_t, KPOOL_PCP_BUDGET, limit / 8 / num_online_cpus());
+}
+
+/* The fewest objects that a refill aims for. */
+unsigned int kpool_pcp_batch(const struct kpool_cache *cache)
+{
+	unsigned int bytes = min_t(size_t, KPOOL_BATCH_BYTES, kpool_pcp_budget(cache->pool) / 4);
+
+	return clamp_t(unsigned int, bytes / cache->stride, 1, KPOOL_BATCH);
+}
+
+static unsigned int length(const struct __kpool_pcp *pcp)
+{
+	return pcp->cap - pcp->room;
+}
+
+/* @pcp is @cpu's list of @cache, and @cap is at least its length. */
+static void set_cap(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
+		    unsigned int cap)
+{
+	int change = cap - pcp->cap;
 
 	if (!change)
 		return;
-	atomic_add(change * (int)kpool_classes[class].size, &cpu->claimed);
-	WRITE_ONCE(cache->room, cache->room + change);
-	WRITE_ONCE(cache->cap, cap);
+	atomic_add(change * (int)cache->stride, &cpu->pcp_budget_used);
+	WRITE_ONCE(pcp->room, pcp->room + change);
+	WRITE_ONCE(pcp->cap, cap);
 }
 
-static void detach_local(struct __kpool_cache *cache, struct kpool_detached *lists)
+static void detach_local(struct __kpool_pcp *pcp, struct kpool_detached *detached)
 {
-	lists->head = cache->head;
-	lists->count = length(cache);
-	cache->head = __kpool_map.end;
-	WRITE_ONCE(cache->room, cache->cap);
+	detached->head = pcp->head;
+	detached->count = length(pcp);
+	pcp->head = __kpool_map.end;
+	WRITE_ONCE(pcp->room, pcp->cap);
 }
 
-static void detach_remote(struct kpool_cpu *cpu, unsigned int class, struct kpool_detached *lists)
+static void detach_remote(struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
+			  struct kpool_detached *detached)
 {
-	struct __kpool_cache *cache = &cpu->caches[class];
-
-	lists->remote = cache->remote;
-	lists->nr_remote = cache->nr_remote;
-	if (cache->nr_remote)
-		atomic_dec(&cpu->claimed);
-	cache->remote = __kpool_map.end;
-	WRITE_ONCE(cache->nr_remote, 0);
+	detached->remote = pcp->remote;
+	detached->nr_remote = pcp->nr_remote;
+	if (pcp->nr_remote)
+		atomic_dec(&cpu->pcp_budget_used);
+	pcp->remote = __kpool_map.end;
+	WRITE_ONCE(pcp->nr_remote, 0);
 }
 
-static void put_detached(struct kpool *pool, unsigned int class, struct kpool_detached *lists)
+static void put_detached(struct kpool_cache *cache, const struct kpool_detached *detached)
 {
-	if (lists->count)
-		kpool_bin_put(pool, class, lists->head, lists->count);
-	if (lists->nr_remote)
-		kpool_bin_put(pool, class, lists->remote, lists->nr_remote);
-}
-
-/* Get between @batch and @want objects into @chain, or as many as can be had. */
-static void gather(struct kpool *pool, unsigned int class, struct kpool_request *req,
-		   struct kpool_chain *chain, unsigned int batch, unsigned int want)
-{
-	/* These blocks will serve other callers, so they must not be emergency reserves. */
-	gfp_t gfp = (req->gfp & ~(__GFP_ZERO | __GFP_RECLAIMABLE | __GFP_MEMALLOC)) |
-		    __GFP_NOMEMALLOC;
-	gfp_t easy = gfp & ~(__GFP_DIRECT_RECLAIM | __GFP_HIGH);
-	struct kpool_bin *local = kpool_bin(pool, numa_mem_id(), class);
-	int node;
-
-	kpool_bin_take(local, chain, want);
-
-	/* A new local block, then other nodes' objects, and only then a block from anywhere. */
-	if (nr_node_ids > 1) {
-		easy |= __GFP_THISNODE;
-		if (!chain->count && !kpool_bin_grow(local, chain, want, req, easy))
-			for_each_node(node)
-				kpool_bin_take(kpool_bin(pool, node, class), chain, batch);
-	}
-	if (!chain->count && !kpool_bin_grow(local, chain, want, req, gfp))
-		return;
-
-	/* The rest of the batch is not worth any reclaim. */
-	while (chain->count < batch && kpool_bin_grow(local, chain, want, req, easy))
-		;
-}
-
-/* Put @chain on this CPU's list, whose cap grows by the @taken objects of this refill. */
-static bool install(struct kpool *pool, unsigned int class, const struct kpool_chain *chain,
-		    unsigned int taken, unsigned int batch)
-{
-	long spare = kpool_cpu_budget(pool);
-	struct __kpool_cache *cache;
-	struct kpool_cpu *cpu;
-	unsigned int cap;
-	bool empty;
-
-	if (!__kpool_cache_enter(pool->caches + class))
-		return false;
-	cpu = this_cpu_ptr(pool->cpus);
-	cache = &cpu->caches[class];
-
-	/* Someone may have filled it since, or this task may have moved. */
-	empty = !length(cache);
-	if (empty) {
-		spare = max(spare - atomic_read(&cpu->claimed), 0L) / kpool_classes[class].size;
-		cap = min_t(long, cache->cap + min_t(long, taken, spare), KPOOL_CAP_MAX);
-		set_cap(cpu, class, max(cap, taken + batch));
-		if (chain->count) {
-			kpool_link_write(chain->tail, __kpool_map.end);
-			cache->head = chain->head;
-			WRITE_ONCE(cache->room, cache->room - chain->count);
-		}
-	}
-	__kpool_cache_leave(pool->caches + class);
-	return empty;
-}
-
-static void *refill(struct kpool *pool, unsigned int class, struct kpool_request *req,
-		    unsigned int batch, unsigned int want)
-{
-	struct kpool_chain chain = {};
-	unsigned int taken;
-	void *object;
-
-	gather(pool, class, req, &chain, batch, want);
-	taken = chain.count;
-	if (!taken)
-		return NULL;
-
-	object = chain.head;
-	if (--chain.count && !kpool_link_read(object, &chain.head)) {
-		kpool_bin_corrupt(pool, class, object);
-		return NULL;
-	}
-	if (!install(pool, class, &chain, taken, batch))
-		kpool_bin_put(pool, class, chain.head, chain.count);
-	return object;
-}
-
-void *kpool_clear_long(void *p, size_t size)
-{
-	return memset(p, 0, kpool_classes[kpool_class_of(size)].size);
-}
-
-/* Returns NULL if no block can be had, or a corrupt list was in the way. */
-void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req)
-{
-	unsigned int class = kpool_class_of(req->size), batch = 1, want = 1;
-	struct __kpool_cache __percpu *pcp = pool->caches + class;
-	void *object, *next, *corrupt = NULL;
-
-	object = __kpool_cache_pop(pcp);
-	if (object)
-		goto prepare;
-
-	/* If the list is busy, one object is all that this caller can use. */
-	if (__kpool_cache_enter(pcp)) {
-		struct __kpool_cache *cache = this_cpu_ptr(pcp);
-
-		if (cache->head == __kpool_map.end || !kpool_link_read(cache->head, &next)) {
-			if (cache->head != __kpool_map.end)
-				corrupt = cache->head;
-			cache->head = __kpool_map.end;
-			WRITE_ONCE(cache->room, cache->cap);
-		}
-		want = cache->cap / 4;
-		__kpool_cache_leave(pcp);
-
-		batch = kpool_class_batch(pool, class);
-		want = clamp_t(unsigned int, want, batch, KPOOL_BIN_STEP);
-	}
-	if (corrupt)
-		kpool_bin_corrupt(pool, class, corrupt);
-
-	object = refill(pool, class, req, batch, want);
-	if (!object)
-		return NULL;
-prepare:
-	return kpool_small_prepare(object, req->size, want_init_on_alloc(req->gfp));
+	kpool_bins_put(cache, detached->head, detached->count);
+	kpool_bins_put(cache, detached->remote, detached->nr_remote);
 }
 
 /*
- * The cap for a full list that is about to go to @bin. After a large class has
- * been freed in random order, each cached object would pin a block of its own.
+ * A pop has failed. Set how many objects the empty @chain should take from the
+ * blocks that the bins have, and return how many are worth new blocks. A list
+ * that is corrupt is reported and abandoned.
+ */
+unsigned int kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
+{
+	struct kpool_detached corrupt = { .head = __kpool_map.end };
+	unsigned int batch, cap;
+	struct __kpool_pcp *pcp;
+	void *next;
+
+	/* An interrupt that finds the list locked can use just the one object that it needs. */
+	chain->want = 1;
+	if (!__kpool_pcp_trylock(cache->pcp))
+		return 1;
+	pcp = this_cpu_ptr(cache->pcp);
+	if (!kpool_link_read(pcp->head, &next))
+		detach_local(pcp, &corrupt);
+	cap = pcp->cap;
+	__kpool_pcp_unlock(cache->pcp);
+
+	if (corrupt.head != __kpool_map.end)
+		kpool_report_corrupt(cache, corrupt.head);
+	batch = kpool_pcp_batch(cache);
+	chain->want = clamp_t(unsigned int, cap / 4, batch, KPOOL_BIN_STEP);
+	return batch;
+}
+
+/* Make @chain this CPU's list, and raise the cap by the objects that this refill took. */
+static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, unsigned int batch)
+{
+	unsigned int cap, taken = chain->count + 1;
+	long budget = kpool_pcp_budget(cache->pool);
+	struct __kpool_pcp *pcp;
+	struct kpool_cpu *cpu;
+	bool empty;
+
+	if (!__kpool_pcp_trylock(cache->pcp))
+		return false;
+	cpu = this_cpu_ptr(cache->pool->cpus);
+	pcp = this_cpu_ptr(cache->pcp);
+
+	/* Someone may have filled the list since, or this task may have moved to another CPU. */
+	empty = !length(pcp);
+	if (empty) {
+		budget = max(budget - atomic_read(&cpu->pcp_budget_used), 0L) / cache->stride;
+		cap = min_t(long, pcp->cap + min_t(long, taken, budget), KPOOL_CAP_MAX);
+		set_cap(cache, cpu, pcp, max(cap, taken + batch));
+		if (chain->count) {
+			kpool_link_write(chain->tail, __kpool_map.end);
+			pcp->head = chain->head;
+			WRITE_ONCE(pcp->room, pcp->room - chain->count);
+		}
+	}
+	__kpool_pcp_unlock(cache->pcp);
+	return empty;
+}
+
+/*
+ * Return the first entry of @chain, and put the rest on this CPU's list. NULL
+ * if the chain is empty or corrupt. @batch is from kpool_pcp_plan_refill().
+ */
+void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain, unsigned int batch)
+{
+	void *entry = chain->head;
+
+	if (!chain->count)
+		return NULL;
+	if (--chain->count && !kpool_link_read(entry, &chain->head)) {
+		kpool_report_corrupt(cache, entry);
+		return NULL;
+	}
+	if (!install(cache, chain, batch))
+		kpool_bins_put(cache, chain->head, chain->count);
+	return entry;
+}
+
+/*
+ * The cap for a full list that is about to go to @bin. After many objects have
+ * been freed in random order, each one on the list would pin a block of its own.
  * So the cap shrinks with what is still live, and the last free finds it full.
  */
-static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpool_cache *cache)
+static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpool_pcp *pcp)
 {
-	const struct kpool_class *class = &kpool_classes[bin->class];
-	unsigned int cap = max(cache->cap / 2U, 2 * kpool_class_batch(bin->pool, bin->class));
-	/* A section cannot take the lock, and any cap is safe. */
-	unsigned long blocks = data_race(bin->blocks), used = blocks - data_race(bin->nr_empty);
-	/* The same goes for this. */
-	long live = blocks * class->objects - data_race(bin->free) - length(cache);
+	const struct kpool_cache *cache = bin->cache;
+	unsigned int cap = max(pcp->cap / 2U, 2 * kpool_pcp_batch(cache));
+	/* The bin's lock cannot be taken here, and a stale count only makes the cap less apt. */
+	unsigned long blocks = data_race(bin->nr_blocks), used = blocks - data_race(bin->nr_empty);
+	/* Read without the lock too: any cap is safe. */
+	long live = blocks * cache->block_objects - data_race(bin->nr_free) - length(pcp);
 
-	if (used * class->bytes <= KPOOL_PINNED_BYTES)
+	if (used * cache->block_bytes <= KPOOL_PINNED_BYTES)
 		return cap;
 	return clamp_t(long, live - 1, 0, cap);
 }
 
-/* In a section: keep @object on this CPU, and detach what must go to the bins. */
-static void keep(struct kpool_bin *bin, void *object, struct kpool_detached *lists)
+/* With this CPU's list locked: add @entry, of @bin, and detach what must go to the bins. */
+static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached *detached)
 {
-	struct kpool_cpu *cpu = this_cpu_ptr(bin->pool->cpus);
-	struct __kpool_cache *cache = &cpu->caches[bin->class];
+	struct kpool_cache *cache = bin->cache;
+	struct kpool_cpu *cpu = this_cpu_ptr(cache->pool->cpus);
+	struct __kpool_pcp *pcp = this_cpu_ptr(cache->pcp);
 
-	/* Another node's object would make some later allocation remote. */
+	/* On the main list, another node's object would make some later allocation remote. */
 	if (bin->node != numa_mem_id()) {
-		if (!cache->nr_remote)
-			atomic_inc(&cpu->claimed);
-		kpool_link_write(object, cache->remote);
-		cache->remote = object;
-		WRITE_ONCE(cache->nr_remote, cache->nr_remote + 1);
-		if (cache->nr_remote >= 2 * kpool_class_batch(bin->pool, bin->class))
-			detach_remote(cpu, bin->class, lists);
+		if (!pcp->nr_remote)
+			atomic_inc(&cpu->pcp_budget_used);
+		kpool_link_write(entry, pcp->remote);
+		pcp->remote = entry;
+		WRITE_ONCE(pcp->nr_remote, pcp->nr_remote + 1);
+		if (pcp->nr_remote >= 2 * kpool_pcp_batch(cache))
+			detach_remote(cpu, pcp, detached);
 		return;
 	}
 
-	if (!cache->room) {
-		unsigned int cap = cap_after_overflow(bin, cache);
+	if (!pcp->room) {
+		unsigned int cap = cap_after_overflow(bin, pcp);
 
-		detach_local(cache, lists);
-		set_cap(cpu, bin->class, cap);
+		detach_local(pcp, detached);
+		set_cap(cache, cpu, pcp, cap);
 		if (!cap) {
-			lists->remote = object;
-			lists->nr_remote = 1;
+			/* The list may hold nothing now, so this object goes to its bin too. */
+			detached->remote = entry;
+			detached->nr_remote = 1;
 			return;
 		}
 	}
-	kpool_link_write(object, cache->head);
-	cache->head = object;
-	WRITE_ONCE(cache->room, cache->room - 1);
+	kpool_link_write(entry, pcp->head);
+	pcp->head = entry;
+	WRITE_ONCE(pcp->room, pcp->room - 1);
 }
 
-/* Free an object whose page is @page, in every case that the fast path leaves. */
-void kpool_small_free(struct page *page, void *object)
+/* Free an object of @bin, in every case that the fast path leaves. */
+void kpool_pcp_free(struct kpool_bin *bin, void *object)
 {
-	struct kpool_bin *bin = kpool_page_block(page)->bin;
-	struct kpool_detached lists = {};
-	struct kpool *pool = bin->pool;
-	unsigned int class = bin->class, size = kpool_classes[class].size;
-	struct __kpool_cache __percpu *pcp = pool->caches + class;
+	struct kpool_cache *cache = bin->cache;
+	struct __kpool_pcp __percpu *pcp = cache->pcp;
+	struct kpool_detached detached = {};
+	void *entry = object;
 	bool twice = false;
 
-	if (want_init_on_free()) {
-		/* The first word is a link, either now or in a moment. */
-		kpool_unpoison(object, size);
-		if (size > sizeof(long))
-			memset(object + sizeof(long), 0, size - sizeof(long));
+	if (cache->wipe_on_free) {
+		/* Not the first word: it gets the link, and in a double free has one already. */
+		kpool_unpoison(object, cache->stride);
+		if (cache->stride > sizeof(long))
+			memset(object + sizeof(long), 0, cache->stride - sizeof(long));
 	}
-	kpool_small_poison(page, object);
+	kpool_poison(object, cache->stride, KPOOL_POISON_FREED);
 
-	/* Under init_on_free, every free comes this way. */
-	if (bin->node == numa_mem_id() && __kpool_cache_push(pcp, object))
+	/* An object that had to be wiped has not tried the fast path yet. */
+	if (bin->node == numa_mem_id() && __kpool_pcp_push(pcp, entry))
 		return;
 
 	/* Once the object is on a list, it no longer keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (__kpool_cache_enter(pcp)) {
-		twice = object == raw_cpu_read(pcp->head) || object == raw_cpu_read(pcp->remote);
+	if (__kpool_pcp_trylock(pcp)) {
+		twice = entry == raw_cpu_read(pcp->head) || entry == raw_cpu_read(pcp->remote);
 		if (!twice)
-			keep(bin, object, &lists);
-		__kpool_cache_leave(pcp);
+			add_locked(bin, entry, &detached);
+		__kpool_pcp_unlock(pcp);
 	} else {
-		lists.head = object;
-		lists.count = 1;
+		detached.head = entry;
+		detached.count = 1;
 	}
 
 	if (twice)
-		kpool_misuse(pool, "double free of %u-byte object %p", size, object);
-	put_detached(pool, class, &lists);
+		kpool_misuse(cache->pool, "double free of %u-byte object %p", cache->stride,
+			     object);
+	put_detached(cache, &detached);
 	rcu_read_unlock();
 }
 
-static void detach_all(struct kpool_cpu *cpu, unsigned int class, struct kpool_detached *lists)
+static void detach_all(struct kpool_cache *cache, unsigned int id, struct kpool_detached *detached)
 {
-	detach_local(&cpu->caches[class], lists);
-	detach_remote(cpu, class, lists);
-	set_cap(cpu, class, 0);
+	struct kpool_cpu *cpu = per_cpu_ptr(cache->pool->cpus, id);
+	struct __kpool_pcp *pcp = per_cpu_ptr(cache->pcp, id);
+
+	detach_local(pcp, detached);
+	detach_remote(cpu, pcp, detached);
+	set_cap(cache, cpu, pcp, 0);
 }
 
-/* Send this CPU's lists to the bins, but for any that the caller has interrupted. */
-void kpool_small_drain(struct kpool *pool)
+/* Send this CPU's objects to the bins, unless the caller has interrupted a use of the list. */
+void kpool_pcp_drain(struct kpool_cache *cache)
 {
-	struct kpool_detached lists;
-	unsigned int class;
+	struct __kpool_pcp __percpu *pcp = cache->pcp;
+	struct kpool_detached detached;
 
-	for (class = 0; class < pool->nr_classes; class++) {
-		struct __kpool_cache __percpu *pcp = pool->caches + class;
-
-		if (!(this_cpu_read(pcp->cap) || this_cpu_read(pcp->nr_remote)) ||
-		    !__kpool_cache_enter(pcp))
-			continue;
-		detach_all(this_cpu_ptr(pool->cpus), class, &lists);
-		__kpool_cache_leave(pcp);
-		put_detached(pool, class, &lists);
-	}
+	if (!(this_cpu_read(pcp->cap) || this_cpu_read(pcp->nr_remote)) ||
+	    !__kpool_pcp_trylock(pcp))
+		return;
+	detach_all(cache, smp_processor_id(), &detached);
+	__kpool_pcp_unlock(pcp);
+	put_detached(cache, &detached);
 }
 
-/* The same for a CPU that is offline, and that the caller keeps so. */
-void kpool_small_drain_dead(struct kpool *pool, unsigned int cpu)
+/* Send the objects of @cpu to the bins. It is offline, and the caller keeps it so. */
+void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu)
 {
-	struct kpool_detached lists;
-	unsigned int class;
+	struct kpool_detached detached;
 
-	for (class = 0; class < pool->nr_classes; class++) {
-		detach_all(per_cpu_ptr(pool->cpus, cpu), class, &lists);
-		put_detached(pool, class, &lists);
-	}
+	detach_all(cache, cpu, &detached);
+	put_detached(cache, &detached);
 }

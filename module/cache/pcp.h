@@ -1,37 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Level two: objects of up to max_small bytes, from per-CPU lists with bins behind them. */
-#ifndef KPOOL_SMALL_H
-#define KPOOL_SMALL_H
+/* A cache's per-CPU lists, where a plain pop or push will not do. */
+#ifndef KPOOL_CACHE_PCP_H
+#define KPOOL_CACHE_PCP_H
 
 #include "cache/bin.h"
-#include "cache/clear.h"
 
-void *kpool_small_alloc(struct kpool *pool, struct kpool_request *req);
-void kpool_small_free(struct page *page, void *object);
-void kpool_small_drain(struct kpool *pool);
-void kpool_small_drain_dead(struct kpool *pool, unsigned int cpu);
+void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
+unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
+size_t kpool_pcp_budget(const struct kpool *pool);
+unsigned int kpool_pcp_batch(const struct kpool_cache *cache);
+unsigned int kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain);
+void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain, unsigned int batch);
+void kpool_pcp_free(struct kpool_bin *bin, void *object);
+void kpool_pcp_drain(struct kpool_cache *cache);
+void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu);
 
-/* Make a free object ready for a caller who asked for @size bytes. */
-static __always_inline void *kpool_small_prepare(void *object, size_t size, bool clear)
-{
-	size_t capacity = kpool_classes[kpool_class_of(size)].size;
-
-	/* All of the class's size, since kpool_realloc() may grow into it. */
-	kpool_unpoison(object, capacity);
-	if (clear)
-		object = kpool_clear(object, size);
-	else
-		__kpool_poke(object, 0);	/* the link would give the secret away */
-	kpool_expose(object, size, capacity);
-	return object;
-}
-
-/* Tell KASAN that an object, whose page is @page, is free. */
-static __always_inline void kpool_small_poison(struct page *page, void *object)
+/* Tell KASAN that @object, whose page is @page, is free. */
+static __always_inline void kpool_poison_small(struct page *page, const void *object)
 {
 	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
-		kpool_shadow(object, kpool_classes[kpool_page_block(page)->bin->class].size,
-			     KPOOL_SHADOW_FREED);
+		kpool_poison(object, kpool_page_block(page)->bin->cache->stride,
+			     KPOOL_POISON_FREED);
 }
 
-#endif /* KPOOL_SMALL_H */
+#endif /* KPOOL_CACHE_PCP_H */

@@ -22,7 +22,6 @@ static struct kpool_site *find(struct kpool_debug *debug, unsigned long caller)
 struct kpool_site *kpool_site_get(struct kpool_debug *debug, unsigned long caller, gfp_t gfp)
 {
 	struct kpool_site *fresh, *site = find(debug, caller);
-	unsigned long flags;
 
 	if (site)
 		return site;
@@ -32,26 +31,16 @@ struct kpool_site *kpool_site_get(struct kpool_debug *debug, unsigned long calle
 		return NULL;
 	fresh->caller = caller;
 
-	spin_lock_irqsave(&debug->lock, flags);
-	site = find(debug, caller);
-	if (!site)
-		hash_add_rcu(debug->sites, &fresh->node, caller);
-	spin_unlock_irqrestore(&debug->lock, flags);
+	scoped_guard(spinlock_irqsave, &debug->lock) {
+		site = find(debug, caller);
+		if (!site)
+			hash_add_rcu(debug->sites, &fresh->node, caller);
+	}
 
 	if (!site)
 		return fresh;
 	kfree(fresh);
 	return site;
-}
-
-void kpool_sites_free(struct kpool_debug *debug)
-{
-	struct hlist_node *next;
-	struct kpool_site *site;
-	unsigned int bucket;
-
-	hash_for_each_safe(debug->sites, bucket, next, site, node)
-		kfree(site);
 }
 
 static int by_name(const void *a, const void *b)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A debug pool's live memory, by the code that allocated it. */
-#ifndef KPOOL_CALLSITE_H
-#define KPOOL_CALLSITE_H
+#ifndef KPOOL_DEBUG_CALLSITE_H
+#define KPOOL_DEBUG_CALLSITE_H
 
 #include <linux/kallsyms.h>
 
-#include "types.h"
+#include "debug/debug.h"
 
 struct kpool_site {
 	struct hlist_node node;
@@ -20,7 +20,6 @@ struct kpool_caller {
 };
 
 struct kpool_site *kpool_site_get(struct kpool_debug *debug, unsigned long caller, gfp_t gfp);
-void kpool_sites_free(struct kpool_debug *debug);
 struct kpool_caller *kpool_callers(struct kpool_debug *debug, size_t *count);
 
 static inline void kpool_site_add(struct kpool_site *site, long objects, long bytes)
@@ -29,4 +28,4 @@ static inline void kpool_site_add(struct kpool_site *site, long objects, long by
 	atomic_long_add(bytes, &site->bytes);
 }
 
-#endif /* KPOOL_CALLSITE_H */
+#endif /* KPOOL_DEBUG_CALLSITE_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The invariant checker, which only a build with KPOOL_CHECK=1 has. */
-#ifndef KPOOL_CHECK_H
-#define KPOOL_CHECK_H
+#ifndef KPOOL_DEBUG_CHECK_H
+#define KPOOL_DEBUG_CHECK_H
 
 struct kpool;
 
@@ -11,4 +11,4 @@ struct kpool;
  */
 int kpool_check(struct kpool *pool);
 
-#endif /* KPOOL_CHECK_H */
+#endif /* KPOOL_DEBUG_CHECK_H */

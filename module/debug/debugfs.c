@@ -11,10 +11,10 @@
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
 
+#include "cache/cache.h"
+#include "cache/pcp.h"
 #include "debug/callsite.h"
-#include "pool/stats.h"
-#include "cache/class.h"
-#include "debug/debugfs.h"
+#include "pool/create.h"
 #include "pool/reclaim.h"
 
 /* The longest text that a file takes. */
@@ -24,18 +24,17 @@ static struct dentry *root, *pools_dir;
 
 static int summary_show(struct seq_file *m, void *unused)
 {
-	struct kpool_registry *registry = m->private;
 	struct kpool_stats stats;
 	int width = strlen("name");
 	struct kpool *pool;
 
-	guard(mutex)(&registry->lock);
-	list_for_each_entry(pool, &registry->pools, list)
+	guard(mutex)(&kpool_pools_lock);
+	list_for_each_entry(pool, &kpool_pools, list)
 		width = max_t(int, width, strlen(pool->name));
 
 	seq_printf(m, "%-*s %8s %12s %12s %12s %12s %9s\n", width, "name", "blocks", "held",
 		   "in_use", "peak", "limit", "failures");
-	list_for_each_entry(pool, &registry->pools, list) {
+	list_for_each_entry(pool, &kpool_pools, list) {
 		kpool_get_stats(pool, &stats);
 		seq_printf(m, "%-*s %8llu %12llu %12llu %12llu %12zu %9llu\n", width, pool->name,
 			   stats.blocks, stats.bytes_held, stats.bytes_in_use, stats.bytes_peak,
@@ -72,17 +71,17 @@ DEFINE_SHOW_ATTRIBUTE(stats);
 
 static int classes_show(struct seq_file *m, void *unused)
 {
-	struct kpool_class_census census;
 	struct kpool *pool = m->private;
-	unsigned int class;
+	struct kpool_cache_stats counts;
+	struct kpool_cache *cache;
 
 	seq_printf(m, "%6s %5s %8s %10s %10s\n", "size", "batch", "blocks", "live", "free");
-	for (class = 0; class < pool->nr_classes; class++) {
-		kpool_census_class(pool, class, &census);
-		if (census.blocks)
-			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", kpool_classes[class].size,
-				   kpool_class_batch(pool, class), census.blocks, census.live,
-				   census.free);
+	guard(mutex)(&pool->flush_lock);
+	kpool_for_each_cache(cache, pool) {
+		kpool_cache_get_stats(cache, &counts);
+		if (counts.blocks)
+			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", cache->stride,
+				   kpool_pcp_batch(cache), counts.blocks, counts.live, counts.free);
 	}
 	return 0;
 }
@@ -105,52 +104,6 @@ static int callsites_show(struct seq_file *m, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(callsites);
-
-/* A file that takes a number. */
-struct kpool_knob {
-	const char *name;
-	const char *wants;
-	int (*set)(struct kpool *pool, char *text);
-};
-
-static ssize_t knob_write(const struct kpool_knob *knob, struct file *file,
-			  const char __user *from, size_t count, loff_t *pos)
-{
-	struct kpool *pool = file->private_data;
-	char buffer[KPOOL_INPUT_MAX + 1], *text;
-	int err;
-
-	if (count > KPOOL_INPUT_MAX) {
-		pr_err_ratelimited("kpool: %s: %s takes at most %d characters\n", pool->name,
-				   knob->name, KPOOL_INPUT_MAX);
-		return -EINVAL;
-	}
-	if (copy_from_user(buffer, from, count))
-		return -EFAULT;
-	buffer[count] = '\0';
-	text = strim(buffer);
-
-	/* Some programs write the newline by itself. */
-	if (!*text && *pos)
-		return count;
-
-	err = knob->set(pool, text);
-	if (err == -EINVAL || err == -ERANGE)
-		pr_err_ratelimited("kpool: %s: %s takes %s; \"%*pE\" is %s\n", pool->name,
-				   knob->name, knob->wants, (int)strlen(text), text,
-				   err == -ERANGE ? "too large" : "not that");
-	if (err)
-		return err;
-	*pos += count;
-	return count;
-}
-
-static ssize_t number_read(unsigned long number, char __user *to, size_t count, loff_t *pos)
-{
-	char text[24];
-
-	return simple_read_from_buffer(to, count, pos, text, sprintf(text, "%lu\n", number));
-}
 
 static int shrink_set(struct kpool *pool, char *text)
 {
@@ -201,63 +154,86 @@ static int fail_nth_set(struct kpool *pool, char *text)
 	return kstrtoul(text, 10, &n) ?: kpool_fail_nth(pool, n);
 }
 
-static ssize_t shrink_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+static unsigned long limit_get(struct kpool *pool)
 {
-	static const struct kpool_knob knob = { "shrink", "1", shrink_set };
-
-	return knob_write(&knob, file, from, count, pos);
+	return READ_ONCE(pool->limit);
 }
 
-static ssize_t limit_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+static unsigned long fail_nth_get(struct kpool *pool)
 {
-	static const struct kpool_knob knob = {
-		"limit", "a whole number of bytes, or of K, M or G", limit_set
-	};
-
-	return knob_write(&knob, file, from, count, pos);
+	return atomic_long_read(&pool->debug->fail_nth);
 }
 
-static ssize_t fail_nth_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
-{
-	static const struct kpool_knob knob = { "fail_nth", "a whole number", fail_nth_set };
-
-	return knob_write(&knob, file, from, count, pos);
-}
-
-static ssize_t limit_read(struct file *file, char __user *to, size_t count, loff_t *pos)
-{
-	struct kpool *pool = file->private_data;
-
-	return number_read(READ_ONCE(pool->limit), to, count, pos);
-}
-
-static ssize_t fail_nth_read(struct file *file, char __user *to, size_t count, loff_t *pos)
-{
-	struct kpool *pool = file->private_data;
-
-	return number_read(atomic_long_read(&pool->debug->fail_nth), to, count, pos);
-}
-
-static const struct file_operations shrink_fops = {
-	.owner = THIS_MODULE,
-	.open = simple_open,
-	.write = shrink_write,
-	.llseek = default_llseek,
+/* The files that take a number. */
+static const struct kpool_knob {
+	const char *name;
+	const char *wants;
+	int (*set)(struct kpool *pool, char *text);
+	unsigned long (*get)(struct kpool *pool);
+} knobs[] = {
+	{ "shrink", "1", shrink_set },
+	{ "limit", "a whole number of bytes, or of K, M or G", limit_set, limit_get },
+	{ "fail_nth", "a whole number", fail_nth_set, fail_nth_get },
 };
 
-static const struct file_operations limit_fops = {
-	.owner = THIS_MODULE,
-	.open = simple_open,
-	.read = limit_read,
-	.write = limit_write,
-	.llseek = default_llseek,
-};
+/* debugfs lets nobody rename a file, so one of the names matches. */
+static const struct kpool_knob *knob_of(struct file *file)
+{
+	const struct kpool_knob *knob = knobs;
 
-static const struct file_operations fail_nth_fops = {
+	while (strcmp(knob->name, file_dentry(file)->d_name.name))
+		knob++;
+	return knob;
+}
+
+static ssize_t knob_read(struct file *file, char __user *to, size_t count, loff_t *pos)
+{
+	const struct kpool_knob *knob = knob_of(file);
+	char text[24];
+
+	if (!knob->get)
+		return -EINVAL;
+	return simple_read_from_buffer(to, count, pos, text,
+				       sprintf(text, "%lu\n", knob->get(file->private_data)));
+}
+
+static ssize_t knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
+{
+	const struct kpool_knob *knob = knob_of(file);
+	struct kpool *pool = file->private_data;
+	char buffer[KPOOL_INPUT_MAX + 1], *text;
+	int err;
+
+	if (count > KPOOL_INPUT_MAX) {
+		pr_err_ratelimited("kpool: %s: %s takes at most %d characters\n", pool->name,
+				   knob->name, KPOOL_INPUT_MAX);
+		return -EINVAL;
+	}
+	if (copy_from_user(buffer, from, count))
+		return -EFAULT;
+	buffer[count] = '\0';
+	text = strim(buffer);
+
+	/* Some programs write the newline by itself. */
+	if (!*text && *pos)
+		return count;
+
+	err = knob->set(pool, text);
+	if (err == -EINVAL || err == -ERANGE)
+		pr_err_ratelimited("kpool: %s: %s takes %s; \"%*pE\" is %s\n", pool->name,
+				   knob->name, knob->wants, (int)strlen(text), text,
+				   err == -ERANGE ? "too large" : "not that");
+	if (err)
+		return err;
+	*pos += count;
+	return count;
+}
+
+static const struct file_operations knob_fops = {
 	.owner = THIS_MODULE,
 	.open = simple_open,
-	.read = fail_nth_read,
-	.write = fail_nth_write,
+	.read = knob_read,
+	.write = knob_write,
 	.llseek = default_llseek,
 };
 
@@ -266,11 +242,11 @@ void kpool_debugfs_add(struct kpool *pool)
 	pool->dir = debugfs_create_dir(pool->name, pools_dir);
 	debugfs_create_file("stats", 0444, pool->dir, pool, &stats_fops);
 	debugfs_create_file("classes", 0444, pool->dir, pool, &classes_fops);
-	debugfs_create_file("shrink", 0200, pool->dir, pool, &shrink_fops);
-	debugfs_create_file("limit", 0644, pool->dir, pool, &limit_fops);
+	debugfs_create_file("shrink", 0200, pool->dir, pool, &knob_fops);
+	debugfs_create_file("limit", 0644, pool->dir, pool, &knob_fops);
 	if (pool->debug) {
 		debugfs_create_file("callsites", 0400, pool->dir, pool, &callsites_fops);
-		debugfs_create_file("fail_nth", 0644, pool->dir, pool, &fail_nth_fops);
+		debugfs_create_file("fail_nth", 0644, pool->dir, pool, &knob_fops);
 	}
 }
 
@@ -279,11 +255,11 @@ void kpool_debugfs_remove(struct kpool *pool)
 	debugfs_remove(pool->dir);
 }
 
-void kpool_debugfs_init(struct kpool_registry *registry)
+void kpool_debugfs_init(void)
 {
 	root = debugfs_create_dir("kpool", NULL);
 	pools_dir = debugfs_create_dir("pools", root);
-	debugfs_create_file("summary", 0444, root, registry, &summary_fops);
+	debugfs_create_file("summary", 0444, root, NULL, &summary_fops);
 }
 
 void kpool_debugfs_exit(void)

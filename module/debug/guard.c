@@ -15,8 +15,6 @@
 #include <linux/rbtree.h>
 
 #include "debug/callsite.h"
-#include "debug/guard.h"
-#include "trace.h"
 
 #define KPOOL_RED		0xcc
 #define KPOOL_QUARANTINE	SZ_1M
@@ -28,7 +26,7 @@ struct kpool_guard {
 	struct kpool_site *site;
 	unsigned long freed_by;		/* 0 while it is live; @guards_lock */
 	void *block;
-	struct kpool_label label;
+	struct kpool_block_info info;
 	void *object;
 	size_t size;			/* written under @guards_lock */
 };
@@ -47,7 +45,7 @@ static int compare(const void *p, const struct rb_node *node)
 
 	if (p < guard->block)
 		return -1;
-	return p >= guard->block + guard->label.capacity;
+	return p >= guard->block + guard->info.capacity;
 }
 
 static bool less(struct rb_node *a, const struct rb_node *b)
@@ -85,7 +83,7 @@ static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long
 }
 
 /* The first byte from @from up to @to that is not @byte, or NULL. */
-static void *damage(void *from, void *to, u8 byte)
+static void *find_damage(void *from, void *to, u8 byte)
 {
 	void *found;
 
@@ -97,29 +95,28 @@ static void *damage(void *from, void *to, u8 byte)
 
 static void *block_end(const struct kpool_guard *guard)
 {
-	return guard->block + guard->label.capacity;
+	return guard->block + guard->info.capacity;
 }
 
 static void count(struct kpool_guard *guard, long sign)
 {
 	kpool_site_add(guard->site, sign, sign * guard->size);
-	if (guard->label.tag & KPOOL_TAG_OBJECT) {
+	if (guard->info.flags & KPOOL_BLOCK_OBJECT) {
 		kpool_count(guard->pool, KPOOL_LARGE_OBJECTS, sign);
 		kpool_count(guard->pool, KPOOL_LARGE_BYTES, sign * ALIGN(guard->size, 8));
 	}
 }
 
 /*
- * Allocate an object for @req, with @room bytes to grow into. @label is as for
- * kpool_block_alloc(), and @block receives the block.
+ * Allocate an object for @req, with @room bytes to grow into. @info is as for
+ * kpool_raw_alloc(), and @block receives the block.
  */
 void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t room,
-			struct kpool_label *label, void **block)
+			struct kpool_block_info *info, void **block)
 {
 	size_t front = max_t(size_t, KPOOL_RED_ZONE, req->align);
-	gfp_t gfp = kpool_bookkeeping_gfp(req->gfp);
+	gfp_t gfp = kpool_gfp_metadata(req->gfp);
 	struct kpool_guard *guard;
-	unsigned long flags;
 
 	if (!kpool_charge(pool, KPOOL_GUARD_BYTES, req))
 		return NULL;
@@ -129,27 +126,25 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 	guard->site = kpool_site_get(pool->debug, req->caller, gfp);
 	if (!guard->site)
 		goto free_guard;
-	label->tag |= KPOOL_TAG_GUARDED;
-	*block = kpool_block_alloc(pool, req, front + room + KPOOL_RED_ZONE, label);
+	info->flags |= KPOOL_BLOCK_GUARDED;
+	*block = kpool_raw_alloc(pool, req, front + room + KPOOL_RED_ZONE, info);
 	if (!*block)
 		goto free_guard;
 
 	guard->pool = pool;
 	guard->block = *block;
-	guard->label = *label;
+	guard->info = *info;
 	guard->object = *block + front;
 	guard->size = req->size;
 	memset(*block, KPOOL_RED, front);
-	memset(guard->object + req->size, KPOOL_RED, label->capacity - front - req->size);
-	kpool_shadow(*block, label->capacity, KPOOL_SHADOW_BEYOND);
+	memset(guard->object + req->size, KPOOL_RED, info->capacity - front - req->size);
+	kpool_poison(*block, info->capacity, KPOOL_POISON_REDZONE);
 	kpool_unpoison(guard->object, req->size);
 	count(guard, 1);
 
-	spin_lock_irqsave(&guards_lock, flags);
-	rb_add(&guard->node, &guards, less);
-	spin_unlock_irqrestore(&guards_lock, flags);
+	scoped_guard(spinlock_irqsave, &guards_lock)
+		rb_add(&guard->node, &guards, less);
 
-	kpool_watch(pool);
 	trace_kpool_object_alloc(pool, *block + front, req->size, req->caller);
 	return *block + front;
 
@@ -162,52 +157,55 @@ uncharge:
 
 static size_t cost(const struct kpool_guard *guard)
 {
-	return guard->label.held + KPOOL_GUARD_BYTES;
+	return guard->info.held + KPOOL_GUARD_BYTES;
 }
 
 static void release(struct kpool_guard *guard)
 {
-	void *written = damage(guard->block, block_end(guard), POISON_FREE);
+	void *written = find_damage(guard->block, block_end(guard), POISON_FREE);
 	struct kpool *pool = guard->pool;
-	unsigned long flags;
 
 	if (written)
 		report(guard, 0, "write after free at offset %td", written - guard->object);
 
-	spin_lock_irqsave(&guards_lock, flags);
-	rb_erase(&guard->node, &guards);
-	spin_unlock_irqrestore(&guards_lock, flags);
+	scoped_guard(spinlock_irqsave, &guards_lock)
+		rb_erase(&guard->node, &guards);
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-	kpool_block_free(pool, guard->block, &guard->label);
+	kpool_raw_free(pool, guard->block, &guard->info);
 	kfree(guard);
 	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
 }
 
-/*
- * Release the oldest in quarantine until at most @keep bytes are left. Unless
- * @keep is 0 the newest stays, however large it is.
- */
-void kpool_guard_release(struct kpool *pool, size_t keep)
+/* Read without the lock, for those who can do with an estimate. */
+size_t kpool_quarantine_bytes(const struct kpool *pool)
 {
-	struct kpool_debug *debug = pool->debug;
-	/* Other CPUs may be adding as fast as this one takes. */
-	long budget = data_race(debug->quarantined) - keep;
-	struct kpool_guard *guard;
-	unsigned long flags;
+	return data_race(pool->debug->quarantined);
+}
 
-	while (budget > 0) {
-		guard = NULL;
-		spin_lock_irqsave(&debug->lock, flags);
-		if (debug->quarantined > keep && !(keep && list_is_singular(&debug->quarantine))) {
-			guard = list_first_entry(&debug->quarantine, typeof(*guard), quarantine);
-			list_del(&guard->quarantine);
-			debug->quarantined -= cost(guard);
-		}
-		spin_unlock_irqrestore(&debug->lock, flags);
-		if (!guard)
-			break;
-		budget -= cost(guard);
+/* Unless @keep is 0 the newest object stays, however large it is. */
+static struct kpool_guard *take_oldest(struct kpool_debug *debug, size_t keep)
+{
+	struct kpool_guard *oldest;
+
+	guard(spinlock_irqsave)(&debug->lock);
+	if (debug->quarantined <= keep || (keep && list_is_singular(&debug->quarantine)))
+		return NULL;
+	oldest = list_first_entry(&debug->quarantine, typeof(*oldest), quarantine);
+	list_del(&oldest->quarantine);
+	debug->quarantined -= cost(oldest);
+	return oldest;
+}
+
+/* Release the oldest objects in quarantine until at most @keep bytes are left. */
+void kpool_quarantine_reduce(struct kpool *pool, size_t keep)
+{
+	/* Counted first, since other CPUs may be adding as fast as this one takes. */
+	long excess = kpool_quarantine_bytes(pool) - keep;
+	struct kpool_guard *guard;
+
+	while (excess > 0 && (guard = take_oldest(pool->debug, keep))) {
+		excess -= cost(guard);
 		release(guard);
 	}
 }
@@ -216,10 +214,9 @@ void kpool_guard_release(struct kpool *pool, size_t keep)
 static void quarantine(struct kpool_guard *guard)
 {
 	void *end = guard->object + guard->size;
-	void *under = damage(guard->block, guard->object, KPOOL_RED);
-	void *over = damage(end, block_end(guard), KPOOL_RED);
+	void *under = find_damage(guard->block, guard->object, KPOOL_RED);
+	void *over = find_damage(end, block_end(guard), KPOOL_RED);
 	struct kpool *pool = guard->pool;
-	unsigned long flags;
 
 	if (under)
 		report(guard, 0, "underrun at offset %td", under - guard->object);
@@ -229,16 +226,16 @@ static void quarantine(struct kpool_guard *guard)
 	trace_kpool_object_free(pool, guard->object, guard->size, guard->freed_by);
 	count(guard, -1);
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
-	kpool_unpoison(guard->block, guard->label.capacity);
-	memset(guard->block, POISON_FREE, guard->label.capacity);
-	kpool_shadow(guard->block, guard->label.capacity, KPOOL_SHADOW_FREED);
+	kpool_unpoison(guard->block, guard->info.capacity);
+	memset(guard->block, POISON_FREE, guard->info.capacity);
+	kpool_poison(guard->block, guard->info.capacity, KPOOL_POISON_FREED);
 
-	spin_lock_irqsave(&pool->debug->lock, flags);
-	list_add_tail(&guard->quarantine, &pool->debug->quarantine);
-	pool->debug->quarantined += cost(guard);
-	spin_unlock_irqrestore(&pool->debug->lock, flags);
+	scoped_guard(spinlock_irqsave, &pool->debug->lock) {
+		list_add_tail(&guard->quarantine, &pool->debug->quarantine);
+		pool->debug->quarantined += cost(guard);
+	}
 
-	kpool_guard_release(pool, KPOOL_QUARANTINE);
+	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
 }
 
 /*
@@ -246,30 +243,29 @@ static void quarantine(struct kpool_guard *guard)
  * @freeing. Returns ERR_PTR(-ENOENT) if @p is in no guarded block, and
  * ERR_PTR(-EINVAL) after a report. The caller is within rcu_read_lock().
  */
-static struct kpool_guard *claim(const void *p, bool freeing, unsigned long caller)
+static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long caller)
 {
 	struct kpool_guard *guard, seen;
-	unsigned long flags;
 	bool valid = false;
 
-	spin_lock_irqsave(&guards_lock, flags);
-	guard = lookup(p);
-	if (guard) {
-		valid = p == guard->object && !guard->freed_by &&
-			(guard->label.tag & KPOOL_TAG_OBJECT);
-		if (!valid)
-			seen = data_race(*guard);	/* it may be entering quarantine */
-		else if (freeing)
-			guard->freed_by = caller;
+	scoped_guard(spinlock_irqsave, &guards_lock) {
+		guard = lookup(p);
+		if (guard) {
+			valid = p == guard->object && !guard->freed_by &&
+				(guard->info.flags & KPOOL_BLOCK_OBJECT);
+			if (!valid)
+				seen = data_race(*guard);	/* it may be entering quarantine */
+			else if (freeing)
+				guard->freed_by = caller;
+		}
 	}
-	spin_unlock_irqrestore(&guards_lock, flags);
 
 	if (!guard)
 		return ERR_PTR(-ENOENT);
 	if (valid)
 		return guard;
 
-	if (!(seen.label.tag & KPOOL_TAG_OBJECT))
+	if (!(seen.info.flags & KPOOL_BLOCK_OBJECT))
 		report(&seen, caller, "arena memory used as a pool object");
 	else if (p != seen.object)
 		report(&seen, caller, "pointer into the middle, at offset %td", p - seen.object);
@@ -284,7 +280,7 @@ bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned l
 	struct kpool_guard *guard;
 
 	rcu_read_lock();
-	guard = claim(p, true, caller);
+	guard = find_live(p, true, caller);
 	if (!IS_ERR(guard)) {
 		if (pool && pool != guard->pool)
 			report(guard, 0, "freed to the wrong pool, %s", pool->name);
@@ -296,13 +292,13 @@ bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned l
 	return guard != ERR_PTR(-ENOENT);
 }
 
-/* Get the pool and size of the object @p. Errors are as for claim(). */
+/* Get the pool and size of the object @p. Errors are as for find_live(). */
 int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller)
 {
 	struct kpool_guard *guard;
 
 	rcu_read_lock();
-	guard = claim(p, false, caller);
+	guard = find_live(p, false, caller);
 	rcu_read_unlock();
 	if (IS_ERR(guard))
 		return PTR_ERR(guard);
@@ -315,45 +311,43 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 {
 	struct kpool_guard *guard;
-	unsigned long flags;
 	size_t old_size = 0;
 	void *over;
 
-	spin_lock_irqsave(&guards_lock, flags);
-	guard = lookup(p);
-	if (guard && p == guard->object && !guard->freed_by &&
-	    (guard->label.tag & KPOOL_TAG_ARENA) && size <= block_end(guard) - p - KPOOL_RED_ZONE)
-		old_size = guard->size;
-	spin_unlock_irqrestore(&guards_lock, flags);
+	scoped_guard(spinlock_irqsave, &guards_lock) {
+		guard = lookup(p);
+		if (guard && p == guard->object && !guard->freed_by &&
+		    (guard->info.flags & KPOOL_BLOCK_ARENA) &&
+		    size <= block_end(guard) - p - KPOOL_RED_ZONE)
+			old_size = guard->size;
+	}
 	if (!old_size)
 		return false;
 
 	if (size > old_size) {
-		over = damage(guard->object + old_size, guard->object + size, KPOOL_RED);
+		over = find_damage(guard->object + old_size, guard->object + size, KPOOL_RED);
 		if (over)
 			report(guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);
 	} else {
 		memset(guard->object + size, KPOOL_RED, old_size - size);
-		kpool_expose(p, size, ALIGN(old_size, 8));
+		kpool_unpoison_only(p, size, ALIGN(old_size, 8));
 	}
 	kpool_site_add(guard->site, 0, size - old_size);
 
-	spin_lock_irqsave(&guards_lock, flags);
-	guard->size = size;
-	spin_unlock_irqrestore(&guards_lock, flags);
+	scoped_guard(spinlock_irqsave, &guards_lock)
+		guard->size = size;
 	return true;
 }
 
 /* Free an arena's guarded @block. The caller is within rcu_read_lock(). */
-void kpool_guard_rewind(void *block, unsigned long caller)
+void kpool_guard_free_block(void *block, unsigned long caller)
 {
 	struct kpool_guard *guard;
-	unsigned long flags;
 
-	spin_lock_irqsave(&guards_lock, flags);
-	guard = lookup(block);
-	guard->freed_by = caller;
-	spin_unlock_irqrestore(&guards_lock, flags);
+	scoped_guard(spinlock_irqsave, &guards_lock) {
+		guard = lookup(block);
+		guard->freed_by = caller;
+	}
 	quarantine(guard);
 }

@@ -1,31 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Many objects at once. A run of them shares one section, whose length the
- * list's cap bounds, and keeps the list's head in a register. The loops count
- * up to zero from the end of the run, which spares a compare for each object.
+ * Many objects at once. A run of them shares one hold of a per-CPU list's lock,
+ * whose length the list's cap bounds, and keeps the list's head in a register.
+ * The loops count up to zero from the end of the run, which spares a compare for
+ * each object.
  */
-#include "pool/alloc.h"
+#include "cache/clear.h"
+#include "cache/pcp.h"
+#include "pool/route.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
-static __always_inline size_t pop_run(struct __kpool_cache __percpu *cache, size_t n, void **out)
+static __always_inline size_t pop_run(struct __kpool_pcp __percpu *pcp, size_t n, void **out)
 {
 	void *head, *next, **end = out + n;
 	long i;
 
-	if (!__kpool_cache_enter(cache))
+	if (!__kpool_pcp_trylock(pcp))
 		return 0;
-	head = raw_cpu_read(cache->head);
+	head = raw_cpu_read(pcp->head);
 	for (i = -n; i; i++) {
 		end[i] = head;
 		if (!kpool_link_read(head, &next))
 			break;
-		__kpool_poke(head, 0);
+		__kpool_write_nocheck(head, 0);
 		head = next;
 	}
-	raw_cpu_write(cache->head, head);
+	raw_cpu_write(pcp->head, head);
 	n += i;
-	raw_cpu_add(cache->room, n);
-	__kpool_cache_leave(cache);
+	raw_cpu_add(pcp->room, n);
+	__kpool_pcp_unlock(pcp);
 	return n;
 }
 
@@ -43,41 +46,41 @@ static __always_inline size_t push_run(size_t n, void **objects)
 {
 	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
 	unsigned long known = negated_page(*objects);
-	struct page *page = kpool_local_page(*objects);
-	struct __kpool_cache __percpu *cache;
+	struct page *page = kpool_local_page(*objects, &kpool_page_kinds.plain);
+	struct __kpool_pcp __percpu *pcp;
 	void *head, **end;
 	long i;
 
-	if (!page || want_init_on_free())
+	if (!page)
 		return 0;
-	cache = kpool_page_cache(page);
-	if (!__kpool_cache_enter(cache))
+	pcp = kpool_page_pcp(page);
+	if (!__kpool_pcp_trylock(pcp))
 		return 0;
 
-	head = raw_cpu_read(cache->head);
-	n = min_t(size_t, n, raw_cpu_read(cache->room));
+	head = raw_cpu_read(pcp->head);
+	n = min_t(size_t, n, raw_cpu_read(pcp->room));
 	end = objects + n;
 	for (i = -n; i; i++) {
 		void *object = end[i];
 
 		/* Another object on the same page needs no lookup. */
 		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
-			page = kpool_local_page(object);
-			if (!page || kpool_page_cache(page) != cache)
+			page = kpool_local_page(object, &kpool_page_kinds.plain);
+			if (!page || kpool_page_pcp(page) != pcp)
 				break;
 			known = negated_page(object);
 		}
 		if (unlikely(object == head))
 			break;
-		kpool_small_poison(page, object);
+		kpool_poison_small(page, object);
 		__kpool_link_write(&map, object, head);
 		head = object;
 	}
-	raw_cpu_write(cache->head, head);
+	raw_cpu_write(pcp->head, head);
 	OPTIMIZER_HIDE_VAR(i);	/* or the sum is made in every round */
 	n += i;
-	raw_cpu_sub(cache->room, n);
-	__kpool_cache_leave(cache);
+	raw_cpu_sub(pcp->room, n);
+	__kpool_pcp_unlock(pcp);
 	return n;
 }
 
@@ -110,7 +113,7 @@ static size_t prepare_run(size_t size, bool clear, size_t n, void **objects)
 	size_t i;
 
 	for (i = 0; i < n && objects[i]; i++)
-		kpool_small_prepare(objects[i], size, clear);
+		kpool_class_prepare(objects[i], size, clear);
 	return i;
 }
 
@@ -133,15 +136,15 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 			return true;
 
 		popped = 0;
-		if (kpool_cacheable(pool, size, gfp))
-			popped = pop_run(kpool_cache_of(pool, size), n - done, out + done);
+		if (kpool_class_serves(pool, size, gfp))
+			popped = pop_run(kpool_class_pcp(pool, size), n - done, out + done);
 		if (done + popped < n)
 			out[done + popped] = NULL;
 	}
 	/* What the call took must not stay charged. */
 	free_rest(done, out, caller);
 	if (done)
-		kpool_release(pool);
+		kpool_flush(pool);
 	return false;
 }
 
@@ -150,8 +153,8 @@ bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void
 	size_t popped = 0;
 
 	kpool_might_alloc(gfp);
-	if (likely(kpool_cacheable(pool, size, gfp)))
-		popped = pop_run(kpool_cache_of(pool, size), n, out);
+	if (likely(kpool_class_serves(pool, size, gfp)))
+		popped = pop_run(kpool_class_pcp(pool, size), n, out);
 
 	if (unlikely(popped != n))
 		out[popped] = NULL;

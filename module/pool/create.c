@@ -1,70 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * kpool: pools and arenas for kernel modules. This file creates and destroys
- * pools, and loads and unloads the module; docs/design.md describes the rest.
+ * Creating and destroying pools.
  *
  * A pool that is destroyed with memory still live is retired: it loses its name
  * and keeps its structures, so that what is live can still be freed. Each later
  * create or destroy releases the retired pools that have emptied.
  */
 #include <linux/device.h>
-#include <linux/module.h>
 
-#include "debug/callsite.h"
-#include "debug/debugfs.h"
-#include "pool/hotplug.h"
-#include "pool/name.h"
-#include "pool/alloc.h"
+#include "pool/create.h"
+#include "pool/debug.h"
 #include "pool/reclaim.h"
-#include "pool/setup.h"
-#include "pool/shrinker.h"
 
 static struct kpool default_pool;
 
 struct kpool *const kpool_default = &default_pool;
 EXPORT_SYMBOL_GPL(kpool_default);
 
-static struct kpool_registry registry = {
-	.lock = __MUTEX_INITIALIZER(registry.lock),
-	.pools = LIST_HEAD_INIT(registry.pools),
-};
+DEFINE_MUTEX(kpool_pools_lock);
+LIST_HEAD(kpool_pools);
+static LIST_HEAD(retired);		/* kpool_pools_lock */
+static unsigned int nr_debug_pools;	/* on either list; kpool_pools_lock */
 
-static LIST_HEAD(retired);	/* @registry.lock */
-
-static void release(struct work_struct *work)
+/* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
+static void count_debug_pools(int change)
 {
-	struct kpool *pool = container_of(to_rcu_work(work), struct kpool, release);
+	struct kpool *pool;
+
+	nr_debug_pools += change;
+	list_for_each_entry(pool, &kpool_pools, list)
+		assign_bit(KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
+}
+
+static void release_work_fn(struct work_struct *work)
+{
+	struct kpool *pool = container_of(to_rcu_work(work), struct kpool, release_work);
 
 	kpool_teardown(pool);
 	if (pool != kpool_default)
 		kfree(pool);
 }
 
-static void forget(struct kpool *pool)
+/* Free the structures of a retired pool. */
+static void release(struct kpool *pool)
 {
 	list_del(&pool->list);
 	kpool_hotplug_remove(pool);
-	/* An arena that outlived the pool may have grown, and set these going again. */
-	cancel_delayed_work_sync(&pool->trim);
-	kpool_release_wait(pool);
+	/* An arena that outlived the pool may have grown, and queued these works again. */
+	cancel_delayed_work_sync(&pool->trim_work);
+	kpool_flush_wait(pool);
 	if (pool->debug)
-		static_branch_dec(&__kpool_debugging);
+		count_debug_pools(-1);
 
-	/* Whoever freed its last object may still be on the way out. */
-	INIT_RCU_WORK(&pool->release, release);
-	queue_rcu_work(kpool_wq, &pool->release);
+	/* Whoever freed its last object may not have returned yet, and is within RCU. */
+	INIT_RCU_WORK(&pool->release_work, release_work_fn);
+	queue_rcu_work(kpool_wq, &pool->release_work);
 }
 
-static void reap(void)
+static void release_emptied(void)
 {
 	struct kpool *pool, *next;
 
-	lockdep_assert_held(&registry.lock);
+	lockdep_assert_held(&kpool_pools_lock);
 	list_for_each_entry_safe(pool, next, &retired, list) {
 		if (kpool_held(pool))
 			kpool_shrink(pool);
 		if (!kpool_held(pool))
-			forget(pool);
+			release(pool);
 	}
 }
 
@@ -72,11 +74,11 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 {
 	int err;
 
-	guard(mutex)(&registry.lock);
-	reap();
+	guard(mutex)(&kpool_pools_lock);
+	release_emptied();
 
 	kpool_name_claim(pool, name);
-	if (kpool_name_debugged(name) || kpool_name_debugged(pool->name))
+	if (kpool_name_wants_debug(name) || kpool_name_wants_debug(pool->name))
 		options.flags |= KPOOL_DEBUG;
 	err = kpool_setup(pool, &options);
 	if (err)
@@ -88,9 +90,10 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	if (err)
 		goto remove_hotplug;
 
+	assign_bit(KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
+	list_add_tail(&pool->list, &kpool_pools);
 	if (pool->debug)
-		static_branch_inc(&__kpool_debugging);
-	list_add_tail(&pool->list, &registry.pools);
+		count_debug_pools(1);
 	kpool_debugfs_add(pool);
 	return 0;
 
@@ -105,9 +108,7 @@ release_name:
 
 static void report_live(struct kpool *pool)
 {
-	struct kpool_caller *callers;
 	struct kpool_stats stats;
-	size_t i, count;
 
 	kpool_get_stats(pool, &stats);
 	if (!stats.objects && !stats.arena_blocks)
@@ -116,11 +117,8 @@ static void report_live(struct kpool *pool)
 	       pool->name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
 	       stats.arena_bytes);
 
-	callers = pool->debug ? kpool_callers(pool->debug, &count) : NULL;
-	for (i = 0; callers && i < count; i++)
-		pr_err("kpool: %s: leaked %lu bytes in %lu objects, allocated by %s\n", pool->name,
-		       callers[i].bytes, callers[i].objects, callers[i].name);
-	kvfree(callers);
+	if (pool->debug)
+		kpool_debug_report_leaks(pool);
 }
 
 static void stop(struct kpool *pool)
@@ -131,10 +129,10 @@ static void stop(struct kpool *pool)
 	kpool_shrink(pool);
 	report_live(pool);
 
-	guard(mutex)(&registry.lock);
+	guard(mutex)(&kpool_pools_lock);
 	kpool_name_release(pool);
 	list_move(&pool->list, &retired);
-	reap();
+	release_emptied();
 }
 
 static bool options_valid(const char *name, const struct kpool_options *options)
@@ -202,62 +200,26 @@ struct kpool *devm_kpool_create(struct device *dev, const char *name,
 }
 EXPORT_SYMBOL_GPL(devm_kpool_create);
 
-static int __init kpool_init(void)
+int kpool_pools_init(void)
 {
-	int err;
-
-	kpool_class_init();
-	err = kpool_map_init();
-	if (err)
-		return err;
-	err = kpool_block_init();
-	if (err)
-		goto exit_map;
-	err = kpool_hotplug_init();
-	if (err)
-		goto exit_block;
-	kpool_debugfs_init(&registry);
-	err = start(kpool_default, "default", (struct kpool_options){});
-	if (err)
-		goto exit_debugfs;
-	return 0;
-
-exit_debugfs:
-	kpool_debugfs_exit();
-	kpool_hotplug_exit();
-exit_block:
-	kpool_block_exit();
-exit_map:
-	kpool_map_exit();
-	return err;
+	return start(kpool_default, "default", (struct kpool_options){});
 }
-module_init(kpool_init);
 
-/* Every consumer is gone by now, and any pool that is left was forgotten. */
-static void __exit kpool_exit(void)
+/* Every consumer is gone by now, so any pool that is left is one that it forgot. */
+void kpool_pools_exit(void)
 {
 	struct kpool *pool, *next;
 
-	list_for_each_entry_safe(pool, next, &registry.pools, list) {
+	list_for_each_entry_safe(pool, next, &kpool_pools, list) {
 		if (pool != kpool_default)
 			pr_err("kpool: %s: was never destroyed\n", pool->name);
 		stop(pool);
 	}
-	kpool_debugfs_exit();
 
 	/* Something may still point to leaked memory, so it is not given back. */
 	list_for_each_entry_safe(pool, next, &retired, list) {
 		pr_err("kpool: %s: %zu bytes are lost at unload\n", pool->name, kpool_held(pool));
-		forget(pool);
+		release(pool);
 	}
-
 	rcu_barrier();
-	kpool_hotplug_exit();
-	kpool_block_exit();
-	kpool_map_exit();
 }
-module_exit(kpool_exit);
-
-MODULE_DESCRIPTION("Pools and arenas for other modules to allocate from");
-MODULE_LICENSE("GPL");
-MODULE_VERSION(KPOOL_VERSION_STRING);

@@ -2,9 +2,10 @@
 /* Taking back what an offline CPU had cached. */
 #include <linux/cpuhotplug.h>
 
-#include "pool/hotplug.h"
-#include "cache/pcp.h"
+#include "cache/cache.h"
 #include "cache/idle.h"
+#include "cache/pcp.h"
+#include "pool/create.h"
 
 /* The kernel has few of these, so all pools share one. */
 static enum cpuhp_state state;
@@ -12,11 +13,12 @@ static enum cpuhp_state state;
 static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 {
 	struct kpool *pool = hlist_entry(node, struct kpool, hotplug);
+	struct kpool_cache *cache;
 
-	mutex_lock(&pool->drain_lock);
-	kpool_small_drain_dead(pool, cpu);
-	kpool_spare_drain_dead(pool, cpu);
-	mutex_unlock(&pool->drain_lock);
+	guard(mutex)(&pool->flush_lock);
+	kpool_for_each_cache(cache, pool)
+		kpool_pcp_drain_dead(cache, cpu);
+	kpool_idle_drain_dead(pool, cpu);
 	return 0;
 }
 

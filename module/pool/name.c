@@ -2,10 +2,11 @@
 /* Pools' names: which are valid, which are taken, and which the operator wants debugged. */
 #include <linux/ctype.h>
 #include <linux/glob.h>
+#include <linux/hashtable.h>
 #include <linux/moduleparam.h>
 #include <linux/stringhash.h>
 
-#include "pool/name.h"
+#include "pool/create.h"
 
 static DEFINE_HASHTABLE(names, 8);
 
@@ -40,7 +41,7 @@ static const char *fault_of(const char *name, size_t length)
 	return NULL;
 }
 
-/* Logs the cause if it is not. */
+/* If @name is not valid, this logs why. */
 bool kpool_name_valid(const char *name)
 {
 	size_t length = name ? strnlen(name, KPOOL_NAME_MAX + 1) : 0;
@@ -91,7 +92,7 @@ static bool matches(const char *pattern, const char *name)
 	return !strcmp(pattern, name) || !strcmp(pattern, "*");
 }
 
-bool kpool_name_debugged(const char *name)
+bool kpool_name_wants_debug(const char *name)
 {
 	char patterns[sizeof(debug)], *rest = patterns, *pattern;
 

@@ -1,41 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Resizing an object, within a level or from one to the other. */
-#include "debug/guard.h"
-#include "pool/large.h"
-#include "pool/alloc.h"
+/* Resizing an object, where it is or by moving it. */
+#include "block/lookup.h"
+#include "cache/class.h"
+#include "pool/debug.h"
+#include "pool/route.h"
 
+/* The object that is to be resized. */
 struct kpool_old {
 	struct kpool *pool;
 	size_t capacity;
 	bool may_stay;		/* it can serve the request where it is */
 	bool should_stay;	/* and a new object would be no better */
+	bool in_class;		/* it is in the class of the new size */
 };
 
 /* Find out what @p is. False, after a report, if it is not a live object of @pool. */
 static bool examine(struct kpool *pool, void *p, const struct kpool_request *req,
 		    struct kpool_old *old)
 {
-	struct page *page = kpool_small_page(p);
 	bool aligned = IS_ALIGNED((unsigned long)p, req->align);
-	struct kpool_label label;
+	struct kpool_block_info info;
 	int err = 0;
 
-	if (page) {
-		struct kpool_bin *bin = kpool_page_block(page)->bin;
-
-		old->pool = bin->pool;
-		old->capacity = kpool_classes[bin->class].size;
+	switch (kpool_lookup(p, &info)) {
+	case KPOOL_ADDRESS_SMALL:
+		old->pool = info.bin->cache->pool;
+		old->capacity = info.bin->cache->stride;
 		old->may_stay = req->size <= old->capacity && aligned &&
 				!(req->gfp & __KPOOL_UNCACHED_GFP);
-		old->should_stay = old->may_stay && kpool_class_of(req->size) == bin->class;
-	} else if (kpool_large_read(p, &label)) {
-		old->pool = label.owner;
-		old->capacity = label.capacity;
-		old->may_stay = req->size <= old->capacity && aligned &&
-				kpool_node_suits(p, req->gfp);
-		old->should_stay = old->may_stay && !kpool_cacheable(pool, req->size, req->gfp) &&
-				   kpool_block_cost(req->size, req->align) >= label.held;
-	} else {
+		old->in_class = old->may_stay && kpool_class_size(req->size) == old->capacity;
+		old->should_stay = old->in_class;
+		break;
+	case KPOOL_ADDRESS_LARGE:
+		old->pool = info.owner;
+		old->capacity = info.capacity;
+		old->may_stay = req->size <= old->capacity && aligned && kpool_node_suits(req, p);
+		old->should_stay = old->may_stay &&
+				   !kpool_class_serves(pool, req->size, req->gfp) &&
+				   kpool_raw_cost(req->size, req->align) >= info.held;
+		break;
+	default:
 		/* A guarded object always moves, which exposes stale pointers to it. */
 		err = kpool_guard_find(p, &old->pool, &old->capacity, req->caller);
 	}
@@ -48,17 +52,16 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 	return !err && old->pool == pool;
 }
 
-static void *stay(void *p, const struct kpool_request *req, const struct kpool_old *old)
+static void *resize_in_place(void *p, const struct kpool_request *req, const struct kpool_old *old)
 {
-	/* The size no longer leads a sized free to this object's list. */
-	if (!old->should_stay || !kpool_small_page(p))
-		kpool_large_sized(old->pool, req->size);
+	if (!old->in_class)
+		kpool_note_misplaced(old->pool, req->size);
 
 	/* If it grows again, what it grows into must be clear. */
 	kpool_unpoison(p, old->capacity);
 	if (want_init_on_alloc(req->gfp) || want_init_on_free())
 		memset(p + req->size, 0, old->capacity - req->size);
-	kpool_expose(p, req->size, old->capacity);
+	kpool_unpoison_only(p, req->size, old->capacity);
 	return p;
 }
 
@@ -79,17 +82,17 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 	if (!kpool_admit(pool, &req))
 		return NULL;
 	if (!examine(pool, p, &req, &old)) {
-		kpool_failed(pool, &req, true);
+		kpool_count_failure(pool, &req, true);
 		return NULL;
 	}
 
 	if (old.should_stay)
-		return stay(p, &req, &old);
+		return resize_in_place(p, &req, &old);
 
 	/* To save memory by moving is not worth a call to the handler, or a failure. */
-	moved = old.may_stay ? kpool_attempt(pool, &req) : kpool_serve(pool, &req);
+	moved = old.may_stay ? kpool_try_object(pool, &req) : kpool_get_object(pool, &req);
 	if (!moved)
-		return old.may_stay ? stay(p, &req, &old) : NULL;
+		return old.may_stay ? resize_in_place(p, &req, &old) : NULL;
 
 	kpool_unpoison(p, old.capacity);
 	memcpy(moved, p, min(size, old.capacity));
@@ -97,3 +100,9 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 	return moved;
 }
 EXPORT_SYMBOL_GPL(kpool_realloc);
+
+/* Resize an arena's allocation in place, if it is a guarded object and its block has the room. */
+bool kpool_resize_guarded(struct kpool *pool, const void *p, size_t size, unsigned long caller)
+{
+	return pool->debug && kpool_guard_resize(p, size, caller);
+}

@@ -1,33 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * What happens around an attempt to allocate. The layers below only fail:
- *
- *	if (!kpool_admit(pool, &req))
- *		return NULL;
- *	do
- *		p = attempt(pool, &req);
- *	while (!p && kpool_retry(pool, &req));
- */
-#ifndef KPOOL_RECLAIM_H
-#define KPOOL_RECLAIM_H
+/* Giving memory back to the kernel, and finding some for a request that was refused. */
+#ifndef KPOOL_POOL_RECLAIM_H
+#define KPOOL_POOL_RECLAIM_H
 
-#include "types.h"
+#include "block/block.h"
 
-bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req);
+/* What an emptied pool may keep for each CPU. */
+#define KPOOL_KEEP_PER_CPU	SZ_2M
 
-/* False, with the failure counted, if @req is invalid or chosen to fail. */
-static inline bool kpool_admit(struct kpool *pool, const struct kpool_request *req)
-{
-	if (unlikely(req->size > INT_MAX || (req->asked & GFP_ZONEMASK) || pool->debug))
-		return kpool_admit_slow(pool, req);
-	return true;
-}
-
-bool kpool_retry(struct kpool *pool, struct kpool_request *req);
-void kpool_release_idle(struct kpool *pool);
-void kpool_release(struct kpool *pool);
-void kpool_release_wait(struct kpool *pool);
+void kpool_free_idle_blocks(struct kpool *pool);
+void kpool_flush(struct kpool *pool);
+void kpool_flush_wait(struct kpool *pool);
 void kpool_drain_work(struct work_struct *work);
+bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 int kpool_change_limit(struct kpool *pool, size_t limit);
 
-#endif /* KPOOL_RECLAIM_H */
+/* Have shrinker.c look at a pool that has grown large enough to keep more than it may. */
+static inline void kpool_schedule_trim(struct kpool *pool)
+{
+	if (kpool_held(pool) > KPOOL_KEEP_PER_CPU && !delayed_work_pending(&pool->trim_work))
+		queue_delayed_work(kpool_wq, &pool->trim_work, HZ);
+}
+
+#endif /* KPOOL_POOL_RECLAIM_H */

@@ -1,85 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A pool's own structures: fixed, per-CPU and per-node. None of them is charged to it. */
-#include "cache/bin.h"
-#include "debug/callsite.h"
+/* A pool's own structures, which it is not charged for: per-CPU, per-node and size classes. */
+#include "cache/cache.h"
+#include "cache/class.h"
+#include "cache/pcp.h"
+#include "pool/create.h"
+#include "pool/debug.h"
 #include "pool/reclaim.h"
-#include "pool/setup.h"
 
-/* Releasing idle blocks may happen in an interrupt, so their number must stop growing. */
+/* Idle blocks may all be freed in an interrupt, so their allowance stops growing with the CPUs. */
 #define KPOOL_IDLE_SHARES	16U
 
-static int setup_cpus(struct kpool *pool)
+/*
+ * Inline code does not compare its size with max_small. So if that is below
+ * __KPOOL_INLINE_MAX, it is given extra lists that stay empty and without room,
+ * and always goes on to call the function.
+ */
+static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 {
-	unsigned int class;
+	unsigned int i, extra = pool->max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
+	struct kpool_cpu *cpu = NULL;
 	int id;
 
-	pool->cpus = __alloc_percpu(struct_size((struct kpool_cpu *)NULL, caches, pool->nr_classes),
-				    __alignof__(struct kpool_cpu));
+	pool->cpus = __alloc_percpu(struct_size(cpu, class_pcp, nr_classes + extra),
+				    __alignof__(*cpu));
 	if (!pool->cpus)
 		return -ENOMEM;
-	pool->caches = &pool->cpus->caches[0];
-	pool->lists.alloc = pool->max_small >= __KPOOL_INLINE_MAX ? pool->caches : kpool_closed;
-	pool->lists.free = pool->sized_max >= __KPOOL_INLINE_MAX ? pool->caches : kpool_closed;
+	pool->class_pcp = &pool->cpus->class_pcp[0];
+	pool->head.inline_pcp = pool->class_pcp + (extra ? nr_classes : 0);
+	for (i = 0; i < extra; i++)
+		kpool_pcp_init(pool->head.inline_pcp + i);
 
 	for_each_possible_cpu(id) {
-		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
-
+		cpu = per_cpu_ptr(pool->cpus, id);
 		cpu->pool = pool;
-		INIT_WORK(&cpu->drain, kpool_drain_work);
-		for (class = 0; class < pool->nr_classes; class++) {
-			cpu->caches[class].head = __kpool_map.end;
-			cpu->caches[class].remote = __kpool_map.end;
-		}
+		INIT_WORK(&cpu->drain_work, kpool_drain_work);
 	}
 	return 0;
 }
 
-static void free_nodes(struct kpool *pool)
-{
-	int id;
-
-	for_each_node(id)
-		kfree(pool->nodes[id]);
-	kfree(pool->nodes);
-}
-
 static int setup_nodes(struct kpool *pool)
 {
-	struct kpool_node *node;
-	unsigned int class;
 	int id;
 
 	pool->nodes = kcalloc(nr_node_ids, sizeof(*pool->nodes), GFP_KERNEL);
 	if (!pool->nodes)
 		return -ENOMEM;
-
 	for_each_node(id) {
-		node = kzalloc_node(struct_size(node, bins, pool->nr_classes), GFP_KERNEL,
-				    node_state(id, N_MEMORY) ? id : NUMA_NO_NODE);
-		if (!node) {
-			free_nodes(pool);
-			return -ENOMEM;
-		}
-		pool->nodes[id] = node;
-		spin_lock_init(&node->lock);
-		INIT_LIST_HEAD(&node->spare_pages);
-		INIT_LIST_HEAD(&node->spare_runs);
-		for (class = 0; class < pool->nr_classes; class++)
-			kpool_bin_init(pool, id, class);
+		spin_lock_init(&pool->nodes[id].lock);
+		INIT_LIST_HEAD(&pool->nodes[id].idle_pages);
+		INIT_LIST_HEAD(&pool->nodes[id].idle_runs);
 	}
 	return 0;
 }
 
-static int setup_debug(struct kpool *pool)
+static int setup_classes(struct kpool *pool, unsigned int nr_classes)
 {
-	struct kpool_debug *debug = kzalloc(sizeof(*debug), GFP_KERNEL);
+	unsigned int i;
 
-	if (!debug)
-		return -ENOMEM;
-	spin_lock_init(&debug->lock);
-	INIT_LIST_HEAD(&debug->quarantine);
-	hash_init(debug->sites);
-	pool->debug = debug;
+	for (i = 0; i < nr_classes; i++) {
+		pool->classes[i] = kpool_cache_new(pool, kpool_class_sizes[i], pool->class_pcp + i);
+		if (!pool->classes[i])
+			return -ENOMEM;
+		list_add_tail(&pool->classes[i]->list, &pool->caches);
+	}
 	return 0;
 }
 
@@ -87,49 +70,45 @@ static int setup_debug(struct kpool *pool)
 int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 {
 	bool debug = options->flags & KPOOL_DEBUG;
+	unsigned int nr_classes = 0;
 	int err;
 
 	if (!debug && !KPOOL_TAGGED_KASAN) {
 		pool->max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
-		pool->nr_classes = kpool_class_of(pool->max_small) + 1;
-		pool->sized_max = __kpool_map.fast_span ? pool->max_small : 0;
+		nr_classes = kpool_class_of(pool->max_small) + 1;
 	}
+	if (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED)
+		__set_bit(KPOOL_CARE_KERNEL, &pool->head.careful);
 	pool->limit = options->limit;
-	pool->idle_max = KPOOL_CPU_BUDGET * min(num_online_cpus() + 1, KPOOL_IDLE_SHARES);
+	pool->idle_max = KPOOL_PCP_BUDGET * min(num_online_cpus() + 1, KPOOL_IDLE_SHARES);
+	INIT_LIST_HEAD(&pool->caches);
 	mutex_init(&pool->limit_lock);
-	mutex_init(&pool->drain_lock);
+	mutex_init(&pool->flush_lock);
 	ratelimit_default_init(&pool->misuse_rate);
 
 	err = init_srcu_struct(&pool->handler_srcu);
 	if (err)
 		return err;
-	err = setup_cpus(pool);
+	err = setup_cpus(pool, nr_classes) ?: setup_nodes(pool) ?: setup_classes(pool, nr_classes);
+	if (!err && debug) {
+		pool->debug = kpool_debug_new();
+		err = pool->debug ? 0 : -ENOMEM;
+	}
 	if (err)
-		goto cleanup_srcu;
-	err = setup_nodes(pool);
-	if (err)
-		goto free_cpus;
-	err = debug ? setup_debug(pool) : 0;
-	if (err)
-		goto free_nodes;
-	return 0;
-
-free_nodes:
-	free_nodes(pool);
-free_cpus:
-	free_percpu(pool->cpus);
-cleanup_srcu:
-	cleanup_srcu_struct(&pool->handler_srcu);
+		kpool_teardown(pool);
 	return err;
 }
 
+/* Free as much as kpool_setup() has made. */
 void kpool_teardown(struct kpool *pool)
 {
-	if (pool->debug) {
-		kpool_sites_free(pool->debug);
-		kfree(pool->debug);
-	}
-	free_nodes(pool);
+	struct kpool_cache *cache, *next;
+
+	if (pool->debug)
+		kpool_debug_free(pool->debug);
+	list_for_each_entry_safe(cache, next, &pool->caches, list)
+		kvfree(cache);
+	kfree(pool->nodes);
 	free_percpu(pool->cpus);
 	cleanup_srcu_struct(&pool->handler_srcu);
 }

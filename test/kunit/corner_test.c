@@ -143,11 +143,11 @@ static void refused_request_sets_no_peak_for_another_cpu(struct kunit *test)
 	KUNIT_EXPECT_LE(test, STAT(peak.pool, bytes_peak), RACERS * 2 * PAGE_SIZE);
 }
 
-/* An interrupt that finds its list busy frees straight to the block, and writes no link. */
+/* An interrupt that finds its list locked frees straight to the block, and writes no link. */
 static void init_on_free_clears_the_first_word_too(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
-	struct __kpool_cache __percpu *list = ((struct __kpool_inline *)pool)->alloc + 63 / 8;
+	struct __kpool_pcp __percpu *list = ((struct __kpool_head *)pool)->inline_pcp + 63 / 8;
 	struct hoard rest_of_block = {};
 	unsigned int i;
 	void *p;
@@ -157,9 +157,9 @@ static void init_on_free_clears_the_first_word_too(struct kunit *test)
 	p = opaque_ptr(memset(must_alloc(test, pool, 64), 0x5a, 64));
 	hoard_add(&rest_of_block, pool, 64, PAGE_SIZE / 64);
 
-	this_cpu_write(list->busy, 1);
+	this_cpu_write(list->locked, 1);
 	kpool_free(p);
-	this_cpu_write(list->busy, 0);
+	this_cpu_write(list->locked, 0);
 
 	for (i = 0; i < 64; i++)
 		KUNIT_EXPECT_EQ(test, peek(p + i), 0);

@@ -6,6 +6,8 @@ sh -e /covered.sh
 mkdir /tmp/gcda
 # debugfs gives these files no size, so tar cannot read them in place.
 find /sys/kernel/debug/gcov -name '*.gcda' | while read -r file; do
-	cat "$file" >"/tmp/gcda/${file##*/}"
+	copy=/tmp/gcda/${file##*/module/}
+	mkdir -p "${copy%/*}"
+	cat "$file" >"$copy"
 done
 tar -czC /tmp/gcda . | base64 >/dev/ttyS1

@@ -41,14 +41,14 @@ restore
 { stress --icount && stress; } >&2 || die "the stress fails with no race planted"
 
 # shellcheck disable=SC2016 # these are Perl's variables
-mutant busy_flag_cleared_one_store_early include/kpool/internal/pcp.h \
-	's/(\traw_cpu_dec\(cache->room\);\n)\t__kpool_cache_leave\(cache\);/
-	   barrier(); raw_cpu_write(cache->busy, 0); barrier(); $1 preempt_enable();/' --icount
+mutant lock_flag_cleared_one_store_early include/kpool/internal/pcp.h \
+	's/(\traw_cpu_dec\(pcp->room\);\n)\t__kpool_pcp_unlock\(pcp\);/
+	   barrier(); raw_cpu_write(pcp->locked, 0); barrier(); $1 preempt_enable();/' --icount
 
 # Interrupts stay masked, so only another CPU can get in.
 # shellcheck disable=SC2016
 mutant dropped_lock module/cache/bin.c \
-	's/(void\ kpool_bin_put\(.*?) spin_lock_irqsave\(&bin->lock,\ flags\)
+	's/(void\ kpool_bins_put\(.*?) spin_lock_irqsave\(&bin->lock,\ flags\)
 	   (.*?) spin_unlock_irqrestore\(&bin->lock,\ flags\)
 	  /$1local_irq_save(flags)$2local_irq_restore(flags)/sx'
 exit $status

@@ -5,29 +5,24 @@
  * instead, write (kpool_alloc)(...) or (kpool_free_sized)(...). Nothing else
  * here is for consumers.
  */
-#ifndef _KPOOL_INLINE_H
-#define _KPOOL_INLINE_H
+#ifndef _KPOOL_INTERNAL_INLINE_H
+#define _KPOOL_INTERNAL_INLINE_H
 
 #include <kpool/internal/pcp.h>
-#include <linux/jump_label.h>
 #include <linux/mm.h>
 
 #define __KPOOL_INLINE_MAX	128
 
-/* Flags that no cached object can be known to meet. */
+/* Flags that an object on a free list cannot be known to meet. */
 #define __KPOOL_UNCACHED_GFP	(__GFP_ACCOUNT | __GFP_THISNODE | GFP_ZONEMASK)
 
-/*
- * The start of every pool. Where inline code must not serve the pool, these
- * point to lists that are always busy.
- */
-struct __kpool_inline {
-	struct __kpool_cache __percpu *alloc;
-	struct __kpool_cache __percpu *free;
+/* The first member of every pool: what inline code reads of it. */
+struct __kpool_head {
+	/* A list for each multiple of 8 up to __KPOOL_INLINE_MAX. */
+	struct __kpool_pcp __percpu *inline_pcp;
+	/* Not 0 if a sized free must look the address up, instead of trusting the size. */
+	unsigned long careful;
 };
-
-/* On while there is a debug pool, whose objects a sized free must not take on trust. */
-DECLARE_STATIC_KEY_FALSE(__kpool_debugging);
 
 /* Whether the kernel has checks that use an object's size. */
 #define __KPOOL_BOUNDS	(IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
@@ -42,7 +37,7 @@ void *__kpool_bounded(void *object, size_t size) __realloc_size(2);
 static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *pool, size_t size,
 								  gfp_t gfp)
 {
-	const struct __kpool_inline *lists = (const struct __kpool_inline *)pool;
+	const struct __kpool_head *head = (const struct __kpool_head *)pool;
 	u64 *object;
 	size_t i;
 
@@ -50,11 +45,11 @@ static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *
 	    (gfp & __KPOOL_UNCACHED_GFP))
 		return kpool_alloc(pool, size, gfp);
 
-	object = __kpool_cache_pop(lists->alloc + (size - 1) / 8);
+	object = __kpool_pcp_pop(head->inline_pcp + (size - 1) / 8);
 	if (unlikely(!object))
 		return kpool_alloc(pool, size, gfp);
 
-	/* The link would give the secret away, so it always goes. */
+	/* The link would give the secret away, so it is cleared whatever the flags. */
 	WRITE_ONCE(object[0], 0);
 	if (want_init_on_alloc(gfp)) {
 #pragma GCC unroll 16
@@ -70,15 +65,16 @@ static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *
 static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const void *p,
 						      size_t size)
 {
-	const struct __kpool_inline *lists = (const struct __kpool_inline *)pool;
+	const struct __kpool_head *head = (const struct __kpool_head *)pool;
 
+	/* What made @careful matter for @p happened before the caller was given @p. */
 	if (!__kpool_inline_size(size) || unlikely(ZERO_OR_NULL_PTR(p)) ||
-	    static_branch_unlikely(&__kpool_debugging) ||
-	    unlikely(!__kpool_cache_push(READ_ONCE(lists->free) + (size - 1) / 8, (void *)p)))
+	    unlikely(data_race(head->careful)) ||
+	    unlikely(!__kpool_pcp_push(head->inline_pcp + (size - 1) / 8, (void *)p)))
 		kpool_free_sized(pool, p, size);
 }
 
 #define kpool_alloc(pool, size, gfp)	__kpool_alloc_inline(pool, size, gfp)
 #define kpool_free_sized(pool, p, size)	__kpool_free_sized_inline(pool, p, size)
 
-#endif /* _KPOOL_INLINE_H */
+#endif /* _KPOOL_INTERNAL_INLINE_H */

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The fast paths: one CPU's list of one class. Nothing here is for consumers to
- * call. It is in their sight so that a constant size can be served inline.
+ * Per-CPU free lists (pcp). Nothing here is for consumers to call. It is in
+ * their sight so that an allocation can be served inline.
  *
- * A CPU changes its list in a section, with preemption off and the busy flag
- * set. That takes no atomic instruction and masks no interrupt. An interrupt
- * that finds the flag set leaves the list alone and goes to the shared lists.
- * One that arrives between the test and the set has come and gone before the
- * section reads anything, and leaves the flag clear.
+ * A CPU locks its own list by turning preemption off and setting a flag. That
+ * takes no atomic instruction and masks no interrupt. An interrupt that finds
+ * the flag set leaves the list alone, and goes to the cache's shared bins. One
+ * that arrives between the test and the set has finished before the interrupted
+ * code reads the list, and leaves the flag clear.
  */
-#ifndef _KPOOL_CACHE_H
-#define _KPOOL_CACHE_H
+#ifndef _KPOOL_INTERNAL_PCP_H
+#define _KPOOL_INTERNAL_PCP_H
 
 #include <linux/compiler.h>
 #include <linux/percpu.h>
@@ -20,20 +20,20 @@
 #define __KPOOL_CHECKED	(IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KMSAN) || \
 			 IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || IS_ENABLED(CONFIG_LOCKDEP))
 
-/* Its CPU alone changes it, in a section; others may read it for the statistics. */
-struct __kpool_cache {
-	void *head;		/* a list that ends at __kpool_map.end */
-	unsigned int room;	/* @cap less the length of the list */
-	u8 busy;
-	u16 cap;
-	void *remote;		/* other nodes' objects, on their way home */
+/* One CPU's free objects of one cache. Only that CPU changes it; others read it for statistics. */
+struct __kpool_pcp {
+	void *head;		/* the list, which ends at __kpool_map.end */
+	unsigned int room;	/* @cap minus the length of the list */
+	u8 locked;
+	u16 cap;		/* the longest that the list may get */
+	void *remote;		/* freed objects of other nodes, which go back in a batch */
 	unsigned int nr_remote;
 } __aligned(32);
 
+/* The bounds of the kernel's direct map, and the secret that encodes free-list links. */
 struct __kpool_map {
 	unsigned long base;	/* start of the direct map */
-	unsigned long span;	/* all level-two memory is this near to @base; only grows */
-	unsigned long fast_span;/* the first @span, or 0 if every free needs care */
+	unsigned long span;	/* every cache's blocks end before @base + @span; only grows */
 	unsigned long key;	/* secret and odd */
 	unsigned long inverse;	/* of @key, modulo the word */
 	void *end;		/* ends every list; its own link is invalid */
@@ -43,7 +43,7 @@ extern struct __kpool_map __kpool_map;
 
 bool __kpool_link_plausible(const void *next);
 
-/* Spares a caller's test for NULL on the path that cannot give it. */
+/* Tell the compiler that @p is not NULL, so that it drops the caller's test. */
 static __always_inline void *__kpool_not_null(void *p)
 {
 	if (!p)
@@ -51,35 +51,36 @@ static __always_inline void *__kpool_not_null(void *p)
 	return p;
 }
 
-/* To KASAN a free object is poisoned, link and all. */
-static __no_kasan_or_inline unsigned long __kpool_peek(const void *p)
+/* These two reach a free object's link, which KASAN has poisoned with the rest. */
+static __no_kasan_or_inline unsigned long __kpool_read_nocheck(const void *p)
 {
 	return *(const unsigned long *)p;
 }
 
-static __no_kasan_or_inline void __kpool_poke(void *p, unsigned long word)
+static __no_kasan_or_inline void __kpool_write_nocheck(void *p, unsigned long word)
 {
 	*(unsigned long *)p = word;
 }
 
 /*
- * A link is the next object's offset, mixed with the address of the link and
- * multiplied by a secret. The multiplication carries damage to any byte into
+ * A list's entry is one word of a free object, and holds the link to the next
+ * entry: that entry's offset in the direct map, mixed with this one's address
+ * and multiplied by a secret. The multiplication carries damage to any byte into
  * the high bits, so one compare rejects nearly every link that was overwritten,
  * and the end of the list as well.
  */
-static __always_inline void __kpool_link_write(const struct __kpool_map *map, void *object,
+static __always_inline void __kpool_link_write(const struct __kpool_map *map, void *entry,
 					       const void *next)
 {
 	unsigned long offset = (unsigned long)next - map->base;
 
-	__kpool_poke(object, (offset ^ (unsigned long)object) * map->inverse);
+	__kpool_write_nocheck(entry, (offset ^ (unsigned long)entry) * map->inverse);
 }
 
-static __always_inline bool __kpool_link_read(const struct __kpool_map *map, const void *object,
+static __always_inline bool __kpool_link_read(const struct __kpool_map *map, const void *entry,
 					      void **next)
 {
-	unsigned long offset = (__kpool_peek(object) * map->key) ^ (unsigned long)object;
+	unsigned long offset = (__kpool_read_nocheck(entry) * map->key) ^ (unsigned long)entry;
 
 	/* The span grew before any object beyond it was listed. */
 	if (unlikely(offset >= data_race(map->span)))
@@ -90,61 +91,61 @@ static __always_inline bool __kpool_link_read(const struct __kpool_map *map, con
 	return BITS_PER_LONG > 32 || __kpool_link_plausible(*next);
 }
 
-/* Start a section, unless this has interrupted one. */
-static __always_inline bool __kpool_cache_enter(struct __kpool_cache __percpu *cache)
+/* Lock this CPU's list. Fails only in an interrupt that arrived while it was locked. */
+static __always_inline bool __kpool_pcp_trylock(struct __kpool_pcp __percpu *pcp)
 {
 	preempt_disable();
-	if (unlikely(raw_cpu_read(cache->busy))) {
+	if (unlikely(raw_cpu_read(pcp->locked))) {
 		preempt_enable();
 		return false;
 	}
-	raw_cpu_write(cache->busy, 1);
-	barrier();	/* an interrupt sees the flag before any change */
+	raw_cpu_write(pcp->locked, 1);
+	barrier();	/* an interrupt sees the flag before any change to the list */
 	return true;
 }
 
-static __always_inline void __kpool_cache_leave(struct __kpool_cache __percpu *cache)
+static __always_inline void __kpool_pcp_unlock(struct __kpool_pcp __percpu *pcp)
 {
-	barrier();	/* and sees every change before the flag goes */
-	raw_cpu_write(cache->busy, 0);
+	barrier();	/* an interrupt sees every change before the flag is cleared */
+	raw_cpu_write(pcp->locked, 0);
 	preempt_enable();
 }
 
-/* Returns NULL if the list is busy, empty or corrupt. */
-static __always_inline void *__kpool_cache_pop(struct __kpool_cache __percpu *cache)
+/* Take the first entry of this CPU's list. NULL if the list is locked, empty or corrupt. */
+static __always_inline void *__kpool_pcp_pop(struct __kpool_pcp __percpu *pcp)
 {
-	void *object, *next;
+	void *entry, *next;
 
-	if (!__kpool_cache_enter(cache))
+	if (!__kpool_pcp_trylock(pcp))
 		return NULL;
-	object = raw_cpu_read(cache->head);
-	if (!__kpool_link_read(&__kpool_map, object, &next)) {
-		__kpool_cache_leave(cache);
+	entry = raw_cpu_read(pcp->head);
+	if (!__kpool_link_read(&__kpool_map, entry, &next)) {
+		__kpool_pcp_unlock(pcp);
 		return NULL;
 	}
-	raw_cpu_write(cache->head, next);
-	raw_cpu_inc(cache->room);
-	__kpool_cache_leave(cache);
-	return __kpool_not_null(object);
+	raw_cpu_write(pcp->head, next);
+	raw_cpu_inc(pcp->room);
+	__kpool_pcp_unlock(pcp);
+	return __kpool_not_null(entry);
 }
 
-/* Fails if the list is busy or full, or @object was the last one pushed. */
-static __always_inline bool __kpool_cache_push(struct __kpool_cache __percpu *cache, void *object)
+/* Fails if this CPU's list is locked or full, or starts with @entry, which is a double free. */
+static __always_inline bool __kpool_pcp_push(struct __kpool_pcp __percpu *pcp, void *entry)
 {
 	void *head;
 
-	if (!__kpool_cache_enter(cache))
+	if (!__kpool_pcp_trylock(pcp))
 		return false;
-	head = raw_cpu_read(cache->head);
-	if (unlikely(head == object || !raw_cpu_read(cache->room))) {
-		__kpool_cache_leave(cache);
+	head = raw_cpu_read(pcp->head);
+	if (unlikely(head == entry || !raw_cpu_read(pcp->room))) {
+		__kpool_pcp_unlock(pcp);
 		return false;
 	}
-	__kpool_link_write(&__kpool_map, object, head);
-	raw_cpu_write(cache->head, object);
-	raw_cpu_dec(cache->room);
-	__kpool_cache_leave(cache);
+	__kpool_link_write(&__kpool_map, entry, head);
+	raw_cpu_write(pcp->head, entry);
+	raw_cpu_dec(pcp->room);
+	__kpool_pcp_unlock(pcp);
 	return true;
 }
 
-#endif /* _KPOOL_CACHE_H */
+#endif /* _KPOOL_INTERNAL_PCP_H */

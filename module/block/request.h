@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A request for memory: its node, and the flags for each kind of attempt at it. */
+#ifndef KPOOL_BLOCK_REQUEST_H
+#define KPOOL_BLOCK_REQUEST_H
+
+#include "types.h"
+
+/* One call to an allocation function, on its way down the layers. */
+struct kpool_request {
+	size_t size;
+	size_t align;
+	unsigned long caller;
+	gfp_t caller_gfp;
+	gfp_t gfp;		/* for this attempt; kpool_retry() adds __GFP_NOFAIL last */
+	int node;		/* where the memory must be, or NUMA_NO_NODE */
+	unsigned int retries;
+	bool over_limit;	/* the limit, and not the kernel, refused the latest attempt */
+};
+
+static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,
+							  unsigned long caller)
+{
+	return (struct kpool_request){
+		.size = size,
+		.align = align,
+		.caller = caller,
+		.caller_gfp = gfp,
+		.gfp = gfp & ~(__GFP_NOFAIL | __GFP_COMP),
+		.node = unlikely(gfp & __GFP_THISNODE) ? numa_mem_id() : NUMA_NO_NODE,
+	};
+}
+
+/* The alignment of an object of @size: the largest power of two that divides it, from 8 to 64. */
+static inline size_t kpool_align_of(size_t size)
+{
+	size |= KPOOL_MAX_ALIGN;
+	return max_t(size_t, size & -size, 8);
+}
+
+/* Whether memory at @p is on a node that @req accepts. */
+static inline bool kpool_node_suits(const struct kpool_request *req, const void *p)
+{
+	return req->node == NUMA_NO_NODE ||
+	       (virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == req->node);
+}
+
+static __always_inline bool kpool_may_vmalloc(const struct kpool_request *req, size_t size)
+{
+	return size > PAGE_SIZE && gfpflags_allow_blocking(req->gfp) && req->node == NUMA_NO_NODE;
+}
+
+/* For a block that will serve other callers too, and so must not use the emergency reserves. */
+static inline gfp_t kpool_gfp_shared(gfp_t gfp)
+{
+	return (gfp & ~(__GFP_ZERO | __GFP_RECLAIMABLE | __GFP_MEMALLOC)) | __GFP_NOMEMALLOC;
+}
+
+/* For an attempt that has a fallback, and so is not worth the OOM killer. */
+static inline gfp_t kpool_gfp_noretry(gfp_t gfp)
+{
+	return (gfp & ~(__GFP_NOFAIL | __GFP_RETRY_MAYFAIL)) | __GFP_NORETRY;
+}
+
+/* For memory that the request can do without, and so is not worth any reclaim. */
+static inline gfp_t kpool_gfp_optional(gfp_t gfp)
+{
+	return gfp & ~(__GFP_DIRECT_RECLAIM | __GFP_HIGH);
+}
+
+/* For kpool's own record of a block. */
+static inline gfp_t kpool_gfp_metadata(gfp_t gfp)
+{
+	return (gfp & ~(__GFP_ZERO | __GFP_THISNODE | __GFP_ACCOUNT | __GFP_RECLAIMABLE)) |
+	       __GFP_NOWARN;
+}
+
+#endif /* KPOOL_BLOCK_REQUEST_H */

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A cache as a whole: making one, and counting its objects. */
+#include "cache/cache.h"
+#include "cache/pcp.h"
+
+/* Make a cache that uses the zeroed lists at @pcp. The caller lists it, and kvfree()s it. */
+struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride,
+				    struct __kpool_pcp __percpu *pcp)
+{
+	struct kpool_cache *cache = kvzalloc(struct_size(cache, bins, nr_node_ids), GFP_KERNEL);
+	unsigned int bytes = PAGE_SIZE;
+	int node;
+
+	if (!cache)
+		return NULL;
+
+	/* A block is the fewest pages that waste at most an eighth. */
+	while (bytes % stride > bytes / 8)
+		bytes += PAGE_SIZE;
+	cache->pcp = pcp;
+	cache->pool = pool;
+	cache->stride = stride;
+	cache->block_bytes = bytes;
+	cache->block_objects = bytes / stride;
+	cache->wipe_on_free = want_init_on_free();
+
+	kpool_pcp_init(pcp);
+	for_each_node(node) {
+		struct kpool_bin *bin = &cache->bins[node];
+
+		spin_lock_init(&bin->lock);
+		INIT_LIST_HEAD(&bin->partial);
+		INIT_LIST_HEAD(&bin->full);
+		INIT_LIST_HEAD(&bin->empty);
+		bin->cache = cache;
+		bin->node = node;
+	}
+	return cache;
+}
+
+/*
+ * The fast paths keep no statistics. Live objects are those that the blocks
+ * have room for, minus those on any list, and every list knows its length. So
+ * the time this takes depends on CPUs and nodes, never on objects.
+ */
+void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
+{
+	unsigned long total;
+	int cpu, node;
+
+	lockdep_assert_held(&cache->pool->flush_lock);
+	*stats = (struct kpool_cache_stats){};
+
+	for_each_node(node) {
+		struct kpool_bin *bin = &cache->bins[node];
+
+		scoped_guard(spinlock_irqsave, &bin->lock) {
+			stats->blocks += bin->nr_blocks;
+			stats->free += bin->nr_free;
+		}
+	}
+	if (!stats->blocks)
+		return;
+
+	for_each_possible_cpu(cpu)
+		stats->on_cpus += kpool_pcp_count(per_cpu_ptr(cache->pcp, cpu));
+
+	/* In a busy pool an object may have been seen on two lists. */
+	total = stats->blocks * cache->block_objects;
+	stats->free = min(stats->free + stats->on_cpus, total);
+	stats->live = total - stats->free;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The list of pools, and the steps of creating and destroying one. */
+#ifndef KPOOL_POOL_CREATE_H
+#define KPOOL_POOL_CREATE_H
+
+#include "types.h"
+
+/* create.c */
+extern struct mutex kpool_pools_lock;
+extern struct list_head kpool_pools;	/* those not yet destroyed; kpool_pools_lock */
+
+int kpool_pools_init(void);
+void kpool_pools_exit(void);
+
+/* name.c; claim and release are called under kpool_pools_lock */
+bool kpool_name_valid(const char *name);
+void kpool_name_claim(struct kpool *pool, const char *name);
+void kpool_name_release(struct kpool *pool);
+bool kpool_name_wants_debug(const char *name);
+
+/* setup.c */
+int kpool_setup(struct kpool *pool, const struct kpool_options *options);
+void kpool_teardown(struct kpool *pool);
+
+/* hotplug.c */
+int kpool_hotplug_init(void);
+void kpool_hotplug_exit(void);
+int kpool_hotplug_add(struct kpool *pool);
+void kpool_hotplug_remove(struct kpool *pool);
+
+/* shrinker.c */
+int kpool_shrinker_add(struct kpool *pool);
+void kpool_shrinker_remove(struct kpool *pool);
+
+#endif /* KPOOL_POOL_CREATE_H */

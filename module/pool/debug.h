@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The hooks that pool/ calls in debug/. These are the only calls that go up a layer. */
+#ifndef KPOOL_POOL_DEBUG_H
+#define KPOOL_POOL_DEBUG_H
+
+#include "block/raw.h"
+
+/* The least that lies on each side of a guarded object. */
+#define KPOOL_RED_ZONE		16
+
+struct kpool_debug *kpool_debug_new(void);
+void kpool_debug_free(struct kpool_debug *debug);
+bool kpool_debug_should_fail(struct kpool *pool);
+void kpool_debug_report_leaks(struct kpool *pool);
+
+void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t room,
+			struct kpool_block_info *info, void **block);
+bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned long caller);
+int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller);
+bool kpool_guard_resize(const void *p, size_t size, unsigned long caller);
+void kpool_guard_free_block(void *block, unsigned long caller);
+size_t kpool_quarantine_bytes(const struct kpool *pool);
+void kpool_quarantine_reduce(struct kpool *pool, size_t keep);
+
+/* Nothing depends on debugfs, so its errors are not passed on. */
+#ifdef CONFIG_DEBUG_FS
+void kpool_debugfs_init(void);
+void kpool_debugfs_exit(void);
+void kpool_debugfs_add(struct kpool *pool);
+void kpool_debugfs_remove(struct kpool *pool);
+#else
+static inline void kpool_debugfs_init(void) {}
+static inline void kpool_debugfs_exit(void) {}
+static inline void kpool_debugfs_add(struct kpool *pool) {}
+static inline void kpool_debugfs_remove(struct kpool *pool) {}
+#endif
+
+#endif /* KPOOL_POOL_DEBUG_H */

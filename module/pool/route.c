@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where a request goes: to a cache, to a block of its own, or in a debug pool to
+ * a guarded block. Every request that a fast path leaves comes through here.
+ */
+#include "cache/clear.h"
+#include "cache/idle.h"
+#include "cache/pcp.h"
+#include "pool/debug.h"
+#include "pool/route.h"
+
+bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req)
+{
+	if (req->caller_gfp & GFP_ZONEMASK) {
+		kpool_misuse(pool, "DMA, DMA32, HIGHMEM and MOVABLE are not supported, asked %pGg",
+			     &req->caller_gfp);
+	} else if (req->size <= INT_MAX) {
+		if (!req->size || (req->caller_gfp & __GFP_NOFAIL) ||
+		    !kpool_debug_should_fail(pool))
+			return true;
+	}
+	kpool_count_failure(pool, req, true);
+	return false;
+}
+
+/* Fill @chain from @cache's bins, and from new blocks until it has @batch objects. */
+static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain,
+		   unsigned int batch)
+{
+	struct kpool_bin *local = &cache->bins[numa_mem_id()];
+	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
+	int node;
+
+	kpool_bin_take(local, chain);
+	if (chain->count >= batch)
+		return;
+
+	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
+	if (cache->block_bytes > PAGE_SIZE)
+		gfp = kpool_gfp_noretry(gfp);
+	optional = kpool_gfp_optional(gfp) | (nr_node_ids > 1 ? __GFP_THISNODE : 0);
+
+	/* First a new local block, then other nodes' objects, and last a block from anywhere. */
+	if (nr_node_ids > 1 && !chain->count && !kpool_bin_grow(local, chain, req, optional)) {
+		chain->want = batch;
+		for_each_node(node)
+			kpool_bin_take(&cache->bins[node], chain);
+	}
+	if (!chain->count && !kpool_bin_grow(local, chain, req, gfp))
+		return;
+
+	while (chain->count < batch && kpool_bin_grow(local, chain, req, optional))
+		;
+}
+
+/* Returns NULL if no block can be had, or a corrupt list was in the way. */
+static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request *req)
+{
+	void *entry = __kpool_pcp_pop(cache->pcp);
+
+	if (!entry) {
+		struct kpool_chain chain = {};
+		unsigned int batch = kpool_pcp_plan_refill(cache, &chain);
+
+		gather(cache, req, &chain, batch);
+		entry = kpool_pcp_refill(cache, &chain, batch);
+		if (!entry)
+			return NULL;
+		kpool_schedule_trim(cache->pool);
+	}
+	return kpool_class_prepare(entry, req->size, want_init_on_alloc(req->gfp));
+}
+
+static __always_inline void *from_own_block(struct kpool *pool, struct kpool_request *req)
+{
+	struct kpool_block_info info = { .owner = pool, .flags = KPOOL_BLOCK_OBJECT };
+	void *object = kpool_raw_alloc(pool, req, req->size, &info);
+
+	if (unlikely(!object))
+		return NULL;
+	kpool_count(pool, KPOOL_LARGE_OBJECTS, 1);
+	kpool_count(pool, KPOOL_LARGE_BYTES, info.capacity);
+	kpool_unpoison_only(object, req->size, info.capacity);
+	kpool_note_misplaced(pool, req->size);
+	return object;
+}
+
+static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req)
+{
+	struct kpool_block_info info = { .owner = pool, .flags = KPOOL_BLOCK_OBJECT };
+	void *block, *object = kpool_guard_alloc(pool, req, req->size, &info, &block);
+
+	kpool_schedule_trim(pool);
+	return object;
+}
+
+/* Try once to serve an admitted request, with no reclaim of the pool's own. */
+__always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
+{
+	if (unlikely(pool->debug))
+		return from_guarded_block(pool, req);
+
+	if (kpool_class_serves(pool, req->size, req->gfp) && !(req->gfp & __GFP_NOFAIL)) {
+		void *object = from_cache(pool->classes[kpool_class_of(req->size)], req);
+
+		/*
+		 * If no block can be had for the cache, allocate the object alone:
+		 * that needs less memory, and may use the emergency reserves. But
+		 * if the limit is why, first let kpool_retry() flush the pool.
+		 */
+		if (object || (req->over_limit && !req->retries))
+			return object;
+	}
+	return from_own_block(pool, req);
+}
+
+/* Serve an admitted request, or count its failure. */
+__always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request *req)
+{
+	void *object;
+
+	do
+		object = kpool_try_object(pool, req);
+	while (unlikely(!object) && kpool_retry(pool, req));
+	return object;
+}
+
+/* All of kpool_alloc(), for when its fast path has not served. */
+void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+{
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
+
+	if (!kpool_admit(pool, &req))
+		return NULL;
+	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
+}
+
+static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size_t room,
+			     struct kpool_block_info *info)
+{
+	void *block;
+
+	/* Where pages cost no more than kmalloc memory, take pages: they can be kept for reuse. */
+	info->held = PAGE_ALIGN(room);
+	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != info->held)
+		return NULL;
+	info->flags |= KPOOL_BLOCK_PAGES;
+	if (req->gfp & __KPOOL_UNCACHED_GFP)
+		return NULL;
+
+	/* If idle blocks of other sizes fill the allowance, make room to keep the new one. */
+	block = kpool_idle_get(pool, info);
+	if (!block && info->held <= READ_ONCE(pool->idle_max) &&
+	    !kpool_idle_has_room(pool, info->held))
+		kpool_free_idle_blocks(pool);
+	return block;
+}
+
+/*
+ * Try once to get an arena a raw block with @room bytes, and return the first of
+ * them. @info is as for kpool_raw_alloc(), and @block receives the block. In a
+ * debug pool, the bytes of a KPOOL_BLOCK_SINGLE are a guarded object for @req,
+ * cleared if it asks. Any other block is poisoned, and ignores __GFP_ZERO.
+ */
+void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_t room,
+			    struct kpool_block_info *info, void **block)
+{
+	gfp_t gfp = req->gfp;
+	void *p;
+
+	if (unlikely(pool->debug) && (info->flags & KPOOL_BLOCK_SINGLE)) {
+		info->flags &= ~KPOOL_BLOCK_PAGES;
+		p = kpool_guard_alloc(pool, req, room, info, block);
+	} else {
+		req->gfp &= ~__GFP_ZERO;
+		p = from_idle_block(pool, req, room, info) ?:
+		    kpool_raw_alloc(pool, req, room, info);
+		req->gfp = gfp;
+		if (p)
+			kpool_poison(p, info->capacity, KPOOL_POISON_REDZONE);
+		*block = p;
+	}
+	kpool_schedule_trim(pool);
+	return p;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where a request goes. The layers below try once and fail, so every slow path
+ * has this form:
+ *
+ *	if (!kpool_admit(pool, &req))
+ *		return NULL;
+ *	do
+ *		p = attempt(pool, &req);
+ *	while (!p && kpool_retry(pool, &req));
+ */
+#ifndef KPOOL_POOL_ROUTE_H
+#define KPOOL_POOL_ROUTE_H
+
+#include "pool/reclaim.h"
+
+/* Can a size class serve this? A size of 0 wraps, and so cannot. */
+static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
+{
+	return size - 1 < pool->max_small && !(gfp & __KPOOL_UNCACHED_GFP);
+}
+
+/*
+ * An object is about to have @size, without being in that size's class. If
+ * there is such a class, a sized free would put it there, so from now on they
+ * all look the address up. The CPU that frees the object sees the bit through
+ * whatever hands it the object.
+ */
+static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
+{
+	if (unlikely(size <= pool->max_small) &&
+	    !test_bit(KPOOL_CARE_MISPLACED, &pool->head.careful))
+		set_bit(KPOOL_CARE_MISPLACED, &pool->head.careful);
+}
+
+bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req);
+
+/* False, with the failure counted, if @req is invalid or has been chosen to fail. */
+static inline bool kpool_admit(struct kpool *pool, const struct kpool_request *req)
+{
+	if (unlikely(req->size > INT_MAX || (req->caller_gfp & GFP_ZONEMASK) || pool->debug))
+		return kpool_admit_slow(pool, req);
+	return true;
+}
+
+void *kpool_try_object(struct kpool *pool, struct kpool_request *req);
+void *kpool_get_object(struct kpool *pool, struct kpool_request *req);
+void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_t room,
+			    struct kpool_block_info *info, void **block);
+void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
+
+/* free.c */
+void kpool_free_slow(struct kpool *pool, const void *p, size_t size, unsigned long caller);
+void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,
+			    unsigned long caller);
+
+/* realloc.c */
+bool kpool_resize_guarded(struct kpool *pool, const void *p, size_t size, unsigned long caller);
+
+#endif /* KPOOL_POOL_ROUTE_H */
