@@ -3,9 +3,9 @@ obj-m := kpool.o
 
 kpool-y := $(addprefix module/, main.o \
 	$(addprefix block/, budget.o page.o block.o) \
-	$(addprefix cache/, class.o bin.o pcp.o cache.o idle.o) \
+	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
 	$(addprefix pool/, stats.o reclaim.o oom.o route.o alloc.o free.o realloc.o \
-		bulk.o shrinker.o hotplug.o name.o setup.o create.o) \
+		bulk.o shrinker.o hotplug.o name.o setup.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o) \
 	$(addprefix debug/, callsite.o guard.o debug.o))
 kpool-$(CONFIG_DEBUG_FS) += module/debug/debugfs.o

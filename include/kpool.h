@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * kpool: pools and arenas for kernel modules. This is the one header that a
- * consumer includes.
+ * kpool: pools, typed caches and arenas for kernel modules. This is the one
+ * header that a consumer includes.
  */
 #ifndef _KPOOL_H
 #define _KPOOL_H
 
 #include <kpool/arena.h>
+#include <kpool/cache.h>
 #include <kpool/pool.h>
 #include <kpool/version.h>
 

@@ -42,7 +42,10 @@
  * overrun reaches. Its bin's lock guards what is not constant.
  */
 struct kpool_block {
-	struct list_head list;		/* in its bin */
+	union {
+		struct list_head list;	/* in its bin */
+		struct rcu_head rcu;	/* once a type-safe cache has given it up */
+	};
 	void *head, *tail;		/* its free list, if any; the tail's link is unset */
 	unsigned int nr_free;
 	struct kpool_bin *bin;		/* constant, as is @base */
@@ -62,16 +65,28 @@ struct kpool_bin {
 	int node;
 } ____cacheline_aligned_in_smp;
 
-/* Objects of one size. All but @list and @bins is constant. */
+/* Objects of one size: a size class, or a user's typed cache. Constant, except where noted. */
 struct kpool_cache {
-	struct __kpool_pcp __percpu *pcp;
+	struct __kpool_cache_head head;		/* the per-CPU lists */
+	const struct kpool_node_kinds *page_kinds;	/* see block/page.h */
 	struct kpool *pool;
-	unsigned int stride;		/* from one object to the next */
+	unsigned int stride;			/* from one object to the next */
 	unsigned int block_bytes;
 	unsigned int block_objects;
 	bool wipe_on_free;
-	struct list_head list;		/* in &kpool.caches */
-	struct kpool_bin bins[];	/* by node */
+
+	/* All zero in a size class. */
+	bool typesafe;
+	bool destroyed;				/* set under &kpool.flush_lock */
+	unsigned int size;
+	unsigned int align;
+	gfp_t slow_gfp;				/* flags that its fast path must leave */
+	void (*ctor)(void *object);		/* cleared when it is destroyed */
+	char *name;
+	atomic_long_t nr_large;			/* live objects with a block of their own */
+
+	struct list_head list;			/* in &kpool.caches */
+	struct kpool_bin bins[];		/* by node; each has its lock */
 };
 
 /* Counts that the CPUs add up. One CPU's may be negative. */
@@ -80,7 +95,7 @@ enum kpool_counter {
 	KPOOL_LARGE_BYTES,
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
-	KPOOL_IDLE_BLOCKS,	/* those on the nodes' lists, and in a debug pool's quarantine */
+	KPOOL_IDLE_BLOCKS,	/* on the nodes' lists, in quarantine, or waiting for RCU */
 	KPOOL_NR_COUNTERS
 };
 
@@ -131,6 +146,7 @@ struct kpool {
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
 	atomic_long_t peak;
 	atomic_long_t unconfirmed;	/* of @held, what the kernel may yet refuse */
+	atomic_long_t deferred_bytes;	/* of @held, what waits for a grace period */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
 	atomic_long_t failures;
 	atomic_long_t errors;

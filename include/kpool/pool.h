@@ -114,8 +114,9 @@ struct kpool *devm_kpool_create(struct device *dev, const char *name,
  * kpool_destroy() - remove a pool and release its name
  * @pool: the pool, NULL or an ERR_PTR()
  *
- * Objects and arena blocks that are still live are logged. They stay valid, and
- * can be freed, for as long as kpool.ko is loaded.
+ * Its typed caches are destroyed with it. Objects and arena blocks that are still
+ * live are logged. They stay valid, and can be freed, for as long as kpool.ko is
+ * loaded.
  *
  * Context: Process context. May sleep.
  */
@@ -240,7 +241,8 @@ void kpool_free_bulk(size_t n, void **objects);
  * kpool_shrink() - give every block that holds no live object back to the kernel
  * @pool: the pool
  *
- * Context: Process context. Sleeps until each CPU has drained its lists.
+ * Context: Process context. Sleeps until each CPU has drained its lists, and for
+ * an RCU grace period if a type-safe cache has blocks to give back.
  */
 void kpool_shrink(struct kpool *pool);
 

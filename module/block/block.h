@@ -22,6 +22,7 @@
 #define KPOOL_BLOCK_GUARDED	0x08	/* has red zones; see debug/guard.c */
 #define KPOOL_BLOCK_PAGES	0x10	/* is whole pages, never kmalloc memory */
 #define KPOOL_BLOCK_NO_REUSE	0x20	/* is a cgroup's, a reserve, or vmalloc memory */
+#define KPOOL_BLOCK_TYPED	0x40	/* its object is a typed cache's, which is its owner */
 
 /* What the record of a guarded block is charged, on top of the block. */
 #define KPOOL_GUARD_BYTES	128

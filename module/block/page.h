@@ -28,6 +28,7 @@ struct kpool_node_kinds {
 
 struct kpool_page_kinds {
 	struct kpool_node_kinds plain;	/* a free may push the object as it is */
+	struct kpool_node_kinds offset;	/* a free may push the entry after the object */
 	u32 wiped;			/* a free must clear the object first */
 	u32 raw;			/* last, as the one kind that is not a cache's */
 };

@@ -7,6 +7,7 @@
 
 /* One call to an allocation function, on its way down the layers. */
 struct kpool_request {
+	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
 	size_t size;
 	size_t align;
 	unsigned long caller;

@@ -6,6 +6,7 @@
  * go back to the kernel. Objects behind a corrupt link are abandoned: they
  * count as live from then on, and their blocks are never freed.
  */
+#include "block/defer.h"
 #include "cache/bin.h"
 #include "trace.h"
 
@@ -13,7 +14,7 @@ void kpool_report_corrupt(struct kpool_cache *cache, const void *entry)
 {
 	kpool_misuse(cache->pool,
 		     "corrupt free list at %u-byte object %p: written after free, or freed twice",
-		     cache->stride, entry);
+		     cache->size ?: cache->stride, entry - cache->head.entry_offset);
 }
 
 static void chain_append(struct kpool_chain *chain, void *head, void *tail, unsigned int count)
@@ -84,7 +85,7 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 
 static const u32 *page_kind(const struct kpool_bin *bin)
 {
-	const struct kpool_node_kinds *kinds = &kpool_page_kinds.plain;
+	const struct kpool_node_kinds *kinds = bin->cache->page_kinds;
 
 	if (bin->cache->wipe_on_free)
 		return &kpool_page_kinds.wiped;
@@ -100,14 +101,16 @@ static void init_block(struct kpool_block *block, struct page *page, struct kpoo
 
 	block->bin = bin;
 	block->base = page_address(page);
-	block->head = block->base;
+	block->head = block->base + cache->head.entry_offset;
 	block->tail = block->head + (cache->block_objects - 1) * stride;
 	block->nr_free = cache->block_objects;
 	kpool_map_extend(block->base, cache->block_bytes);
 
 	for (i = 0; i < cache->block_bytes >> PAGE_SHIFT; i++)
-		kpool_page_set(page + i, page_kind(bin), (void __force *)cache->pcp,
+		kpool_page_set(page + i, page_kind(bin), (void __force *)cache->head.pcp,
 			       (unsigned long)block);
+	for (i = 0; cache->ctor && i < cache->block_objects; i++)
+		cache->ctor(block->base + i * stride);
 	for (entry = block->head; entry != block->tail; entry += stride)
 		kpool_link_write(entry, entry + stride);
 	kpool_poison(block->base, cache->block_bytes, KPOOL_POISON_REDZONE);
@@ -172,12 +175,28 @@ static void free_block(struct kpool_block *block)
 	kpool_uncharge(cache->pool, kpool_block_cost(cache));
 }
 
-static void free_blocks(struct list_head *blocks)
+static void free_block_rcu(struct rcu_head *rcu)
+{
+	struct kpool_block *block = container_of(rcu, struct kpool_block, rcu);
+	struct kpool_cache *cache = block->bin->cache;
+
+	rcu_read_lock();
+	free_block(block);
+	kpool_defer_done(cache->pool, kpool_block_cost(cache));
+	rcu_read_unlock();
+}
+
+static void free_blocks(struct kpool_cache *cache, struct list_head *blocks)
 {
 	struct kpool_block *block, *next;
 
-	list_for_each_entry_safe(block, next, blocks, list)
-		free_block(block);
+	list_for_each_entry_safe(block, next, blocks, list) {
+		if (cache->typesafe)
+			kpool_defer(cache->pool, kpool_block_cost(cache), &block->rcu,
+				    free_block_rcu);
+		else
+			free_block(block);
+	}
 }
 
 /*
@@ -228,8 +247,8 @@ static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, c
 
 /*
  * Return the list of @count objects that starts at @entry, each to its own
- * block. If these may be the last of a destroyed pool, the caller is within
- * rcu_read_lock().
+ * block. If these may be the last of a destroyed cache or pool, the caller is
+ * within rcu_read_lock().
  */
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
@@ -260,7 +279,7 @@ void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 
 	if (count)
 		kpool_report_corrupt(cache, entry);
-	free_blocks(&surplus);
+	free_blocks(cache, &surplus);
 }
 
 /* Give the empty blocks back to the kernel. */
@@ -282,5 +301,5 @@ void kpool_bin_free_empty(struct kpool_bin *bin)
 	bin->nr_empty = 0;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
-	free_blocks(&empty);
+	free_blocks(cache, &empty);
 }

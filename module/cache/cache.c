@@ -3,8 +3,8 @@
 #include "cache/cache.h"
 #include "cache/pcp.h"
 
-/* Make a cache that uses the zeroed lists at @pcp. The caller lists it, and kvfree()s it. */
-struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride,
+/* Make a cache that uses the zeroed lists at @pcp. The caller adds it to the pool. */
+struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, size_t entry_offset,
 				    struct __kpool_pcp __percpu *pcp)
 {
 	struct kpool_cache *cache = kvzalloc(struct_size(cache, bins, nr_node_ids), GFP_KERNEL);
@@ -17,12 +17,14 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride,
 	/* A block is the fewest pages that waste at most an eighth. */
 	while (bytes % stride > bytes / 8)
 		bytes += PAGE_SIZE;
-	cache->pcp = pcp;
+	cache->head.pcp = pcp;
+	cache->head.entry_offset = entry_offset;
+	cache->page_kinds = entry_offset ? &kpool_page_kinds.offset : &kpool_page_kinds.plain;
 	cache->pool = pool;
 	cache->stride = stride;
 	cache->block_bytes = bytes;
 	cache->block_objects = bytes / stride;
-	cache->wipe_on_free = want_init_on_free();
+	cache->wipe_on_free = want_init_on_free() && !entry_offset;
 
 	kpool_pcp_init(pcp);
 	for_each_node(node) {
@@ -38,6 +40,15 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride,
 	return cache;
 }
 
+void kpool_cache_delete(struct kpool_cache *cache)
+{
+	/* A size class has no name, and its lists are part of &struct kpool_cpu. */
+	if (cache->name)
+		free_percpu(cache->head.pcp);
+	kfree(cache->name);
+	kvfree(cache);
+}
+
 /*
  * The fast paths keep no statistics. Live objects are those that the blocks
  * have room for, minus those on any list, and every list knows its length. So
@@ -49,7 +60,7 @@ void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *
 	int cpu, node;
 
 	lockdep_assert_held(&cache->pool->flush_lock);
-	*stats = (struct kpool_cache_stats){};
+	*stats = (struct kpool_cache_stats){ .large = atomic_long_read(&cache->nr_large) };
 
 	for_each_node(node) {
 		struct kpool_bin *bin = &cache->bins[node];
@@ -63,7 +74,7 @@ void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *
 		return;
 
 	for_each_possible_cpu(cpu)
-		stats->on_cpus += kpool_pcp_count(per_cpu_ptr(cache->pcp, cpu));
+		stats->on_cpus += kpool_pcp_count(per_cpu_ptr(cache->head.pcp, cpu));
 
 	/* In a busy pool an object may have been seen on two lists. */
 	total = stats->blocks * cache->block_objects;

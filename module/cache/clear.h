@@ -6,6 +6,8 @@
 #include "block/sanitize.h"
 #include "cache/class.h"
 
+#define KPOOL_CLEAR_INLINE	256
+
 /* Clear @words words at each end of the @size bytes at @p. The two runs may overlap. */
 static __always_inline void kpool_clear_ends(void *p, size_t size, const unsigned int words)
 {
@@ -38,7 +40,7 @@ static __always_inline void *kpool_clear(void *p, size_t size)
 		kpool_clear_ends(p, rounded, 8);
 	} else if (size <= 192) {
 		kpool_clear_ends(p, rounded, 12);
-	} else if (size <= 256) {
+	} else if (size <= KPOOL_CLEAR_INLINE) {
 		kpool_clear_ends(p, rounded, 16);
 	} else {
 		return kpool_clear_long(p, size);

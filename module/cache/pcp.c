@@ -120,13 +120,13 @@ unsigned int kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain
 
 	/* An interrupt that finds the list locked can use just the one object that it needs. */
 	chain->want = 1;
-	if (!__kpool_pcp_trylock(cache->pcp))
+	if (!__kpool_pcp_trylock(cache->head.pcp))
 		return 1;
-	pcp = this_cpu_ptr(cache->pcp);
+	pcp = this_cpu_ptr(cache->head.pcp);
 	if (!kpool_link_read(pcp->head, &next))
 		detach_local(pcp, &corrupt);
 	cap = pcp->cap;
-	__kpool_pcp_unlock(cache->pcp);
+	__kpool_pcp_unlock(cache->head.pcp);
 
 	if (corrupt.head != __kpool_map.end)
 		kpool_report_corrupt(cache, corrupt.head);
@@ -144,10 +144,10 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, 
 	struct kpool_cpu *cpu;
 	bool empty;
 
-	if (!__kpool_pcp_trylock(cache->pcp))
+	if (!__kpool_pcp_trylock(cache->head.pcp))
 		return false;
 	cpu = this_cpu_ptr(cache->pool->cpus);
-	pcp = this_cpu_ptr(cache->pcp);
+	pcp = this_cpu_ptr(cache->head.pcp);
 
 	/* Someone may have filled the list since, or this task may have moved to another CPU. */
 	empty = !length(pcp);
@@ -161,7 +161,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, 
 			WRITE_ONCE(pcp->room, pcp->room - chain->count);
 		}
 	}
-	__kpool_pcp_unlock(cache->pcp);
+	__kpool_pcp_unlock(cache->head.pcp);
 	return empty;
 }
 
@@ -208,7 +208,7 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 {
 	struct kpool_cache *cache = bin->cache;
 	struct kpool_cpu *cpu = this_cpu_ptr(cache->pool->cpus);
-	struct __kpool_pcp *pcp = this_cpu_ptr(cache->pcp);
+	struct __kpool_pcp *pcp = this_cpu_ptr(cache->head.pcp);
 
 	/* On the main list, another node's object would make some later allocation remote. */
 	if (bin->node != numa_mem_id()) {
@@ -243,9 +243,9 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 void kpool_pcp_free(struct kpool_bin *bin, void *object)
 {
 	struct kpool_cache *cache = bin->cache;
-	struct __kpool_pcp __percpu *pcp = cache->pcp;
+	struct __kpool_pcp __percpu *pcp = cache->head.pcp;
 	struct kpool_detached detached = {};
-	void *entry = object;
+	void *entry = object + cache->head.entry_offset;
 	bool twice = false;
 
 	if (cache->wipe_on_free) {
@@ -254,13 +254,13 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 		if (cache->stride > sizeof(long))
 			memset(object + sizeof(long), 0, cache->stride - sizeof(long));
 	}
-	kpool_poison(object, cache->stride, KPOOL_POISON_FREED);
+	kpool_poison_freed(cache, object);
 
-	/* An object that had to be wiped has not tried the fast path yet. */
+	/* The fast paths leave objects that must be wiped, or whose entry lies after them. */
 	if (bin->node == numa_mem_id() && __kpool_pcp_push(pcp, entry))
 		return;
 
-	/* Once the object is on a list, it no longer keeps a destroyed pool alive. */
+	/* Once the object is on a list, it no longer keeps a destroyed cache or pool alive. */
 	rcu_read_lock();
 	if (__kpool_pcp_trylock(pcp)) {
 		twice = entry == raw_cpu_read(pcp->head) || entry == raw_cpu_read(pcp->remote);
@@ -273,8 +273,8 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	}
 
 	if (twice)
-		kpool_misuse(cache->pool, "double free of %u-byte object %p", cache->stride,
-			     object);
+		kpool_misuse(cache->pool, "double free of %u-byte object %p",
+			     cache->size ?: cache->stride, object);
 	put_detached(cache, &detached);
 	rcu_read_unlock();
 }
@@ -282,7 +282,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 static void detach_all(struct kpool_cache *cache, unsigned int id, struct kpool_detached *detached)
 {
 	struct kpool_cpu *cpu = per_cpu_ptr(cache->pool->cpus, id);
-	struct __kpool_pcp *pcp = per_cpu_ptr(cache->pcp, id);
+	struct __kpool_pcp *pcp = per_cpu_ptr(cache->head.pcp, id);
 
 	detach_local(pcp, detached);
 	detach_remote(cpu, pcp, detached);
@@ -292,7 +292,7 @@ static void detach_all(struct kpool_cache *cache, unsigned int id, struct kpool_
 /* Send this CPU's objects to the bins, unless the caller has interrupted a use of the list. */
 void kpool_pcp_drain(struct kpool_cache *cache)
 {
-	struct __kpool_pcp __percpu *pcp = cache->pcp;
+	struct __kpool_pcp __percpu *pcp = cache->head.pcp;
 	struct kpool_detached detached;
 
 	if (!(this_cpu_read(pcp->cap) || this_cpu_read(pcp->nr_remote)) ||

@@ -15,12 +15,18 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object);
 void kpool_pcp_drain(struct kpool_cache *cache);
 void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu);
 
-/* Tell KASAN that @object, whose page is @page, is free. */
+/* Tell KASAN that @object is free. A type-safe one may be read until its block is freed. */
+static __always_inline void kpool_poison_freed(const struct kpool_cache *cache, const void *object)
+{
+	if (!cache->typesafe)
+		kpool_poison(object, cache->stride, KPOOL_POISON_FREED);
+}
+
+/* The same for a caller that has the object's @page, and has not looked its cache up. */
 static __always_inline void kpool_poison_small(struct page *page, const void *object)
 {
 	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
-		kpool_poison(object, kpool_page_block(page)->bin->cache->stride,
-			     KPOOL_POISON_FREED);
+		kpool_poison_freed(kpool_page_block(page)->bin->cache, object);
 }
 
 #endif /* KPOOL_CACHE_PCP_H */

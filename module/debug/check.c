@@ -5,6 +5,7 @@
  */
 #include <linux/xarray.h>
 
+#include "block/defer.h"
 #include "cache/bin.h"
 #include "cache/cache.h"
 #include "debug/check.h"
@@ -13,7 +14,7 @@ struct kpool_checker {
 	struct kpool *pool;
 	struct xarray seen;	/* free objects, by address */
 	size_t held, idle;
-	unsigned long idle_blocks;
+	unsigned long idle_blocks, typed_large;
 	int faults;
 };
 
@@ -35,7 +36,7 @@ static void *check_list(struct kpool_checker *c, struct kpool_cache *cache, void
 
 		if (!holds(c, block && block->bin->cache == cache && (!only || block == only),
 			   "a free object is in a block of its list") ||
-		    !holds(c, !((entry - block->base) % cache->stride),
+		    !holds(c, (entry - block->base) % cache->stride == cache->head.entry_offset,
 			   "a free object starts on a boundary") ||
 		    !holds(c, xa_insert(&c->seen, (unsigned long)entry / 8, xa_mk_value(0),
 					GFP_KERNEL) != -EBUSY, "a free object is listed once"))
@@ -90,7 +91,7 @@ static void check_cpu(struct kpool_checker *c, int id)
 	struct page *page;
 
 	kpool_for_each_cache(cache, c->pool) {
-		struct __kpool_pcp *pcp = per_cpu_ptr(cache->pcp, id);
+		struct __kpool_pcp *pcp = per_cpu_ptr(cache->head.pcp, id);
 		unsigned int length = pcp->cap - pcp->room;
 		void *last, *end = pcp->head;
 
@@ -131,6 +132,9 @@ static void check_totals(struct kpool_checker *c)
 	size_t headers = kpool_held(pool) - c->held - kpool_counter(pool, KPOOL_LARGE_BYTES) -
 			 kpool_counter(pool, KPOOL_ARENA_BYTES);
 
+	holds(c, !atomic_long_read(&pool->deferred_bytes), "deferred blocks are freed in the end");
+	holds(c, c->typed_large <= kpool_counter(pool, KPOOL_LARGE_OBJECTS),
+	      "the caches' large objects are among the pool's");
 	holds(c, c->idle == atomic_long_read(&pool->idle_bytes),
 	      "idle bytes equal the empty blocks");
 	/* A debug pool's red zones and quarantine are in no counter. */
@@ -150,6 +154,7 @@ int kpool_check(struct kpool *pool)
 
 	xa_init(&c.seen);
 	guard(mutex)(&pool->flush_lock);
+	kpool_defer_wait(pool);
 	for_each_node(id) {
 		kpool_for_each_cache(cache, pool)
 			check_bin(&c, &cache->bins[id]);
@@ -158,6 +163,8 @@ int kpool_check(struct kpool *pool)
 	}
 	for_each_possible_cpu(id)
 		check_cpu(&c, id);
+	kpool_for_each_cache(cache, pool)
+		c.typed_large += atomic_long_read(&cache->nr_large);
 	check_totals(&c);
 	xa_destroy(&c.seen);
 	return c.faults;

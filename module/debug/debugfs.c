@@ -13,6 +13,7 @@
 
 #include "cache/cache.h"
 #include "cache/pcp.h"
+#include "cache/typed.h"
 #include "debug/callsite.h"
 #include "pool/create.h"
 #include "pool/reclaim.h"
@@ -78,6 +79,8 @@ static int classes_show(struct seq_file *m, void *unused)
 	seq_printf(m, "%6s %5s %8s %10s %10s\n", "size", "batch", "blocks", "live", "free");
 	guard(mutex)(&pool->flush_lock);
 	kpool_for_each_cache(cache, pool) {
+		if (kpool_if_typed(cache))
+			break;
 		kpool_cache_get_stats(cache, &counts);
 		if (counts.blocks)
 			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", cache->stride,
@@ -86,6 +89,30 @@ static int classes_show(struct seq_file *m, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(classes);
+
+static int caches_show(struct seq_file *m, void *unused)
+{
+	struct kpool *pool = m->private;
+	struct kpool_cache_stats counts;
+	struct kpool_cache *cache;
+	int width = strlen("name");
+
+	guard(mutex)(&pool->flush_lock);
+	kpool_for_each_cache(cache, pool)
+		if (kpool_if_typed(cache) && !cache->destroyed)
+			width = max_t(int, width, strlen(cache->name));
+
+	seq_printf(m, "%-*s %6s %8s %10s %10s\n", width, "name", "size", "blocks", "live", "free");
+	kpool_for_each_cache(cache, pool) {
+		if (!kpool_if_typed(cache) || cache->destroyed)
+			continue;
+		kpool_cache_get_stats(cache, &counts);
+		seq_printf(m, "%-*s %6u %8lu %10lu %10lu\n", width, cache->name, cache->size,
+			   counts.blocks + counts.large, counts.live + counts.large, counts.free);
+	}
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(caches);
 
 static int callsites_show(struct seq_file *m, void *unused)
 {
@@ -242,6 +269,7 @@ void kpool_debugfs_add(struct kpool *pool)
 	pool->dir = debugfs_create_dir(pool->name, pools_dir);
 	debugfs_create_file("stats", 0444, pool->dir, pool, &stats_fops);
 	debugfs_create_file("classes", 0444, pool->dir, pool, &classes_fops);
+	debugfs_create_file("caches", 0444, pool->dir, pool, &caches_fops);
 	debugfs_create_file("shrink", 0200, pool->dir, pool, &knob_fops);
 	debugfs_create_file("limit", 0644, pool->dir, pool, &knob_fops);
 	if (pool->debug) {

@@ -14,6 +14,8 @@
 #include <linux/poison.h>
 #include <linux/rbtree.h>
 
+#include "block/defer.h"
+#include "cache/typed.h"
 #include "debug/callsite.h"
 
 #define KPOOL_RED		0xcc
@@ -21,7 +23,10 @@
 
 struct kpool_guard {
 	struct rb_node node;		/* @guards_lock */
-	struct list_head quarantine;	/* &kpool_debug.lock */
+	union {
+		struct rcu_head rcu;	/* a type-safe object, before its quarantine */
+		struct list_head quarantine;	/* &kpool_debug.lock */
+	};
 	struct kpool *pool;
 	struct kpool_site *site;
 	unsigned long freed_by;		/* 0 while it is live; @guards_lock */
@@ -210,9 +215,40 @@ void kpool_quarantine_reduce(struct kpool *pool, size_t keep)
 	}
 }
 
-/* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
+/* Poison a freed object's block, and keep it for a while. */
 static void quarantine(struct kpool_guard *guard)
 {
+	struct kpool *pool = guard->pool;
+
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
+	kpool_unpoison(guard->block, guard->info.capacity);
+	memset(guard->block, POISON_FREE, guard->info.capacity);
+	kpool_poison(guard->block, guard->info.capacity, KPOOL_POISON_FREED);
+
+	scoped_guard(spinlock_irqsave, &pool->debug->lock) {
+		list_add_tail(&guard->quarantine, &pool->debug->quarantine);
+		pool->debug->quarantined += cost(guard);
+	}
+
+	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
+}
+
+static void quarantine_rcu(struct rcu_head *rcu)
+{
+	struct kpool_guard *guard = container_of(rcu, struct kpool_guard, rcu);
+	struct kpool *pool = guard->pool;
+	size_t bytes = cost(guard);
+
+	rcu_read_lock();
+	quarantine(guard);
+	kpool_defer_done(pool, bytes);
+	rcu_read_unlock();
+}
+
+/* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
+static void free_guarded(struct kpool_guard *guard)
+{
+	struct kpool_cache *cache = kpool_large_cache(&guard->info);
 	void *end = guard->object + guard->size;
 	void *under = find_damage(guard->block, guard->object, KPOOL_RED);
 	void *over = find_damage(end, block_end(guard), KPOOL_RED);
@@ -225,17 +261,12 @@ static void quarantine(struct kpool_guard *guard)
 
 	trace_kpool_object_free(pool, guard->object, guard->size, guard->freed_by);
 	count(guard, -1);
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
-	kpool_unpoison(guard->block, guard->info.capacity);
-	memset(guard->block, POISON_FREE, guard->info.capacity);
-	kpool_poison(guard->block, guard->info.capacity, KPOOL_POISON_FREED);
-
-	scoped_guard(spinlock_irqsave, &pool->debug->lock) {
-		list_add_tail(&guard->quarantine, &pool->debug->quarantine);
-		pool->debug->quarantined += cost(guard);
-	}
-
-	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
+	if (cache && cache->typesafe)
+		kpool_defer(pool, cost(guard), &guard->rcu, quarantine_rcu);
+	else
+		quarantine(guard);
+	if (cache)
+		atomic_long_dec(&cache->nr_large);
 }
 
 /*
@@ -274,25 +305,35 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	return ERR_PTR(-EINVAL);
 }
 
-/* @pool and @size are what a sized free was told, or NULL. False if @p is not guarded. */
-bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned long caller)
+static void check_call(struct kpool_guard *guard, const struct kpool_free_call *call)
+{
+	struct kpool_cache *cache = kpool_large_cache(&guard->info);
+	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
+
+	if (fault)
+		report(guard, 0, "%s", fault);
+	else if (call->pool && call->pool != guard->pool)
+		report(guard, 0, "freed to the wrong pool, %s", call->pool->name);
+	else if (call->pool && call->size != guard->size)
+		report(guard, 0, "freed with the wrong size, %zu", call->size);
+}
+
+/* False if @p is in no guarded block. */
+bool kpool_guard_free(const void *p, struct kpool_free_call call)
 {
 	struct kpool_guard *guard;
 
 	rcu_read_lock();
-	guard = find_live(p, true, caller);
+	guard = find_live(p, true, call.caller);
 	if (!IS_ERR(guard)) {
-		if (pool && pool != guard->pool)
-			report(guard, 0, "freed to the wrong pool, %s", pool->name);
-		else if (pool && size != guard->size)
-			report(guard, 0, "freed with the wrong size, %zu", size);
-		quarantine(guard);
+		check_call(guard, &call);
+		free_guarded(guard);
 	}
 	rcu_read_unlock();
 	return guard != ERR_PTR(-ENOENT);
 }
 
-/* Get the pool and size of the object @p. Errors are as for find_live(). */
+/* Get the pool and size of @p, for a realloc. Errors are as for find_live(). */
 int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller)
 {
 	struct kpool_guard *guard;
@@ -302,6 +343,10 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 	rcu_read_unlock();
 	if (IS_ERR(guard))
 		return PTR_ERR(guard);
+	if (kpool_large_cache(&guard->info)) {
+		report(guard, caller, "realloc of a cache's object");
+		return -EINVAL;
+	}
 	*pool = guard->pool;
 	*size = guard->size;
 	return 0;
@@ -349,5 +394,5 @@ void kpool_guard_free_block(void *block, unsigned long caller)
 		guard = lookup(block);
 		guard->freed_by = caller;
 	}
-	quarantine(guard);
+	free_guarded(guard);
 }

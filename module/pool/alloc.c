@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* kpool_alloc(): pop this CPU's list for the size's class, or leave the request to route.c. */
-#include "cache/clear.h"
+/* Allocating: pop this CPU's list for the class or typed cache, or leave it to route.c. */
+#include "cache/typed.h"
 #include "pool/route.h"
 
 /* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
@@ -34,6 +34,46 @@ void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
 	return kpool_class_prepare(object, size, false);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
+
+static noinline void *cache_alloc_slow(struct kpool_cache *cache, gfp_t gfp, unsigned long caller)
+{
+	struct kpool_request req = kpool_request(cache->size, cache->align, gfp, caller);
+	struct kpool *pool = cache->pool;
+
+	req.cache = cache;
+	if (cache->destroyed)
+		kpool_misuse(pool, "allocation from cache %s, which is destroyed", cache->name);
+	else if (cache->ctor && (gfp & __GFP_ZERO))
+		kpool_misuse(pool, "__GFP_ZERO would undo the constructor of cache %s",
+			     cache->name);
+	else
+		return kpool_admit(pool, &req) ? kpool_get_object(pool, &req) : NULL;
+	kpool_count_failure(pool, &req, true);
+	return NULL;
+}
+
+static __always_inline void *cache_alloc(struct kpool_cache *cache, gfp_t gfp)
+{
+	void *entry;
+
+	kpool_might_alloc(gfp);
+	entry = unlikely(gfp & cache->slow_gfp) ? NULL : __kpool_pcp_pop(cache->head.pcp);
+	if (unlikely(!entry))
+		return cache_alloc_slow(cache, gfp, _RET_IP_);
+	return kpool_typed_prepare(cache, entry, gfp);
+}
+
+void *(kpool_cache_alloc)(struct kpool_cache *cache, gfp_t gfp)
+{
+	return cache_alloc(cache, gfp);
+}
+EXPORT_SYMBOL_GPL(kpool_cache_alloc);
+
+void *kpool_cache_zalloc(struct kpool_cache *cache, gfp_t gfp)
+{
+	return cache_alloc(cache, gfp | __GFP_ZERO);
+}
+EXPORT_SYMBOL_GPL(kpool_cache_zalloc);
 
 void *__kpool_bounded(void *object, size_t size)
 {

@@ -90,7 +90,7 @@ static noinline void free_rest(size_t n, void **objects, unsigned long caller)
 		size_t done = push_run(n, objects);
 
 		if (!done) {
-			kpool_free_slow(NULL, *objects, 0, caller);
+			kpool_free_slow(*objects, caller);
 			done = 1;
 		}
 		objects += done;

@@ -127,6 +127,7 @@ static void stop(struct kpool *pool)
 	kpool_shrinker_remove(pool);
 	WRITE_ONCE(pool->idle_max, 0);
 	kpool_shrink(pool);
+	kpool_destroy_caches(pool);
 	report_live(pool);
 
 	guard(mutex)(&kpool_pools_lock);
@@ -135,9 +136,15 @@ static void stop(struct kpool *pool)
 	release_emptied();
 }
 
-static bool options_valid(const char *name, const struct kpool_options *options)
+static bool arguments_valid(const char *name, const struct kpool_options *options)
 {
-	if (options->max_small && (options->max_small < 8 || options->max_small > KPOOL_MAX_SMALL))
+	const char *fault = kpool_name_fault(name);
+
+	if (fault)
+		pr_err("kpool: cannot create a pool: the name \"%*pE\" %s\n",
+		       kpool_name_length(name), name ?: "", fault);
+	else if (options->max_small &&
+		 (options->max_small < 8 || options->max_small > KPOOL_MAX_SMALL))
 		pr_err("kpool: %s: cannot create it: max_small is %zu, and must be 0 or from 8 to %d\n",
 		       name, options->max_small, KPOOL_MAX_SMALL);
 	else if (options->flags & ~KPOOL_DEBUG)
@@ -155,7 +162,7 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	int err;
 
 	might_sleep();
-	if (!kpool_name_valid(name) || !options_valid(name, &chosen))
+	if (!arguments_valid(name, &chosen))
 		return ERR_PTR(-EINVAL);
 
 	pool = kzalloc(sizeof(*pool), GFP_KERNEL);

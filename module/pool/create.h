@@ -13,7 +13,10 @@ int kpool_pools_init(void);
 void kpool_pools_exit(void);
 
 /* name.c; claim and release are called under kpool_pools_lock */
-bool kpool_name_valid(const char *name);
+int kpool_name_length(const char *name);
+const char *kpool_name_fault(const char *name);
+void kpool_name_make_unique(char *unique, const char *name,
+			    bool (*taken)(const char *name, void *data), void *data);
 void kpool_name_claim(struct kpool *pool, const char *name);
 void kpool_name_release(struct kpool *pool);
 bool kpool_name_wants_debug(const char *name);
@@ -21,6 +24,9 @@ bool kpool_name_wants_debug(const char *name);
 /* setup.c */
 int kpool_setup(struct kpool *pool, const struct kpool_options *options);
 void kpool_teardown(struct kpool *pool);
+
+/* cache.c */
+void kpool_destroy_caches(struct kpool *pool);
 
 /* hotplug.c */
 int kpool_hotplug_init(void);

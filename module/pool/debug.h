@@ -8,6 +8,14 @@
 /* The least that lies on each side of a guarded object. */
 #define KPOOL_RED_ZONE		16
 
+/* What a call that frees an object said about it. */
+struct kpool_free_call {
+	struct kpool *pool;		/* kpool_free_sized()'s, or NULL */
+	size_t size;			/* kpool_free_sized()'s */
+	struct kpool_cache *cache;	/* kpool_cache_free()'s, or NULL */
+	unsigned long caller;
+};
+
 struct kpool_debug *kpool_debug_new(void);
 void kpool_debug_free(struct kpool_debug *debug);
 bool kpool_debug_should_fail(struct kpool *pool);
@@ -15,7 +23,7 @@ void kpool_debug_report_leaks(struct kpool *pool);
 
 void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t room,
 			struct kpool_block_info *info, void **block);
-bool kpool_guard_free(const void *p, struct kpool *pool, size_t size, unsigned long caller);
+bool kpool_guard_free(const void *p, struct kpool_free_call call);
 int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller);
 bool kpool_guard_resize(const void *p, size_t size, unsigned long caller);
 void kpool_guard_free_block(void *block, unsigned long caller);

@@ -1,46 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* kpool_free(): push the object on this CPU's list for its cache, or look up what else it is. */
-#include "block/lookup.h"
-#include "cache/class.h"
+/* Freeing: push the object on this CPU's list for its cache, or look up what else it is. */
 #include "cache/pcp.h"
+#include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
 
-/* A sized free named @pool, and @p is of @owner, an ordinary pool. Only a debug pool objects. */
-static __always_inline void check_owner(struct kpool *pool, struct kpool *owner, const void *p,
-					size_t size, unsigned long caller)
+/* Report what is untrue in @call, given that @p is of @owner, and of the typed @cache if any. */
+static __always_inline void check_call(const void *p, const struct kpool_free_call *call,
+				       struct kpool *owner, struct kpool_cache *cache)
 {
-	if (unlikely(pool && pool->debug))
-		kpool_misuse(pool,
+	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
+
+	if (unlikely(fault))
+		kpool_misuse(owner, "%s: object %p of %s, freed by %pS", fault, p,
+			     cache ? cache->name : "no cache", (void *)call->caller);
+	else if (unlikely(call->pool && call->pool->debug))	/* @owner is an ordinary pool */
+		kpool_misuse(call->pool,
 			     "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS",
-			     size, p, owner->name, (void *)caller);
+			     call->size, p, owner->name, (void *)call->caller);
 }
 
-/* Free anything. @pool and @size are what a sized free was told; any other passes NULL and 0. */
-noinline void kpool_free_slow(struct kpool *pool, const void *p, size_t size, unsigned long caller)
+/* Look @p up and free it, whatever it is. */
+static __always_inline void free_any_kind(const void *p, const struct kpool_free_call call)
 {
 	struct kpool_block_info info;
+	struct kpool *owner;
 
 	if (ZERO_OR_NULL_PTR(p))
 		return;
 
 	switch (kpool_lookup(p, &info)) {
 	case KPOOL_ADDRESS_SMALL:
-		check_owner(pool, info.bin->cache->pool, p, size, caller);
+		check_call(p, &call, info.bin->cache->pool, kpool_if_typed(info.bin->cache));
 		kpool_pcp_free(info.bin, (void *)p);
 		break;
 	case KPOOL_ADDRESS_LARGE:
-		check_owner(pool, info.owner, p, size, caller);
-		kpool_count(info.owner, KPOOL_LARGE_OBJECTS, -1);
-		kpool_count(info.owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
-		kpool_raw_free(info.owner, (void *)p, &info);
+		owner = kpool_large_pool(&info);
+		check_call(p, &call, owner, kpool_large_cache(&info));
+		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
+		kpool_count(owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
+		if (kpool_large_cache(&info))
+			kpool_typed_free_large((void *)p, info);
+		else
+			kpool_raw_free(owner, (void *)p, &info);
 		break;
 	default:
-		if (!kpool_guard_free(p, pool, size, caller))
-			kpool_misuse(pool ?: kpool_default,
+		owner = call.cache ? call.cache->pool : call.pool;
+		if (!kpool_guard_free(p, call))
+			kpool_misuse(owner ?: kpool_default,
 				     "free of %p, which is no live object, by %pS", p,
-				     (void *)caller);
+				     (void *)call.caller);
 	}
+}
+
+/* All of kpool_free(), for when its fast path has not served. */
+noinline void kpool_free_slow(const void *p, unsigned long caller)
+{
+	free_any_kind(p, (struct kpool_free_call){ .caller = caller });
+}
+
+/* The same for a free that named a pool and a size, or else a cache. */
+static noinline void free_named(struct kpool *pool, const void *p, size_t size,
+				struct kpool_cache *cache, unsigned long caller)
+{
+	free_any_kind(p, (struct kpool_free_call){ pool, size, cache, caller });
 }
 
 static __always_inline bool push(struct page *page, const void *p)
@@ -54,7 +77,7 @@ void kpool_free(const void *p)
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
 
 	if (unlikely(!page || !push(page, p)))
-		kpool_free_slow(NULL, p, 0, _RET_IP_);
+		kpool_free_slow(p, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free);
 
@@ -65,18 +88,31 @@ static noinline void free_careful(struct kpool *pool, const void *p, size_t size
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
 
 	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !push(page, p))
-		kpool_free_slow(pool, p, size, caller);
+		free_named(pool, p, size, NULL, caller);
 }
 
 void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
 	if (unlikely(ZERO_OR_NULL_PTR(p) || !kpool_class_serves(pool, size, 0)))
-		kpool_free_slow(pool, p, size, _RET_IP_);
+		free_named(pool, p, size, NULL, _RET_IP_);
 	else if (unlikely(data_race(pool->head.careful)) ||	/* see kpool_note_misplaced() */
 		 unlikely(!__kpool_pcp_push(kpool_class_pcp(pool, size), (void *)p)))
 		free_careful(pool, p, size, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free_sized);
+
+void kpool_cache_free(struct kpool_cache *cache, const void *p)
+{
+	struct page *page = kpool_local_page(p, cache->page_kinds);
+
+	if (likely(page && kpool_page_pcp(page) == cache->head.pcp)) {
+		kpool_poison_small(page, p);
+		if (likely(__kpool_pcp_push(cache->head.pcp, (void *)p + cache->head.entry_offset)))
+			return;
+	}
+	free_named(NULL, p, 0, cache, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_cache_free);
 
 /* Free an arena's block that is not kept for reuse. The caller is within rcu_read_lock(). */
 void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,

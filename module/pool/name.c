@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Pools' names: which are valid, which are taken, and which the operator wants debugged. */
+/* Names of pools and caches: which are valid, which are taken, and which are to be debugged. */
 #include <linux/ctype.h>
 #include <linux/glob.h>
 #include <linux/hashtable.h>
@@ -25,9 +25,16 @@ static int set_debug(const char *value, const struct kernel_param *param)
 module_param_call(debug, set_debug, param_get_string, &debug_string, 0644);
 MODULE_PARM_DESC(debug, "Make debug pools of those created with these names (NAME[,NAME], globs allowed)");
 
-static const char *fault_of(const char *name, size_t length)
+/* How much of @name to look at, or to print. It may be NULL, or far too long. */
+int kpool_name_length(const char *name)
 {
-	size_t i;
+	return name ? strnlen(name, KPOOL_NAME_MAX + 1) : 0;
+}
+
+/* What is wrong with @name, or NULL if it is valid. */
+const char *kpool_name_fault(const char *name)
+{
+	int i, length = kpool_name_length(name);
 
 	if (!length)
 		return "is empty";
@@ -41,24 +48,12 @@ static const char *fault_of(const char *name, size_t length)
 	return NULL;
 }
 
-/* If @name is not valid, this logs why. */
-bool kpool_name_valid(const char *name)
-{
-	size_t length = name ? strnlen(name, KPOOL_NAME_MAX + 1) : 0;
-	const char *fault = fault_of(name, length);
-
-	if (fault)
-		pr_err("kpool: cannot create a pool: the name \"%*pE\" %s\n", (int)length,
-		       name ?: "", fault);
-	return !fault;
-}
-
 static u32 hash_of(const char *name)
 {
 	return full_name_hash(NULL, name, strlen(name));
 }
 
-static bool taken(const char *name)
+static bool pool_name_taken(const char *name, void *unused)
 {
 	struct kpool *pool;
 
@@ -68,14 +63,20 @@ static bool taken(const char *name)
 	return false;
 }
 
-/* Call @pool @name, with the lowest suffix that makes that unique. */
-void kpool_name_claim(struct kpool *pool, const char *name)
+/* Write @name to the KPOOL_NAME_SIZE bytes at @unique, with the lowest free suffix. */
+void kpool_name_make_unique(char *unique, const char *name,
+			    bool (*taken)(const char *name, void *data), void *data)
 {
 	unsigned int suffix = 1;
 
-	strscpy(pool->name, name, sizeof(pool->name));
-	while (taken(pool->name))
-		snprintf(pool->name, sizeof(pool->name), "%s#%u", name, ++suffix);
+	strscpy(unique, name, KPOOL_NAME_SIZE);
+	while (taken(unique, data))
+		snprintf(unique, KPOOL_NAME_SIZE, "%s#%u", name, ++suffix);
+}
+
+void kpool_name_claim(struct kpool *pool, const char *name)
+{
+	kpool_name_make_unique(pool->name, name, pool_name_taken, NULL);
 	hash_add(names, &pool->by_name, hash_of(pool->name));
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Resizing an object, where it is or by moving it. */
-#include "block/lookup.h"
-#include "cache/class.h"
+#include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
 
@@ -14,25 +13,28 @@ struct kpool_old {
 	bool in_class;		/* it is in the class of the new size */
 };
 
-/* Find out what @p is. False, after a report, if it is not a live object of @pool. */
+/* Find out what @p is. False, after a report, if it is not a live, untyped object of @pool. */
 static bool examine(struct kpool *pool, void *p, const struct kpool_request *req,
 		    struct kpool_old *old)
 {
 	bool aligned = IS_ALIGNED((unsigned long)p, req->align);
 	struct kpool_block_info info;
+	struct kpool_cache *typed = NULL;
 	int err = 0;
 
 	switch (kpool_lookup(p, &info)) {
 	case KPOOL_ADDRESS_SMALL:
+		typed = kpool_if_typed(info.bin->cache);
 		old->pool = info.bin->cache->pool;
 		old->capacity = info.bin->cache->stride;
-		old->may_stay = req->size <= old->capacity && aligned &&
+		old->may_stay = !typed && req->size <= old->capacity && aligned &&
 				!(req->gfp & __KPOOL_UNCACHED_GFP);
 		old->in_class = old->may_stay && kpool_class_size(req->size) == old->capacity;
 		old->should_stay = old->in_class;
 		break;
 	case KPOOL_ADDRESS_LARGE:
-		old->pool = info.owner;
+		typed = kpool_large_cache(&info);
+		old->pool = kpool_large_pool(&info);
 		old->capacity = info.capacity;
 		old->may_stay = req->size <= old->capacity && aligned && kpool_node_suits(req, p);
 		old->should_stay = old->may_stay &&
@@ -46,10 +48,12 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 
 	if (err == -ENOENT)
 		kpool_misuse(pool, "realloc of %p, which is no live object", p);
+	else if (typed)
+		kpool_misuse(pool, "realloc of a cache's object: %p of %s", p, typed->name);
 	else if (!err && old->pool != pool)
 		kpool_misuse(pool, "realloc in the wrong pool: object %p is of %s", p,
 			     old->pool->name);
-	return !err && old->pool == pool;
+	return !err && !typed && old->pool == pool;
 }
 
 static void *resize_in_place(void *p, const struct kpool_request *req, const struct kpool_old *old)
@@ -75,7 +79,7 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 	if (ZERO_OR_NULL_PTR(p))
 		return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
 	if (!size) {
-		kpool_free_slow(NULL, p, 0, _RET_IP_);
+		kpool_free_slow(p, _RET_IP_);
 		return ZERO_SIZE_PTR;
 	}
 
@@ -96,7 +100,7 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 
 	kpool_unpoison(p, old.capacity);
 	memcpy(moved, p, min(size, old.capacity));
-	kpool_free_slow(NULL, p, 0, _RET_IP_);
+	kpool_free_slow(p, _RET_IP_);
 	return moved;
 }
 EXPORT_SYMBOL_GPL(kpool_realloc);

@@ -10,6 +10,7 @@
  */
 #include <linux/cpu.h>
 
+#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
@@ -84,6 +85,10 @@ void kpool_flush_wait(struct kpool *pool)
 
 void kpool_shrink(struct kpool *pool)
 {
+	/* A debug pool's type-safe objects enter its quarantine only after their grace period. */
+	if (pool->debug)
+		kpool_defer_wait(pool);
+
 	cpus_read_lock();
 	/* Under the lock, so that whatever the shrinker has begun to free is gone too. */
 	mutex_lock(&pool->flush_lock);
@@ -91,6 +96,7 @@ void kpool_shrink(struct kpool *pool)
 	mutex_unlock(&pool->flush_lock);
 	kpool_flush_wait(pool);
 	cpus_read_unlock();
+	kpool_defer_wait(pool);
 	kpool_vfree_wait();
 }
 EXPORT_SYMBOL_GPL(kpool_shrink);

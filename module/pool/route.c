@@ -3,9 +3,9 @@
  * Where a request goes: to a cache, to a block of its own, or in a debug pool to
  * a guarded block. Every request that a fast path leaves comes through here.
  */
-#include "cache/clear.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
+#include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
 
@@ -56,7 +56,7 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 /* Returns NULL if no block can be had, or a corrupt list was in the way. */
 static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request *req)
 {
-	void *entry = __kpool_pcp_pop(cache->pcp);
+	void *entry = __kpool_pcp_pop(cache->head.pcp);
 
 	if (!entry) {
 		struct kpool_chain chain = {};
@@ -68,40 +68,73 @@ static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request
 			return NULL;
 		kpool_schedule_trim(cache->pool);
 	}
+	if (req->cache)
+		return kpool_typed_prepare(cache, entry, req->gfp);
 	return kpool_class_prepare(entry, req->size, want_init_on_alloc(req->gfp));
 }
 
-static __always_inline void *from_own_block(struct kpool *pool, struct kpool_request *req)
+static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req,
+					 void *owner, unsigned int flags)
 {
-	struct kpool_block_info info = { .owner = pool, .flags = KPOOL_BLOCK_OBJECT };
-	void *object = kpool_raw_alloc(pool, req, req->size, &info);
-
-	if (unlikely(!object))
-		return NULL;
-	kpool_count(pool, KPOOL_LARGE_OBJECTS, 1);
-	kpool_count(pool, KPOOL_LARGE_BYTES, info.capacity);
-	kpool_unpoison_only(object, req->size, info.capacity);
-	kpool_note_misplaced(pool, req->size);
-	return object;
-}
-
-static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req)
-{
-	struct kpool_block_info info = { .owner = pool, .flags = KPOOL_BLOCK_OBJECT };
+	struct kpool_block_info info = { .owner = owner, .flags = flags };
 	void *block, *object = kpool_guard_alloc(pool, req, req->size, &info, &block);
 
 	kpool_schedule_trim(pool);
 	return object;
 }
 
+/* Give @req a block of its own with @size bytes, or in a debug pool a guarded one. */
+static __always_inline void *from_own_block(struct kpool *pool, struct kpool_request *req,
+					    size_t size, void *owner, unsigned int flags)
+{
+	struct kpool_block_info info = { .owner = owner, .flags = KPOOL_BLOCK_OBJECT | flags };
+	void *object;
+
+	if (unlikely(pool->debug))
+		return from_guarded_block(pool, req, info.owner, info.flags);
+
+	object = kpool_raw_alloc(pool, req, size, &info);
+	if (unlikely(!object))
+		return NULL;
+	kpool_count(pool, KPOOL_LARGE_OBJECTS, 1);
+	kpool_count(pool, KPOOL_LARGE_BYTES, info.capacity);
+	kpool_unpoison_only(object, req->size, info.capacity);
+	return object;
+}
+
+static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_request *req)
+{
+	struct kpool_cache *cache = req->cache;
+	void *object;
+
+	object = from_own_block(pool, req, kpool_typed_large_size(cache), cache, KPOOL_BLOCK_TYPED);
+	if (!object)
+		return NULL;
+	atomic_long_inc(&cache->nr_large);
+	if (cache->ctor)
+		cache->ctor(object);
+	return object;
+}
+
+/* The cache that may serve @req, or NULL. __GFP_NOFAIL passes the limit by as little as it can. */
+static __always_inline struct kpool_cache *cache_for(struct kpool *pool,
+						     const struct kpool_request *req)
+{
+	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
+		return NULL;
+	if (unlikely(req->cache))
+		return pool->max_small ? req->cache : NULL;
+	return req->size <= pool->max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
+}
+
 /* Try once to serve an admitted request, with no reclaim of the pool's own. */
 __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
 {
-	if (unlikely(pool->debug))
-		return from_guarded_block(pool, req);
+	struct kpool_cache *cache = cache_for(pool, req);
+	void *object;
 
-	if (kpool_class_serves(pool, req->size, req->gfp) && !(req->gfp & __GFP_NOFAIL)) {
-		void *object = from_cache(pool->classes[kpool_class_of(req->size)], req);
+	if (cache) {
+		object = from_cache(cache, req);
 
 		/*
 		 * If no block can be had for the cache, allocate the object alone:
@@ -111,7 +144,13 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 		if (object || (req->over_limit && !req->retries))
 			return object;
 	}
-	return from_own_block(pool, req);
+	if (unlikely(req->cache))
+		return typed_from_own_block(pool, req);
+
+	object = from_own_block(pool, req, req->size, pool, 0);
+	if (object)
+		kpool_note_misplaced(pool, req->size);
+	return object;
 }
 
 /* Serve an admitted request, or count its failure. */

@@ -50,7 +50,7 @@ void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_
 void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
 
 /* free.c */
-void kpool_free_slow(struct kpool *pool, const void *p, size_t size, unsigned long caller);
+void kpool_free_slow(const void *p, unsigned long caller);
 void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,
 			    unsigned long caller);
 

@@ -58,7 +58,8 @@ static int setup_classes(struct kpool *pool, unsigned int nr_classes)
 	unsigned int i;
 
 	for (i = 0; i < nr_classes; i++) {
-		pool->classes[i] = kpool_cache_new(pool, kpool_class_sizes[i], pool->class_pcp + i);
+		pool->classes[i] = kpool_cache_new(pool, kpool_class_sizes[i], 0,
+						   pool->class_pcp + i);
 		if (!pool->classes[i])
 			return -ENOMEM;
 		list_add_tail(&pool->classes[i]->list, &pool->caches);
@@ -107,7 +108,7 @@ void kpool_teardown(struct kpool *pool)
 	if (pool->debug)
 		kpool_debug_free(pool->debug);
 	list_for_each_entry_safe(cache, next, &pool->caches, list)
-		kvfree(cache);
+		kpool_cache_delete(cache);
 	kfree(pool->nodes);
 	free_percpu(pool->cpus);
 	cleanup_srcu_struct(&pool->handler_srcu);

@@ -30,9 +30,11 @@ struct __kpool_head {
 /* Returns @object. The compiler learns an object's size only from a real call. */
 void *__kpool_bounded(void *object, size_t size) __realloc_size(2);
 
+/* On a 32-bit kernel a pop has to call a function anyway, to check the link. */
+#define __KPOOL_INLINE	(!__KPOOL_CHECKED && BITS_PER_LONG > 32)
+
 #define __kpool_inline_size(size) \
-	(!__KPOOL_CHECKED && BITS_PER_LONG > 32 && __builtin_constant_p(size) && \
-	 (size_t)(size) - 1 < __KPOOL_INLINE_MAX)
+	(__KPOOL_INLINE && __builtin_constant_p(size) && (size_t)(size) - 1 < __KPOOL_INLINE_MAX)
 
 static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *pool, size_t size,
 								  gfp_t gfp)

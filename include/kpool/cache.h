@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Typed caches: objects of one exact size and alignment, in blocks that no other
+ * cache shares. They count in their pool's figures, limit and out-of-memory
+ * handling. kpool_free() and kpool_free_bulk() take them too; kpool_realloc()
+ * and kpool_free_sized() are misuse.
+ */
+#ifndef _KPOOL_CACHE_H
+#define _KPOOL_CACHE_H
+
+#include <kpool/pool.h>
+#include <linux/mempool.h>
+
+struct kpool_cache;
+
+/*
+ * In &kpool_cache_options.flags: as SLAB_TYPESAFE_BY_RCU. A freed object may be
+ * reused at once, but only by this cache, and a free leaves its bytes alone. So
+ * a reader within rcu_read_lock() may still look at it, and must then check that
+ * it is the object that it wanted. Blocks go back to the kernel a grace period
+ * late, and stay charged until then.
+ */
+#define KPOOL_TYPESAFE_BY_RCU	BIT(0)
+
+/**
+ * struct kpool_cache_options - how to set a cache up
+ * @align: a power of two up to %PAGE_SIZE; 0 means what kpool_alloc() gives the size
+ * @flags: 0 or %KPOOL_TYPESAFE_BY_RCU
+ * @ctor: NULL, or a constructor, as for kmem_cache_create(). It runs when memory
+ *	first becomes an object, in the context of some allocation from the cache,
+ *	and a free leaves every byte of the object alone. An object with a block
+ *	of its own, as in a debug pool or with %__GFP_ACCOUNT, is constructed at
+ *	each allocation.
+ *
+ * With @ctor or %KPOOL_TYPESAFE_BY_RCU, each object takes 8 bytes more before it
+ * is aligned, and init_on_alloc and init_on_free skip the cache.
+ */
+struct kpool_cache_options {
+	size_t align;
+	unsigned int flags;
+	void (*ctor)(void *object);
+};
+
+/**
+ * kpool_cache_create() - make a cache of objects of one type
+ * @pool: the pool that it belongs to
+ * @name: as for kpool_create(). A name in use in @pool gets a suffix.
+ * @size: of an object, from 1 to 131072 bytes, whatever the pool's max_small
+ * @options: NULL for the defaults
+ *
+ * Context: Process context. May sleep.
+ * Return: The cache, or ERR_PTR(-EINVAL) or ERR_PTR(-ENOMEM) with the cause logged.
+ */
+struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, size_t size,
+				       const struct kpool_cache_options *options);
+
+/**
+ * kpool_cache_destroy() - remove a cache and release its name
+ * @cache: the cache, NULL or an ERR_PTR()
+ *
+ * Objects that are still live are logged. They stay valid, and can be freed. The
+ * constructor is never called again. kpool_destroy() destroys a pool's caches,
+ * so do not call this after it.
+ *
+ * Context: Process context. Shrinks the pool, and waits for RCU grace periods.
+ */
+void kpool_cache_destroy(struct kpool_cache *cache);
+
+/**
+ * kpool_cache_alloc() - allocate an object from a cache
+ * @cache: the cache
+ * @gfp: as for kpool_alloc(). %__GFP_ZERO is misuse if @cache has a constructor.
+ *
+ * Context: As kpool_alloc().
+ * Return: The object, or NULL.
+ */
+void *kpool_cache_alloc(struct kpool_cache *cache, gfp_t gfp);
+
+/**
+ * kpool_cache_zalloc() - allocate a zeroed object from a cache
+ * @cache: the cache, which must have no constructor
+ * @gfp: as for kpool_alloc()
+ *
+ * Context: As kpool_alloc().
+ * Return: The object, or NULL.
+ */
+void *kpool_cache_zalloc(struct kpool_cache *cache, gfp_t gfp);
+
+/**
+ * kpool_cache_free() - free an object of a cache
+ * @cache: the cache. If @p is not of it, that is misuse, and @p is freed all the same.
+ * @p: the object, NULL or %ZERO_SIZE_PTR
+ *
+ * Context: As kpool_free().
+ */
+void kpool_cache_free(struct kpool_cache *cache, const void *p);
+
+/**
+ * kpool_mempool_create() - make a kernel mempool that draws on a cache
+ * @cache: the cache, which must outlive the mempool
+ * @min_nr: how many objects to keep in reserve. They count as live in the pool.
+ *
+ * Use it with mempool_alloc(), mempool_free() and mempool_destroy().
+ *
+ * Context: Process context. May sleep.
+ * Return: The mempool, or NULL.
+ */
+mempool_t *kpool_mempool_create(struct kpool_cache *cache, int min_nr);
+
+#include <kpool/internal/cache.h>
+
+#endif /* _KPOOL_CACHE_H */

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Blocks that go back to the kernel after an RCU grace period, and stay charged until then. */
+#ifndef KPOOL_BLOCK_DEFER_H
+#define KPOOL_BLOCK_DEFER_H
+
+#include "block/budget.h"
+
+/* Have @free called for a block that is charged @bytes. It must end with kpool_defer_done(). */
+static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head *rcu,
+			       rcu_callback_t free)
+{
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
+	atomic_long_add(bytes, &pool->deferred_bytes);
+	call_rcu(rcu, free);
+}
+
+/* The caller has been within rcu_read_lock() since before it uncharged the block. */
+static inline void kpool_defer_done(struct kpool *pool, size_t bytes)
+{
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
+	/* Pairs with kpool_defer_wait(): whoever sees this sees the block uncharged. */
+	atomic_long_sub_return_release(bytes, &pool->deferred_bytes);
+}
+
+/* Sleep until the blocks that have been deferred so far are freed. */
+static inline void kpool_defer_wait(struct kpool *pool)
+{
+	if (atomic_long_read_acquire(&pool->deferred_bytes))
+		rcu_barrier();
+}
+
+#endif /* KPOOL_BLOCK_DEFER_H */

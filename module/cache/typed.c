@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a typed cache has that a size class lacks: an exact size, a constructor, type safety. */
+#include "block/defer.h"
+#include "cache/cache.h"
+#include "cache/typed.h"
+
+/* Make a cache with an empty name. The arguments are valid. */
+struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
+				    const struct kpool_cache_options *options)
+{
+	size_t align = options->align ? max_t(size_t, options->align, 8) : kpool_align_of(size);
+	bool typesafe = options->flags & KPOOL_TYPESAFE_BY_RCU;
+	size_t entry_offset = options->ctor || typesafe ? ALIGN(size, 8) : 0;
+	size_t stride = ALIGN(max(size, entry_offset + sizeof(long)), align);
+	struct __kpool_pcp __percpu *pcp = alloc_percpu(struct __kpool_pcp);
+	char *name = kzalloc(KPOOL_NAME_SIZE, GFP_KERNEL);
+	struct kpool_cache *cache;
+
+	cache = pcp && name ? kpool_cache_new(pool, stride, entry_offset, pcp) : NULL;
+	if (!cache) {
+		kfree(name);
+		free_percpu(pcp);
+		return NULL;
+	}
+	cache->name = name;
+	cache->size = size;
+	cache->align = align;
+	cache->typesafe = typesafe;
+	cache->ctor = options->ctor;
+	cache->slow_gfp = __KPOOL_UNCACHED_GFP | (options->ctor ? __GFP_ZERO : 0);
+	return cache;
+}
+
+static void free_large_rcu(struct rcu_head *rcu)
+{
+	void *object = container_of(rcu, struct kpool_typed_tail, rcu)->object;
+	struct kpool_block_info info;
+	struct kpool *pool;
+
+	if (kpool_lookup(object, &info) != KPOOL_ADDRESS_LARGE) {
+		kpool_misuse(kpool_default, "freed object %p has lost its header to an underrun",
+			     object);
+		return;
+	}
+	pool = kpool_large_pool(&info);
+	rcu_read_lock();
+	kpool_raw_free(pool, object, &info);
+	kpool_defer_done(pool, info.held);
+	rcu_read_unlock();
+}
+
+/* Free the block that a typed @object has to itself. */
+void kpool_typed_free_large(void *object, struct kpool_block_info info)
+{
+	struct kpool_cache *cache = info.owner;
+	struct kpool_typed_tail *tail = object + cache->head.entry_offset;
+
+	/* This object may be all that keeps a destroyed cache, or its pool, alive. */
+	rcu_read_lock();
+	if (cache->typesafe) {
+		kpool_unpoison(tail, sizeof(*tail));
+		tail->object = object;
+		kpool_defer(cache->pool, info.held, &tail->rcu, free_large_rcu);
+	} else {
+		kpool_raw_free(cache->pool, object, &info);
+	}
+	atomic_long_dec(&cache->nr_large);
+	rcu_read_unlock();
+}
