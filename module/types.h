@@ -145,7 +145,8 @@ struct kpool {
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
 	atomic_long_t peak;
-	atomic_long_t unconfirmed;	/* of @held, what the kernel may yet refuse */
+	atomic_long_t big_asked;	/* running totals; see kpool_update_peak() */
+	atomic_long_t big_answered;
 	atomic_long_t deferred_bytes;	/* of @held, what waits for a grace period */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
 	atomic_long_t failures;

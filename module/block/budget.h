@@ -32,15 +32,21 @@ static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_r
 	return fits;
 }
 
-/* This is apart from kpool_charge(), so that a request that the kernel refuses sets no peak. */
+/*
+ * Call this once the kernel has granted what was charged. Another CPU's big
+ * request may be charged just now and then be refused, so the bytes of those that
+ * had no answer at any time while this read @held are left out.
+ */
 static inline void kpool_update_peak(struct kpool *pool)
 {
-	long held = atomic_long_read(&pool->held);
-	long peak = atomic_long_read(&pool->peak);
+	long peak = atomic_long_read(&pool->peak), held, answered;
 
-	if (likely(held <= peak))
+	if (likely(atomic_long_read(&pool->held) <= peak))
 		return;
-	held -= atomic_long_read(&pool->unconfirmed);
+	/* These pair with the fully ordered updates in kpool_raw_alloc(). */
+	answered = atomic_long_read_acquire(&pool->big_answered);
+	held = atomic_long_read_acquire(&pool->held);
+	held -= atomic_long_read(&pool->big_asked) - answered;
 	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
 		;
 }

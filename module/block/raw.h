@@ -112,7 +112,7 @@ static __always_inline void *kpool_raw_alloc(struct kpool *pool, struct kpool_re
 		req->over_limit = false;
 		if (!kpool_raw_possible(req, size))
 			return NULL;
-		atomic_long_add(info->held, &pool->unconfirmed);
+		atomic_long_add_return(info->held, &pool->big_asked);
 	}
 	if (likely(kpool_charge(pool, info->held, req))) {
 		block = slab ? kpool_raw_kmalloc(req, info) : kpool_raw_pages(req, info);
@@ -120,7 +120,7 @@ static __always_inline void *kpool_raw_alloc(struct kpool *pool, struct kpool_re
 			kpool_uncharge(pool, info->held);
 	}
 	if (unlikely(big))
-		atomic_long_sub(info->held, &pool->unconfirmed);
+		atomic_long_add_return(info->held, &pool->big_answered);
 	if (unlikely(!block))
 		return NULL;
 

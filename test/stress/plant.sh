@@ -14,32 +14,34 @@
 table() {
 	# Cleanup that is skipped.
 	bug dead_cpu_keeps_arena_pages hotplug.offline_cpu_keeps_no_arena_pages \
-		module/hotplug.c 's/kpool_spare_drain_dead\(pool, cpu\);//'
+		module/pool/hotplug.c 's/kpool_idle_drain_dead\(pool, cpu\);//'
 	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
-		module/lifecycle.c 's/kpool_set_oom_handler\(pool, NULL\);//'
+		module/pool/create.c 's/kpool_set_oom_handler\(pool, NULL\);//'
 	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
-		module/plain.h 's/WRITE_ONCE\(header->offset, 0\);/(void)header;/'
+		module/block/raw.h 's/WRITE_ONCE\(header->offset, 0\);/(void)header;/'
 
 	# A secret that reaches the caller.
 	bug bulk_leaves_the_link secret.bulk_alloc_leaves_no_link_in_an_object \
-		module/bulk.c 's/__kpool_poke\(head, 0\);//'
+		module/pool/bulk.c 's/__kpool_write_nocheck\(head, 0\);//'
 	bug inline_leaves_the_link secret.inline_alloc_leaves_no_link_in_an_object \
-		include/kpool/inline.h 's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
+		include/kpool/internal/inline.h \
+		's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
 	bug refill_leaves_the_link secret.refill_leaves_no_link_in_an_object \
-		module/small.c 's/\nprepare:/\n\tif (!want_init_on_alloc(req->gfp)) { return object; }$&/'
+		module/pool/route.c \
+		's/kpool_schedule_trim\(cache->pool\);/$& if (!want_init_on_alloc(req->gfp)) { return entry; }/'
 
 	# A check of corruption that is not made.
 	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
-		module/plain.h 's/header->seal == kpool_seal\(header, label->owner\) && //'
+		module/block/lookup.h 's/header->seal == kpool_header_seal\(header, info->owner\) && //'
 	bug free_takes_the_middle_of_a_page \
 		harden.free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored \
-		module/plain.h 's/return !offset_in_page\(block\);/return true;/'
+		module/block/lookup.h 's/if \(offset_in_page\(p\)\)/if (false)/'
 	bug block_takes_an_object_twice harden.double_free_across_a_shrink_is_reported_and_frees_no_block \
-		module/bin.c 's/ \|\| \(block->free && block->head == object\)//'
+		module/cache/bin.c 's/ \|\| \(block->nr_free && block->head == entry\)//'
 
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
-		module/account.h 's/held -= atomic_long_read\(&pool->pending\);//'
+		module/block/budget.h 's/held -= .* - answered;/(void)answered;/'
 }
 
 copy=$OUT/planted together='' status=0 names=()
