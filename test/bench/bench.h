@@ -20,6 +20,7 @@ enum bench_peer {
 	KPOOL,			/* the size is a constant, if the workload's is */
 	KPOOL_VAR,		/* the compiler cannot see the size */
 	KPOOL_SIZED,
+	KPOOL_CACHE,
 	KMALLOC,
 	KMALLOC_VAR,
 	KMEM_CACHE,
@@ -39,7 +40,8 @@ struct bench_draw {
 
 struct bench {
 	struct kpool *pool;
-	struct kmem_cache *cache;
+	struct kpool_cache *typed, *typed_ctor;
+	struct kmem_cache *cache, *cache_ctor;
 	mempool_t *mempool;
 	struct gen_pool *gen_pool;	/* NULL if the kernel has none */
 	unsigned int ops;		/* about how many operations make a round */
@@ -57,8 +59,10 @@ struct bench_case {
 };
 
 extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
-			       bench_traffic_cases[];
+			       bench_traffic_cases[], bench_typed_cases[];
 
+int bench_typed_create(struct bench *b);
+void bench_typed_destroy(struct bench *b);
 int bench_replay_load(const char *path);
 void bench_replay_unload(void);
 int bench_replay_memory(struct bench *b);

@@ -106,6 +106,7 @@ static int run(struct bench *b)
 
 	draw(b);
 	time_cases(b, bench_pool_cases);
+	time_cases(b, bench_typed_cases);
 	time_cases(b, bench_arena_cases);
 	time_cases(b, bench_replay_cases);
 	time_cases(b, bench_traffic_cases);
@@ -154,9 +155,10 @@ static int __init bench_init(void)
 	b->cache = kmem_cache_create("kpool_bench", BENCH_SIZE, 0, 0, NULL);
 	b->mempool = b->cache ? mempool_create_slab_pool(16, b->cache) : NULL;
 	if (!IS_ERR(b->pool) && b->mempool)
-		err = run_with_gen_pool(b);
+		err = bench_typed_create(b) ?: run_with_gen_pool(b);
 
 	bench_replay_unload();
+	bench_typed_destroy(b);
 	mempool_destroy(b->mempool);
 	kmem_cache_destroy(b->cache);
 	kpool_destroy(b->pool);
