@@ -79,6 +79,7 @@ struct kpool_cache {
 	bool typesafe;
 	bool destroyed;				/* set under &kpool.flush_lock */
 	unsigned int size;
+	unsigned int rounded;			/* @size, rounded up to 8 */
 	unsigned int align;
 	gfp_t slow_gfp;				/* flags that its fast path must leave */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */

@@ -6,8 +6,6 @@
 #include "block/sanitize.h"
 #include "cache/class.h"
 
-#define KPOOL_CLEAR_INLINE	256
-
 /* Clear @words words at each end of the @size bytes at @p. The two runs may overlap. */
 static __always_inline void kpool_clear_ends(void *p, size_t size, const unsigned int words)
 {
@@ -22,13 +20,9 @@ static __always_inline void kpool_clear_ends(void *p, size_t size, const unsigne
 	}
 }
 
-void *kpool_clear_long(void *p, size_t size);
-
-/* Clear an object that was asked for as @size bytes, up to the size of its class. Returns it. */
-static __always_inline void *kpool_clear(void *p, size_t size)
+/* Clear @rounded bytes, which is @size rounded up to 8. False, with nothing done, above 256. */
+static __always_inline bool kpool_clear_inline(void *p, size_t size, size_t rounded)
 {
-	size_t rounded = ALIGN(size, 8);
-
 	if (size <= 64) {
 		if (size > 32)
 			kpool_clear_ends(p, rounded, 4);
@@ -40,23 +34,25 @@ static __always_inline void *kpool_clear(void *p, size_t size)
 		kpool_clear_ends(p, rounded, 8);
 	} else if (size <= 192) {
 		kpool_clear_ends(p, rounded, 12);
-	} else if (size <= KPOOL_CLEAR_INLINE) {
+	} else if (size <= 256) {
 		kpool_clear_ends(p, rounded, 16);
 	} else {
-		return kpool_clear_long(p, size);
+		return false;
 	}
-	return p;
+	return true;
 }
+
+void *kpool_clear_long(void *p, size_t size);
 
 /* Make a size class's free object ready for a caller who asked for @size bytes. Returns it. */
 static __always_inline void *kpool_class_prepare(void *object, size_t size, bool clear)
 {
 	/* All of the class's size is cleared, since kpool_realloc() may grow into it. */
 	kpool_unpoison(object, kpool_class_size(size));
-	if (clear)
-		object = kpool_clear(object, size);
-	else
+	if (!clear)
 		__kpool_write_nocheck(object, 0);	/* the link would give the secret away */
+	else if (!kpool_clear_inline(object, size, ALIGN(size, 8)))
+		object = kpool_clear_long(object, size);
 	kpool_unpoison_only(object, size, kpool_class_size(size));
 	return object;
 }

@@ -22,6 +22,7 @@ struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 		free_percpu(pcp);
 		return NULL;
 	}
+	cache->rounded = ALIGN(size, 8);
 	cache->name = name;
 	cache->size = size;
 	cache->align = align;
@@ -30,6 +31,14 @@ struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 	cache->slow_gfp = __KPOOL_UNCACHED_GFP | (options->ctor ? __GFP_ZERO : 0);
 	return cache;
 }
+
+void *__kpool_cache_clear(const struct kpool_cache *cache, void *object)
+{
+	size_t size = cache->rounded;
+
+	return kpool_clear_inline(object, size, size) ? object : memset(object, 0, size);
+}
+EXPORT_SYMBOL_GPL(__kpool_cache_clear);
 
 static void free_large_rcu(struct rcu_head *rcu)
 {

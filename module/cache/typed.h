@@ -44,18 +44,16 @@ static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
 static __always_inline void *kpool_typed_prepare(const struct kpool_cache *cache, void *entry,
 						 gfp_t gfp)
 {
-	size_t offset = cache->head.entry_offset, size = cache->size;
-	void *object = entry - offset;
+	void *object = entry - cache->head.entry_offset;
 
 	__kpool_write_nocheck(entry, 0);	/* the link would give the secret away */
-	if ((gfp & __GFP_ZERO) || (want_init_on_alloc(0) && !offset)) {
-		kpool_unpoison(object, ALIGN(size, 8));
-		object = size <= KPOOL_CLEAR_INLINE ? kpool_clear(object, size) :
-						      memset(object, 0, size);
+	if ((gfp & __GFP_ZERO) || (want_init_on_alloc(0) && !cache->head.entry_offset)) {
+		kpool_unpoison(object, cache->rounded);
+		object = __kpool_cache_clear(cache, object);
 	}
 	/* An RCU reader may be looking at a type-safe object, so none of it is poisoned here. */
-	kpool_unpoison(object, size);
-	kpool_poison(object + ALIGN(size, 8), cache->stride - ALIGN(size, 8), KPOOL_POISON_REDZONE);
+	kpool_unpoison(object, cache->size);
+	kpool_poison(object + cache->rounded, cache->stride - cache->rounded, KPOOL_POISON_REDZONE);
 	return object;
 }
 

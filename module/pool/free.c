@@ -59,11 +59,15 @@ noinline void kpool_free_slow(const void *p, unsigned long caller)
 	free_any_kind(p, (struct kpool_free_call){ .caller = caller });
 }
 
-/* The same for a free that named a pool and a size, or else a cache. */
-static noinline void free_named(struct kpool *pool, const void *p, size_t size,
-				struct kpool_cache *cache, unsigned long caller)
+static noinline void free_sized_slow(struct kpool *pool, const void *p, size_t size,
+				     unsigned long caller)
 {
-	free_any_kind(p, (struct kpool_free_call){ pool, size, cache, caller });
+	free_any_kind(p, (struct kpool_free_call){ .pool = pool, .size = size, .caller = caller });
+}
+
+static noinline void cache_free_slow(struct kpool_cache *cache, const void *p, unsigned long caller)
+{
+	free_any_kind(p, (struct kpool_free_call){ .cache = cache, .caller = caller });
 }
 
 static __always_inline bool push(struct page *page, const void *p)
@@ -88,13 +92,13 @@ static noinline void free_careful(struct kpool *pool, const void *p, size_t size
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
 
 	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !push(page, p))
-		free_named(pool, p, size, NULL, caller);
+		free_sized_slow(pool, p, size, caller);
 }
 
 void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
 	if (unlikely(ZERO_OR_NULL_PTR(p) || !kpool_class_serves(pool, size, 0)))
-		free_named(pool, p, size, NULL, _RET_IP_);
+		free_sized_slow(pool, p, size, _RET_IP_);
 	else if (unlikely(data_race(pool->head.careful)) ||	/* see kpool_note_misplaced() */
 		 unlikely(!__kpool_pcp_push(kpool_class_pcp(pool, size), (void *)p)))
 		free_careful(pool, p, size, _RET_IP_);
@@ -110,7 +114,7 @@ void kpool_cache_free(struct kpool_cache *cache, const void *p)
 		if (likely(__kpool_pcp_push(cache->head.pcp, (void *)p + cache->head.entry_offset)))
 			return;
 	}
-	free_named(NULL, p, 0, cache, _RET_IP_);
+	cache_free_slow(cache, p, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free);
 
