@@ -68,8 +68,16 @@ rcu_readers_see_whole_tables() {
 	unload rcu_table
 }
 
+session_is_replaced_and_its_object_reused() {
+	insmod /sessions.ko
+	for id in 1 1 17 1; do put $id /sys/module/sessions/parameters/visit; done
+	expect "$(dmesg | sed -n 's/.*sessions: visit //p' | xargs)" = '1 of 1 2 of 1 1 of 17 1 of 1'
+	expect "$(pool_stat sessions objects)" = 1
+	unload sessions
+}
+
 insmod /kpool.ko
 check hello_greets_with_the_version_of_the_module cache_evicts_the_oldest_to_stay_in_its_budget \
 	kmalloc_version_is_a_transaction_too scratch_uses_the_pool_only_when_its_buffer_is_full \
-	rcu_readers_see_whole_tables
+	rcu_readers_see_whole_tables session_is_replaced_and_its_object_reused
 rmmod kpool

@@ -41,7 +41,7 @@ for blocking in blocking_alloc blocking_bulk blocking_bump; do
 	try $blocking "$sleeping" 64
 done
 
-# Level two, with and without room in the class; then kmalloc, pages and vmalloc.
+# Small, with and without room in the class; then kmalloc, pages and vmalloc.
 try nothing '' 1 13 64 5000 12000 5000000
 try overrun "$beyond" 13 64 300 5000 12000 5000000
 try overrun_after_realloc "$beyond" 64 5000

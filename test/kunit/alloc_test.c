@@ -247,7 +247,7 @@ static void sized_free_takes_every_kind_of_object(struct kunit *test)
 		EXPECT_STAT(test, pool, objects, 0);
 	}
 
-	/* A small object that went to level one, beside one that did not. */
+	/* An object of a small size with a block of its own, beside one that did not. */
 	small = must_alloc(test, pool, 40);
 	kpool_free_sized(pool, kpool_alloc(pool, 40, GFP_KERNEL_ACCOUNT), 40);
 	EXPECT_STAT(test, pool, large_objects, 0);

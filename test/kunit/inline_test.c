@@ -30,7 +30,7 @@ static void constant_sizes_share_the_lists_and_are_cleared(struct kunit *test)
 	check_size(test, pool, 129);
 }
 
-static void constant_size_above_max_small_goes_to_level_one(struct kunit *test)
+static void constant_size_above_max_small_is_large(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .max_small = 60);
 	void *p;
@@ -73,7 +73,7 @@ static void arguments_are_evaluated_once(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(constant_sizes_share_the_lists_and_are_cleared),
-	KUNIT_CASE(constant_size_above_max_small_goes_to_level_one),
+	KUNIT_CASE(constant_size_above_max_small_is_large),
 	KUNIT_CASE(constant_flags_that_no_cache_can_meet_are_honoured),
 	KUNIT_CASE(arguments_are_evaluated_once),
 	{}

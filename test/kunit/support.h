@@ -19,7 +19,7 @@
 /* Too large for the page allocator, so that it comes from vmalloc. */
 #define VMALLOC_BYTES	(KMALLOC_MAX_SIZE + PAGE_SIZE)
 
-/* A small object, and level one's from kmalloc, from a run of pages and from an odd run. */
+/* A small object, and large ones from kmalloc, from a run of pages and from an odd run. */
 #define NR_KINDS	4
 extern const size_t kinds[NR_KINDS];
 

@@ -126,7 +126,7 @@ static void with_lone_pages(struct link **chain)
 
 	expect(exhaust(chain, 16 * PAGE_SIZE, ATOMIC) * 16 < spare / 4);
 	expect(chain_grow(chain, 1000, 48, ATOMIC) == 1000);
-	/* This class's blocks are runs, so level one must stand in. */
+	/* This class's blocks are runs, so each object must get a block of its own. */
 	expect(chain_grow(chain, 1000, 1500, ATOMIC) == 1000);
 	expect(chain_grow(chain, 16, 64 * PAGE_SIZE, PATIENT) == 16);
 	for (i = 0, link = *chain; link && i < 16; i++, link = link->next)

@@ -74,7 +74,7 @@ static const struct trial {
 	{ alloc, 48 },			/* a refill of one block */
 	{ alloc, 1024 },		/* of several */
 	{ alloc, 3072 },		/* of blocks that are runs of pages */
-	{ alloc, 5000 },		/* level one, from kmalloc */
+	{ alloc, 5000 },		/* large, from kmalloc */
 	{ alloc, 5 * PAGE_SIZE },	/* from pages, or else vmalloc */
 	{ bulk, 2048 },
 	{ bulk, 5000 },
