@@ -13,7 +13,10 @@ struct kpool_cache_stats {
 	unsigned long large;	/* live objects with a block of their own, in none of the above */
 };
 
-/* Within rcu_read_lock(), or under the pool's flush_lock. */
+/*
+ * Within rcu_read_lock(), or under the pool's flush_lock.
+ * checkpatch-ignore: MACRO_ARG_REUSE, as in any list iterator.
+ */
 #define kpool_for_each_cache(cache, pool) \
 	list_for_each_entry_rcu(cache, &(pool)->caches, list, lockdep_is_held(&(pool)->flush_lock))
 

@@ -182,9 +182,9 @@ static void release(struct kpool_guard *guard)
 	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
 }
 
-/* Read without the lock, for those who can do with an estimate. */
 size_t kpool_quarantine_bytes(const struct kpool *pool)
 {
+	/* Read without the lock: its callers can do with an estimate. */
 	return data_race(pool->debug->quarantined);
 }
 

@@ -17,10 +17,10 @@ static struct kpool default_pool;
 struct kpool *const kpool_default = &default_pool;
 EXPORT_SYMBOL_GPL(kpool_default);
 
-DEFINE_MUTEX(kpool_pools_lock);
+DEFINE_MUTEX(kpool_pools_lock);		/* for the three below, and the pools' names */
 LIST_HEAD(kpool_pools);
-static LIST_HEAD(retired);		/* kpool_pools_lock */
-static unsigned int nr_debug_pools;	/* on either list; kpool_pools_lock */
+static LIST_HEAD(retired);
+static unsigned int nr_debug_pools;	/* on either list */
 
 /* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
 static void count_debug_pools(int change)

@@ -82,7 +82,7 @@ static int open_session(unsigned int id)
 	return 0;
 }
 
-static int visit(const char *text, const struct kernel_param *param)
+static int set_visit(const char *text, const struct kernel_param *param)
 {
 	unsigned int id, visits;
 	int err = cache ? kstrtouint(text, 10, &id) : -ENODEV;
@@ -95,7 +95,7 @@ static int visit(const char *text, const struct kernel_param *param)
 		pr_info("sessions: visit %u of %u\n", visits ?: 1, id);
 	return err;
 }
-module_param_call(visit, visit, NULL, NULL, 0200);
+module_param_call(visit, set_visit, NULL, NULL, 0200);
 
 /* The parameter's file is there before the init function and after the exit function. */
 static int __init sessions_init(void)

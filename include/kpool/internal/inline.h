@@ -69,8 +69,8 @@ static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const 
 {
 	const struct __kpool_head *head = (const struct __kpool_head *)pool;
 
-	/* What made @careful matter for @p happened before the caller was given @p. */
 	if (!__kpool_inline_size(size) || unlikely(ZERO_OR_NULL_PTR(p)) ||
+	    /* If it matters for @p, this was set before the caller was given @p. */
 	    unlikely(data_race(head->careful)) ||
 	    unlikely(!__kpool_pcp_push(head->inline_pcp + (size - 1) / 8, (void *)p)))
 		kpool_free_sized(pool, p, size);
