@@ -37,16 +37,15 @@ esac
 ops=${OPS:-$short}
 limit=$((300 + ops / rate))
 [ -z "${TIME-}" ] || limit=$((300 + TIME * 2))
-name=stress-$kernel patch=''
+name=stress-$kernel
 for option; do
 	[[ $option != --icount && $option != --numa ]] || name+=${option#-}
 	[[ $option != --icount || -z ${TIME-} ]] || limit=$((300 + TIME * 200))
-	[[ $option != --icount ]] || patch=1
 done
 
 build=$("$VM/build.sh" "$kernel" test/stress/module KPOOL_CHECK=1)
 if "$VM/boot.sh" --name "$name" --timeout "$limit" \
-	--append "SEED=${SEED:-1} OPS=$ops TIME=${TIME-} PACE=$((short / 50)) PATCH=$patch" "$@" "$kernel" \
+	--append "SEED=${SEED:-1} OPS=$ops TIME=${TIME-} PACE=$((short / 50))" "$@" "$kernel" \
 	"$TOP/test/stress/module/guest.sh" "$build"/{kpool,test/stress/module/kpool_stress}.ko >/dev/null; then
 	grep -ao 'stress: [0-9]* operations.*' "$OUT/logs/$name.log" |
 		awk '{ print; all += $2 } END { printf "stress: %.0f operations in all\n", all }' >&2

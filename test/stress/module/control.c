@@ -28,16 +28,7 @@ MODULE_PARM_DESC(seed, "Seeds every actor's choices");
 
 static bool debug;
 module_param(debug, bool, 0444);
-MODULE_PARM_DESC(debug, "Make the third pool a debug pool, which turns all fast sized frees off");
-
-/*
- * The first debug pool to come and the last to go flip a static key in the
- * paths under stress. QEMU 7.2's parallel CPUs can go on running the breakpoint
- * that the kernel patches in for a moment, and that is an oops.
- */
-static bool patch = !IS_ENABLED(CONFIG_JUMP_LABEL);
-module_param(patch, bool, 0444);
-MODULE_PARM_DESC(patch, "Let debug pools come and go even if that patches running code");
+MODULE_PARM_DESC(debug, "Make the third pool a debug pool");
 
 static atomic_long_t handler_calls, audits;
 
@@ -126,7 +117,7 @@ static int churn(unsigned long variant)
 {
 	struct kpool_options options = {
 		.max_small = 64 << variant % 8,
-		.flags = (debug || patch) && variant % 3 == 0 ? KPOOL_DEBUG : 0,
+		.flags = variant % 3 == 0 ? KPOOL_DEBUG : 0,
 	};
 	struct kpool *pool = kpool_create("churn", &options);
 	void *objects[32];

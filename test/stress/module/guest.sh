@@ -83,7 +83,7 @@ finished() {
 round() {
 	debug=$1 jobs=''
 	rm -f /tmp/stop
-	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug" ${PATCH:+patch=1}
+	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug"
 	IFS=. read -r began _ </proc/uptime
 	tell wait 10000 # enough to meet the first limit, and call the first handler
 
