@@ -54,6 +54,16 @@ bool filled(const void *p, size_t size, u8 seed)
 	return true;
 }
 
+bool still_filled(const void *p, size_t size, u8 seed)
+{
+	size_t i;
+
+	for (i = 0; i < size; i++)
+		if (peek(p + i) != pattern(i, seed))
+			return false;
+	return true;
+}
+
 size_t promised_alignment(size_t size)
 {
 	size_t align = 64;

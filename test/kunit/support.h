@@ -35,6 +35,8 @@ bool all_bytes(const void *p, u8 byte, size_t size);
 /* Contents that differ from byte to byte, so that a shifted copy shows. */
 void fill(void *p, size_t size, u8 seed);
 bool filled(const void *p, size_t size, u8 seed);
+/* As filled(), unseen by KASAN. */
+bool still_filled(const void *p, size_t size, u8 seed);
 
 /* The alignment that the pool promises for @size. */
 size_t promised_alignment(size_t size);
