@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Seeded random calls to a pool, checked against a record of what should be live. */
-#include "support.h"
+/* Seeded random calls to a pool and its caches, checked against a record of what is live. */
+#include "caches.h"
 
 #define SLOTS	192
 #define RUN	8	/* slots in one bulk call */
+
+/* A typed cache. */
+struct type {
+	struct kpool_cache *cache;
+	struct kpool_cache_options options;
+	size_t size;
+};
 
 struct model {
 	struct kunit *test;
 	struct kpool *pool;
 	struct kpool_options options;
 	struct rnd_state random;
+	struct type types[NR_CACHE_KINDS];
 	void *objects[SLOTS];
+	struct type *typed[SLOTS];	/* NULL for an object of the pool itself */
 	size_t sizes[SLOTS];
 	u8 seeds[SLOTS];
 	u64 failures;
@@ -37,10 +46,11 @@ static gfp_t pick_gfp(struct model *model)
 static void adopt(struct model *model, unsigned int n, size_t size, bool zeroed)
 {
 	struct kunit *test = model->test;
+	size_t align = model->typed[n] ? model->typed[n]->options.align : 0;
 	void *p = model->objects[n];
 	unsigned int i;
 
-	KUNIT_ASSERT_EQ(test, (unsigned long)p % promised_alignment(size), 0);
+	KUNIT_ASSERT_EQ(test, (unsigned long)p % (align ?: promised_alignment(size)), 0);
 	KUNIT_ASSERT_TRUE(test, !zeroed || all_bytes(p, 0, size));
 	model->sizes[n] = 0;
 	for (i = 0; i < SLOTS; i++)
@@ -58,10 +68,23 @@ static void verify(struct model *model, unsigned int n)
 	KUNIT_ASSERT_TRUE(model->test, filled(model->objects[n], model->sizes[n], model->seeds[n]));
 }
 
-static void release(struct model *model, unsigned int n)
+/* Check an object that is about to be freed, and put it back as any constructor made it. */
+static void retire(struct model *model, unsigned int n)
 {
 	verify(model, n);
-	if (below(&model->random, 2))
+	if (model->typed[n] && model->typed[n]->options.ctor)
+		fill(model->objects[n], MARK_SIZE, MARK_SEED);
+	model->typed[n] = NULL;
+}
+
+static void release(struct model *model, unsigned int n)
+{
+	struct type *type = model->typed[n];
+
+	retire(model, n);
+	if (type)
+		free_by(below(&model->random, NR_WAYS), type->cache, model->objects[n]);
+	else if (below(&model->random, 2))
 		kpool_free(model->objects[n]);
 	else
 		kpool_free_sized(model->pool, model->objects[n], model->sizes[n]);
@@ -82,11 +105,50 @@ static void allocate(struct model *model, unsigned int n)
 		model->failures++;
 }
 
+static void allocate_typed(struct model *model, unsigned int n)
+{
+	struct type *type = &model->types[below(&model->random, NR_CACHE_KINDS)];
+	gfp_t gfp = pick_gfp(model) & ~(type->options.ctor ? __GFP_ZERO : 0);
+	bool keeps_state = type->options.ctor || type->options.flags;
+	void *p;
+
+	release(model, n);
+	p = gfp == GFP_KERNEL ? kpool_cache_alloc(type->cache, GFP_KERNEL) :
+				(kpool_cache_alloc)(type->cache, gfp);
+	if (!p) {
+		model->failures++;
+		return;
+	}
+	KUNIT_ASSERT_TRUE(model->test, !type->options.ctor || filled(p, MARK_SIZE, MARK_SEED));
+	model->objects[n] = p;
+	model->typed[n] = type;
+	adopt(model, n, type->size, keeps_state ? gfp & __GFP_ZERO : want_init_on_alloc(gfp));
+}
+
+/* Replace the cache of one kind with one of another size and alignment. */
+static void replace_cache(struct model *model, unsigned int kind)
+{
+	struct type *type = &model->types[kind];
+	unsigned int n;
+
+	for (n = 0; n < SLOTS; n++)
+		if (model->typed[n] == type)
+			release(model, n);
+	kpool_cache_destroy(type->cache);
+
+	type->options = cache_kinds[kind];
+	type->options.align = below(&model->random, 2) << below(&model->random, 10);
+	type->size = pick_size(model) + (type->options.ctor ? MARK_SIZE : 0);
+	type->cache = new_cache(model->test, model->pool, type->size, &type->options);
+}
+
 static void reallocate(struct model *model, unsigned int n)
 {
 	size_t size = below(&model->random, 2) ? pick_size(model) : model->sizes[n] + 5;
 	void *p;
 
+	if (model->typed[n])
+		release(model, n);
 	verify(model, n);
 	p = kpool_realloc(model->pool, model->objects[n], size, pick_gfp(model));
 	if (!p) {
@@ -107,7 +169,7 @@ static void replace_run(struct model *model, unsigned int first)
 	bool served;
 
 	for (n = first; n < first + RUN; n++) {
-		verify(model, n);
+		retire(model, n);
 		model->sizes[n] = 0;
 	}
 	kpool_free_bulk(RUN, &model->objects[first]);
@@ -130,7 +192,7 @@ static void compare_statistics(struct model *model)
 	for (n = 0; n < SLOTS; n++) {
 		objects += !!model->sizes[n];
 		bytes += ALIGN(model->sizes[n], 8);
-		large += model->sizes[n] > (model->options.max_small ?: 4096);
+		large += !model->typed[n] && model->sizes[n] > (model->options.max_small ?: 4096);
 	}
 	kpool_get_stats(model->pool, &stats);
 	KUNIT_ASSERT_EQ(test, stats.objects, objects);
@@ -152,12 +214,16 @@ static u64 run(struct kunit *test, u64 seed, struct kpool_options options, unsig
 	model->options = options;
 	model->pool = new_pool(test, &options);
 	prandom_seed_state(&model->random, seed);
+	for (n = 0; n < NR_CACHE_KINDS; n++)
+		replace_cache(model, n);
 
 	for (step = 1; step <= steps; step++) {
 		u32 dice = below(&model->random, 100);
 
 		n = below(&model->random, SLOTS);
-		if (dice < 50)
+		if (dice < 15)
+			allocate_typed(model, n);
+		else if (dice < 50)
 			allocate(model, n);
 		else if (dice < 75)
 			reallocate(model, n);
@@ -172,6 +238,8 @@ static u64 run(struct kunit *test, u64 seed, struct kpool_options options, unsig
 			compare_statistics(model);
 		if (step % 300 == 0)
 			move_to(nth_cpu(step / 300));
+		if (step % 700 == 0)
+			replace_cache(model, step / 700 % NR_CACHE_KINDS);
 		if (step % 1000 == 0)
 			kpool_shrink(model->pool);
 	}
