@@ -31,6 +31,7 @@ module_param(debug, bool, 0444);
 MODULE_PARM_DESC(debug, "Make the third pool a debug pool");
 
 static atomic_long_t handler_calls, audits;
+static DEFINE_MUTEX(visiting);	/* a cache is coming or going, so its pool is not quiet */
 
 static bool reclaim(struct kpool_oom_handler *oom, size_t size, gfp_t gfp)
 {
@@ -134,6 +135,13 @@ static int churn(unsigned long variant)
 	return verdict();
 }
 
+static int visit(unsigned long variant)
+{
+	guard(mutex)(&visiting);
+	stress_typed_visit(variant);
+	return verdict();
+}
+
 static void audit_pools(const struct stress_books *books)
 {
 	struct kpool_stats stats;
@@ -157,6 +165,7 @@ static void report(const struct stress_totals *totals)
 	stress_expect(done[THREAD] && done[SOFTIRQ] && done[HARDIRQ]);
 	stress_expect(totals->crossed || num_possible_cpus() == 1);
 	stress_expect(atomic_long_read(&handler_calls));
+	stress_expect(stress_stale_reads());
 	pr_info("%llu operations: %llu in threads, %llu in softirqs, %llu in %s; %llu frees on another CPU, %ld handler calls, %ld audits\n",
 		stress_operations(), done[THREAD], done[SOFTIRQ], done[HARDIRQ],
 		IS_ENABLED(CONFIG_PREEMPT_RT) ? "more softirqs" : "hard IRQs", totals->crossed,
@@ -169,9 +178,11 @@ static int audit(unsigned long last)
 	struct stress_totals totals = {};
 	struct stress_books books = {};
 
+	guard(mutex)(&visiting);
 	stress_workers_pause(&books, &totals);
 	stress_objects_audit(&books);
 	stress_chains_audit(&books);
+	stress_typed_audit(&books);
 	stress_arenas_audit(&books);
 	audit_pools(&books);
 	atomic_long_inc(&audits);
@@ -192,6 +203,7 @@ static struct command commands[] = {
 	{ "shrink", shrink },
 	{ "stats", read_stats },
 	{ "churn", churn },
+	{ "visit", visit },
 	{ "audit", audit },
 	{ "wait", wait },
 	{}
@@ -231,6 +243,7 @@ static void stop(void)
 	stress_workers_stop();
 	stress_objects_free();
 	stress_chains_free();
+	stress_typed_free();
 	stress_arenas_free();
 	audit_pools(&(struct stress_books){});
 	for (pool = 0; pool < NR_POOLS; pool++) {
@@ -257,7 +270,7 @@ static int __init stress_init(void)
 
 	swap_handler(0);
 	stress_arenas_init();
-	err = stress_workers_start(seed);
+	err = stress_typed_init() ?: stress_workers_start(seed);
 	if (err)
 		goto destroy;
 	if (proc_create_data("kpool_stress", 0600, NULL, &file_ops, commands))

@@ -30,6 +30,7 @@ read_files() {
 	tell stats $RANDOM
 	if [ -d $KPOOL ]; then
 		cat $KPOOL/summary $KPOOL/pools/plain/classes $KPOOL/pools/limited/stats >/dev/null
+		cat $KPOOL/pools/plain/caches $KPOOL/pools/third/caches >/dev/null
 		[ "$debug" = 0 ] || cat $KPOOL/pools/third/callsites >/dev/null
 		# This pool comes and goes, so an error is as good as an answer.
 		cat $KPOOL/pools/churn/classes $KPOOL/pools/churn/stats >/dev/null 2>&1 || true
@@ -42,6 +43,11 @@ read_files() {
 churn_pools() {
 	tell churn $RANDOM
 	pause 4
+}
+
+churn_caches() {
+	tell visit $RANDOM
+	pause 2
 }
 
 unplug_a_cpu() {
@@ -90,6 +96,7 @@ round() {
 	repeat turn_knobs
 	repeat read_files
 	repeat churn_pools
+	repeat churn_caches
 	repeat audit
 	[ "$CPUS" = 1 ] || repeat unplug_a_cpu
 	until [ -e /tmp/stop ] || finished "$2"; do tell wait "$PACE"; done

@@ -91,6 +91,14 @@ void stress_flood_step(struct stress_actor *actor);
 void stress_chains_audit(struct stress_books *books);
 void stress_chains_free(void);
 
+/* typed.c */
+int stress_typed_init(void);
+void stress_typed_step(struct stress_actor *actor);
+void stress_typed_visit(unsigned long variant);
+unsigned long stress_stale_reads(void);
+void stress_typed_audit(struct stress_books *books);
+void stress_typed_free(void);
+
 /* arena.c */
 void stress_arenas_init(void);
 void stress_arena_step(struct stress_actor *actor);

@@ -49,6 +49,8 @@ static void mixed_step(struct stress_actor *actor)
 		stress_bulk_step(actor);
 	else if (draw < 8)
 		stress_arena_step(actor);
+	else if (draw < 14)
+		stress_typed_step(actor);
 	else
 		stress_object_step(actor);
 }
