@@ -46,6 +46,8 @@ int copy_with_user(unsigned long unused);
 int free_by_rcu(unsigned long count);
 int pass_between_cpus(unsigned long count);
 int fail_in_create(unsigned long flags);
+int fail_in_cache_create(unsigned long flags);
+int fail_in_mempool_create(unsigned long flags);
 int fail_each(unsigned long flags);
 int fail_all(unsigned long flags);
 

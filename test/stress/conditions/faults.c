@@ -7,6 +7,8 @@
  */
 #include "conditions.h"
 
+#include <linux/mempool.h>
+
 #define GFP		(GFP_KERNEL | __GFP_NOWARN)
 #define OLD_SIZE	200
 #define OLD_BYTE	0x5a
@@ -14,6 +16,7 @@
 /* What a call may change. It starts with an object and an arena allocation of OLD_SIZE. */
 struct scene {
 	struct kpool *pool;
+	struct kpool_cache *cache;
 	struct kpool_arena arena;
 	void *object, *piece, *batch[6];
 	size_t batched;
@@ -66,10 +69,37 @@ static void *arena_reserve(struct scene *scene, size_t size)
 	return err ? NULL : kpool_arena_alloc_bytes(&scene->arena, size, GFP);
 }
 
+static void construct(void *object)
+{
+	*(u8 *)object = OLD_BYTE;
+}
+
+static const struct kpool_cache_options bare, constructed = { .ctor = construct };
+static const struct kpool_cache_options type_safe = {
+	.align = 256,
+	.flags = KPOOL_TYPESAFE_BY_RCU,
+	.ctor = construct,
+};
+
+static void *cache_alloc(struct scene *scene, size_t size)
+{
+	scene->batch[0] = kpool_cache_alloc(scene->cache, GFP);
+	scene->batched = 1;
+	return scene->batch[0];
+}
+
+static void *cache_alloc_billed(struct scene *scene, size_t size)
+{
+	scene->batch[0] = kpool_cache_alloc(scene->cache, GFP | __GFP_ACCOUNT);
+	scene->batched = 1;
+	return scene->batch[0];
+}
+
 static const struct trial {
 	/* Returns what it allocated, which holds @size bytes, or NULL. */
 	void *(*call)(struct scene *scene, size_t size);
 	size_t size;
+	const struct kpool_cache_options *options;	/* of the scene's cache, if it has one */
 } trials[] = {
 	{ alloc, 48 },			/* a refill of one block */
 	{ alloc, 1024 },		/* of several */
@@ -85,6 +115,11 @@ static const struct trial {
 	{ arena_alloc, 5 * PAGE_SIZE },
 	{ arena_resize, 3 * PAGE_SIZE },
 	{ arena_reserve, 3 * PAGE_SIZE },
+	{ cache_alloc, 48, &bare },
+	{ cache_alloc, 48, &constructed },
+	{ cache_alloc, 3072, &type_safe },
+	{ cache_alloc, 5 * PAGE_SIZE, &constructed },
+	{ cache_alloc_billed, 48, &type_safe },
 };
 
 static bool set_scene(struct scene *scene, struct kpool *which)
@@ -105,6 +140,7 @@ static void clear_scene(struct scene *scene)
 	expect(!memchr_inv(scene->object, OLD_BYTE, OLD_SIZE));
 	expect(!memchr_inv(scene->piece, OLD_BYTE, OLD_SIZE));
 	kpool_free_bulk(scene->batched, scene->batch);
+	kpool_cache_destroy(scene->cache);
 	kpool_free(scene->object);
 	kpool_arena_destroy(&scene->arena);
 	expect_empty(scene->pool);
@@ -130,6 +166,11 @@ static bool attempt(struct kpool *which, const struct trial *trial, unsigned int
 
 	if (!set_scene(&scene, which))
 		return false;
+	if (trial->options) {
+		scene.cache = kpool_cache_create(which, "faulty", trial->size, trial->options);
+		if (!expect(!IS_ERR(scene.cache)))
+			return false;
+	}
 	before = stats_of(which);
 	WRITE_ONCE(current->fail_nth, nth);
 	current->make_it_fail = !nth;
@@ -140,6 +181,7 @@ static bool attempt(struct kpool *which, const struct trial *trial, unsigned int
 	expect(p || !nth);
 	expect(after.failures == before.failures + !p);
 	if (p) {
+		expect(!trial->options || !trial->options->ctor || *(u8 *)p == OLD_BYTE);
 		memset(p, OLD_BYTE, trial->size);
 	} else {
 		expect(after.objects == before.objects);
@@ -210,4 +252,75 @@ int fail_in_create(unsigned long flags)
 	pr_info("%u requests failed, and %u refused the pool\n", nth - 1, refused);
 	expect(refused);
 	return verdict();
+}
+
+/* Fail the @nth request of a create. Returns whether it was reached. */
+static bool attempt_cache(struct kpool *which, unsigned int nth, unsigned int *refused)
+{
+	struct kpool_cache *cache;
+	bool fired;
+	u8 *p;
+
+	WRITE_ONCE(current->fail_nth, nth);
+	cache = kpool_cache_create(which, "faulty", 48, &type_safe);
+	fired = disarm();
+	if (IS_ERR(cache)) {
+		expect(fired && PTR_ERR(cache) == -ENOMEM);
+		++*refused;
+	} else {
+		p = kpool_cache_alloc(cache, GFP);
+		expect(p && *p == OLD_BYTE);
+		kpool_cache_free(cache, p);
+	}
+	kpool_cache_destroy(cache);
+	return fired;
+}
+
+static bool attempt_mempool(struct kpool *which, unsigned int nth, unsigned int *refused)
+{
+	struct kpool_cache *cache = kpool_cache_create(which, "faulty", 3072, &constructed);
+	mempool_t *mempool;
+	bool fired;
+
+	if (!expect(!IS_ERR(cache)))
+		return false;
+	WRITE_ONCE(current->fail_nth, nth);
+	mempool = kpool_mempool_create(cache, 6);
+	fired = disarm();
+	expect(mempool || fired);
+	expect(stats_of(which).objects == (mempool ? 6 : 0));
+	*refused += !mempool;
+	mempool_destroy(mempool);
+	kpool_cache_destroy(cache);
+	return fired;
+}
+
+static int run_creates(unsigned int flags,
+		       bool (*create)(struct kpool *which, unsigned int nth, unsigned int *refused))
+{
+	struct kpool *which = kpool_create("faulty", &(struct kpool_options){ .flags = flags });
+	unsigned int nth = 0, refused = 0;
+	bool fired;
+
+	if (IS_ERR(which))
+		return PTR_ERR(which);
+	do {
+		fired = create(which, ++nth, &refused);
+		expect_empty(which);
+	} while (fired && !verdict());
+	kpool_destroy(which);
+
+	pr_info("%u requests failed, and %u refused %ps()\n", nth - 1, refused, create);
+	expect(refused);
+	return verdict();
+}
+
+int fail_in_cache_create(unsigned long flags)
+{
+	return run_creates(flags, attempt_cache);
+}
+
+int fail_in_mempool_create(unsigned long flags)
+{
+	return run_creates(flags, attempt_mempool);
 }

@@ -63,6 +63,17 @@ create_survives_or_unwinds_each_failure() {
 	expect ! -e $KPOOL/pools/faulty
 }
 
+cache_create_unwinds_each_failure() {
+	tell fail_in_cache_create 0
+	tell fail_in_cache_create 1
+	logged 'kpool: faulty: cannot create cache .*memory'
+}
+
+mempool_create_survives_or_unwinds_each_failure() {
+	tell fail_in_mempool_create 0
+	tell fail_in_mempool_create 1
+}
+
 calls_survive_each_single_failure() {
 	tell fail_each 0
 	tell fail_each 1
@@ -89,5 +100,6 @@ unload_after_rcu_frees_leaves_nothing() {
 check load_survives_or_unwinds_each_failure
 insmod /kpool.ko
 insmod /kpool_conditions.ko
-check create_survives_or_unwinds_each_failure calls_survive_each_single_failure \
+check create_survives_or_unwinds_each_failure cache_create_unwinds_each_failure \
+	mempool_create_survives_or_unwinds_each_failure calls_survive_each_single_failure \
 	refused_calls_give_null_and_change_nothing unload_after_rcu_frees_leaves_nothing

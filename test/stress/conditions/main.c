@@ -105,6 +105,8 @@ static struct command commands[] = {
 	{ "pass_between_cpus", pass_between_cpus },
 #ifdef CONFIG_FAULT_INJECTION
 	{ "fail_in_create", fail_in_create },
+	{ "fail_in_cache_create", fail_in_cache_create },
+	{ "fail_in_mempool_create", fail_in_mempool_create },
 	{ "fail_each", fail_each },
 	{ "fail_all", fail_all },
 #endif
