@@ -54,12 +54,25 @@ try arena_overrun "$beyond" 13 64 1500 12000
 try use_after_rewind "$freed" 13 1500 12000
 try use_after_reset "$freed" 64
 
+# Typed caches.
+try typed_overrun "$beyond" 13 64 5000
+try constructed_overrun "$beyond" 13 64
+try type_safe_overrun "$beyond" 13 64
+try typed_use_after_free "$freed" 8 64 5000
+try constructed_use_after_free "$freed" 64
+try type_safe_read '' 13 64 5000
+try type_safe_read_too_late "$freed" 64
+
 kind=debug_pool
 put 1 $parameters/debug
 try nothing '' 13
 try overrun "$beyond" 64
 try use_after_free "$freed" 64
 try use_after_rewind "$freed" 64
+try typed_overrun "$beyond" 64
+try constructed_use_after_free "$freed" 64
+try type_safe_read '' 64
+try type_safe_read_too_late "$freed" 64
 
 rmmod kpool_mistakes kpool
 exit $status

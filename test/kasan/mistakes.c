@@ -107,6 +107,90 @@ static void use_after_reset(struct kpool *pool, struct kpool_arena *arena)
 	touch(p);
 }
 
+static void construct(void *object)
+{
+	memset(object, 1, size);
+}
+
+/* The cache goes with the pool. */
+static void *typed(struct kpool *pool, unsigned int flags, void (*ctor)(void *object), gfp_t gfp)
+{
+	struct kpool_cache_options options = { .flags = flags, .ctor = ctor };
+	struct kpool_cache *cache = kpool_cache_create(pool, "typed", size, &options);
+
+	return IS_ERR(cache) ? NULL : kpool_cache_alloc(cache, gfp);
+}
+
+static void overrun_and_free(void *p)
+{
+	touch(p + size - 1);
+	touch(p + size);
+	kpool_free(p);
+}
+
+static void typed_overrun(struct kpool *pool, struct kpool_arena *arena)
+{
+	overrun_and_free(typed(pool, 0, NULL, GFP_KERNEL));
+}
+
+static void constructed_overrun(struct kpool *pool, struct kpool_arena *arena)
+{
+	overrun_and_free(typed(pool, 0, construct, GFP_KERNEL));
+}
+
+static void type_safe_overrun(struct kpool *pool, struct kpool_arena *arena)
+{
+	overrun_and_free(typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL));
+}
+
+static void typed_use_after_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = typed(pool, 0, NULL, GFP_KERNEL);
+
+	kpool_free(p);
+	touch(p);
+}
+
+static void constructed_use_after_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = typed(pool, 0, construct, GFP_KERNEL);
+
+	kpool_free(p);
+	touch(p + size - 1);
+}
+
+/* No mistake. */
+static void type_safe_read(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *objects[] = {
+		typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL),
+		typed(pool, KPOOL_TYPESAFE_BY_RCU, construct, GFP_KERNEL),
+		typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL_ACCOUNT),
+	};
+	unsigned int i;
+
+	rcu_read_lock();
+	for (i = 0; i < ARRAY_SIZE(objects); i++) {
+		kpool_free(objects[i]);
+		touch(objects[i]);
+		touch(objects[i] + size - 1);
+	}
+	rcu_read_unlock();
+}
+
+static void type_safe_read_too_late(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL);
+
+	kpool_free(p);
+	/* Only a debug pool poisons an object whose block it keeps. */
+	if (debug)
+		rcu_barrier();
+	else
+		kpool_shrink(pool);
+	touch(p);
+}
+
 /* In these three a first request refills, so that the second needs nothing of the kernel. */
 static void blocking_alloc(struct kpool *pool, struct kpool_arena *arena)
 {
@@ -154,6 +238,13 @@ static const struct {
 	MISTAKE(arena_overrun),
 	MISTAKE(use_after_rewind),
 	MISTAKE(use_after_reset),
+	MISTAKE(typed_overrun),
+	MISTAKE(constructed_overrun),
+	MISTAKE(type_safe_overrun),
+	MISTAKE(typed_use_after_free),
+	MISTAKE(constructed_use_after_free),
+	MISTAKE(type_safe_read),
+	MISTAKE(type_safe_read_too_late),
 	MISTAKE(blocking_alloc),
 	MISTAKE(blocking_bulk),
 	MISTAKE(blocking_bump),
