@@ -48,6 +48,31 @@ classes_has_a_row_a_class_in_use() {
 	puppet destroy
 }
 
+# cache_rows AWK-EXPRESSIONS: of each row of the pool net's caches, sorted, with commas between.
+cache_rows() { awk "NR > 1 { print $1 }" $POOLS/net/caches | sort | paste -sd,; }
+
+# shellcheck disable=SC2016 # awk's fields
+caches_has_a_row_a_cache_that_agrees_with_stats() {
+	puppet create net
+	expect "$(squeezed $POOLS/net/caches)" = 'name size blocks live free'
+	expect "$(stat -c %a $POOLS/net/caches)" = 444
+	puppet cache 'a-name-much-longer-than-its-heading 0 131072'
+	puppet cache 'flow 1000 48'
+	puppet cache 'flow 3 256'
+	aligned $POOLS/net/caches
+	expect "$(cache_rows '$1, $2, $4')" = \
+		'a-name-much-longer-than-its-heading 131072 0,flow 48 1000,flow#2 256 3'
+	expect "$(awk '{ n += $3 } END { print n }' $POOLS/net/caches)" = "$(pool_stat net blocks)"
+	expect "$(squeezed $POOLS/net/classes)" = 'size batch blocks live free'
+
+	puppet empty
+	expect "$(awk '$1 == "flow#2" { print $4, ($5 >= 3) }' $POOLS/net/caches)" = '0 1'
+	puppet uncache
+	shrink net
+	expect "$(cache_rows '$1, $3, $4, $5')" = 'a-name-much-longer-than-its-heading 0 0 0,flow 0 0 0'
+	puppet destroy
+}
+
 reports_are_read_only_so_that_lockdown_allows_them() {
 	expect "$(stat -c %a $KPOOL/summary $POOLS/default/stats $POOLS/default/classes | xargs)" \
 		= '444 444 444'
@@ -144,5 +169,5 @@ check stats_has_every_key_and_counts_both_levels summary_has_a_row_a_pool_that_a
 	file_held_open_across_destroy_gives_an_error device_names_appear_and_a_second_gets_a_suffix \
 	bad_names_are_refused_with_the_cause spellings_of_a_limit_agree \
 	doubtful_limits_are_refused_with_the_cause limit_holds_and_cannot_go_below_what_is_live \
-	shrink_returns_what_every_cpu_has_cached
+	shrink_returns_what_every_cpu_has_cached caches_has_a_row_a_cache_that_agrees_with_stats
 rmmod puppet kpool

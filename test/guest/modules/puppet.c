@@ -5,6 +5,8 @@
  *
  *	create		NAME, with no newline
  *	few, many	COUNT SIZE: allocate, from two different functions
+ *	cache		NAME COUNT SIZE: create a typed cache, and allocate from it
+ *	uncache		destroy the newest cache
  *	arena		SIZE: allocate in the pool's arena
  *	empty		free everything
  *	destroy		free everything and destroy the pool
@@ -15,6 +17,7 @@
 struct heap {
 	struct heap *older;
 	struct kpool *pool;
+	struct kpool_cache *cache;	/* the newest; older ones go with the pool */
 	struct kpool_arena arena;
 	void **objects;		/* each begins with a pointer to the next */
 };
@@ -67,6 +70,39 @@ static int allocate_many(const char *text, const struct kernel_param *param)
 	return allocate(text, GFP_KERNEL | __GFP_NOWARN);
 }
 module_param_call(many, allocate_many, NULL, NULL, 0200);
+
+static int create_cache(const char *text, const struct kernel_param *param)
+{
+	char name[KPOOL_NAME_MAX + 1];
+	size_t count, size;
+	void **object;
+
+	if (!top || sscanf(text, "%63s %zu %zu", name, &count, &size) != 3 ||
+	    size < sizeof(*object))
+		return -EINVAL;
+	top->cache = kpool_cache_create(top->pool, name, size, NULL);
+	if (IS_ERR(top->cache))
+		return PTR_ERR(top->cache);
+	while (count--) {
+		object = kpool_cache_alloc(top->cache, GFP_KERNEL);
+		if (!object)
+			return -ENOMEM;
+		*object = top->objects;
+		top->objects = object;
+	}
+	return 0;
+}
+module_param_call(cache, create_cache, NULL, NULL, 0200);
+
+static int destroy_cache(const char *text, const struct kernel_param *param)
+{
+	if (!top)
+		return -EINVAL;
+	kpool_cache_destroy(top->cache);
+	top->cache = NULL;
+	return 0;
+}
+module_param_call(uncache, destroy_cache, NULL, NULL, 0200);
 
 static int allocate_in_arena(const char *text, const struct kernel_param *param)
 {
