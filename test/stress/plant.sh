@@ -39,6 +39,26 @@ table() {
 	bug block_takes_an_object_twice harden.double_free_across_a_shrink_is_reported_and_frees_no_block \
 		module/cache/bin.c 's/ \|\| \(block->nr_free && block->head == entry\)//'
 
+	# A rule of typed caches that is broken.
+	bug typed_alignment_stops_at_64 cache.every_alignment_is_honoured \
+		module/cache/typed.c 's/max_t\(size_t, options->align, 8\)/clamp_t(size_t, options->align, 8, 64)/'
+	bug typed_name_outlives_its_cache \
+		cache_create.name_in_use_in_the_pool_gets_a_suffix_until_it_is_released \
+		module/pool/cache.c 's/!cache->destroyed && !strcmp/!strcmp/'
+	bug typed_own_block_is_not_constructed \
+		cache_ctor.object_with_a_block_of_its_own_is_constructed_each_time \
+		module/pool/route.c 's/if \(cache->ctor\)/if (false)/'
+	bug typed_free_takes_any_cache cache_misuse.object_freed_to_the_wrong_cache_goes_to_its_own \
+		module/cache/typed.h 's/named && named != actual/named && !actual/'
+	bug typed_block_skips_rcu cache_rcu.block_stays_whole_and_charged_under_a_reader \
+		module/cache/bin.c 's/if \(cache->typesafe\)/if (false)/'
+	bug typed_own_block_skips_rcu cache_rcu.own_block_stays_whole_and_charged_under_a_reader \
+		module/cache/typed.c 's/if \(cache->typesafe\)/if (false)/'
+	bug typed_debug_object_skips_rcu cache_rcu.debug_object_stays_whole_and_charged_under_a_reader \
+		module/debug/guard.c 's/if \(cache && cache->typesafe\)/if (false)/'
+	bug typed_mempool_keeps_no_reserve mempool.reserve_is_objects_of_the_cache \
+		module/pool/cache.c 's/mempool_create\(min_nr,/mempool_create(!!min_nr,/'
+
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
 		module/block/budget.h 's/held -= .* - answered;/(void)answered;/'
