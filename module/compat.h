@@ -6,6 +6,7 @@
 #include <linux/mm.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
+#include <linux/stacktrace.h>
 #include <linux/swap.h>
 #include <linux/version.h>
 #include <linux/workqueue.h>
@@ -35,6 +36,44 @@ static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned l
 	return virt_to_page(p);
 #endif
 }
+
+/* Save the present stack, without what an interrupt has interrupted. Returns how many frames. */
+static __always_inline unsigned int kpool_stack_save(unsigned long *frames, unsigned int max)
+{
+#ifdef CONFIG_STACKTRACE
+	return filter_irq_stacks(frames, stack_trace_save(frames, max, 0));
+#else
+	return 0;
+#endif
+}
+
+/* The kernel's krealloc(), or with @kv its kvrealloc(), which once was told the old size. */
+static inline void *kpool_kernel_realloc(const void *p, size_t old_size, size_t size, gfp_t gfp,
+					 bool kv)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+	return kv ? kvrealloc(p, old_size, size, gfp) : krealloc(p, size, gfp);
+#else
+	return kv ? kvrealloc(p, size, gfp) : krealloc(p, size, gfp);
+#endif
+}
+
+/* The object that kvfree_call_rcu() is to free. Its second argument once was an offset. */
+static inline void *kpool_kvfree_rcu_object(void *head, void *arg)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+	return head ? head - (unsigned long)arg : arg;
+#else
+	return arg;
+#endif
+}
+
+/* No module of an older kernel can call this. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
+#define kpool_kvfree_atomic	kvfree
+#else
+#define kpool_kvfree_atomic	kvfree_atomic
+#endif
 
 /* Tell the reclaim that called a shrinker how many pages it has gained. */
 static inline void kpool_credit_reclaim(unsigned long pages)

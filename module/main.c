@@ -24,13 +24,19 @@ static int __init kpool_init(void)
 	if (err)
 		goto exit_block;
 	kpool_debugfs_init();
-	err = kpool_pools_init();
+	err = kpool_modules_init();
 	if (err)
 		goto exit_debugfs;
+	err = kpool_pools_init();
+	if (err)
+		goto exit_modules;
 	return 0;
 
+exit_modules:
+	kpool_modules_exit();
 exit_debugfs:
 	kpool_debugfs_exit();
+	kpool_debug_exit();
 	kpool_hotplug_exit();
 exit_block:
 	kpool_block_exit();
@@ -43,7 +49,9 @@ module_init(kpool_init);
 static void __exit kpool_exit(void)
 {
 	kpool_pools_exit();
+	kpool_modules_exit();
 	kpool_debugfs_exit();
+	kpool_debug_exit();
 	kpool_hotplug_exit();
 	kpool_block_exit();
 	kpool_map_exit();

@@ -163,6 +163,7 @@ struct kpool {
 	struct hlist_node hotplug;
 	struct dentry *dir;
 	struct list_head list;		/* in kpool_pools, or among the retired */
+	bool dying;			/* kpool_destroy() has begun; kpool_pools_lock */
 	struct hlist_node by_name;
 	struct rcu_work release_work;
 };

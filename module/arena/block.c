@@ -32,6 +32,7 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 /* A block is about to be kept for another arena: make it as clean as a new one. */
 static __always_inline void scrub(const struct kpool_arena *arena, void *block, size_t capacity)
 {
+	debug_check_no_locks_freed(block, capacity);
 	if (kpool_arena_wipes()) {
 		size_t used = block == (void *)arena->start ? arena->next - arena->start : capacity;
 
@@ -117,6 +118,7 @@ void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsign
 	if (from >= to)
 		return;
 
+	debug_check_no_locks_freed(p, to - from);
 	if (ours)
 		kpool_unpoison(p, to - from);
 	if (kpool_arena_wipes())

@@ -41,6 +41,7 @@ void kpool_block_exit(void)
 {
 	kpool_vfree_wait();
 	destroy_workqueue(kpool_wq);
+	kpool_index_exit();
 }
 
 /*

@@ -6,12 +6,13 @@
  * A raw block is kmalloc memory where that takes no more than whole pages
  * would, and otherwise pages, or vmalloc memory if there is no run of them.
  * What kpool knows of pages is in struct page. A slab's struct page is not ours
- * to write, so a kmalloc block has a header instead.
+ * to write, so a kmalloc block has a header instead, and is in the index.
  */
 #ifndef KPOOL_BLOCK_BLOCK_H
 #define KPOOL_BLOCK_BLOCK_H
 
 #include "block/budget.h"
+#include "block/index.h"
 #include "block/page.h"
 #include "block/sanitize.h"
 
@@ -29,20 +30,27 @@
 
 /* What is known of a block. */
 struct kpool_block_info {
-	struct kpool_bin *bin;	/* of a cache's block; the rest is for a raw block */
-	void *owner;
-	size_t held;		/* the bytes charged for it */
-	size_t capacity;	/* the bytes that can be used */
+	union {
+		struct kpool_bin *bin;	/* of a cache's block; all the rest is for a raw block */
+		void *owner;
+	};
+	unsigned long *slot;	/* in the index, if it is kmalloc memory */
+	unsigned int held;	/* the bytes charged for it */
+	unsigned int capacity;	/* the bytes that can be used */
 	unsigned int flags;
 };
 
 /* Lies just before a raw block that is kmalloc memory. */
 struct kpool_header {
-	void *owner;
-	u32 held;
+	union {
+		void *owner;
+		u64 padding;	/* goes here, so that the shortest underrun meets the seal */
+	};
+	u32 position : KPOOL_INDEX_POS_BITS;	/* of its slot in the index */
+	u32 held : 32 - KPOOL_INDEX_POS_BITS;
 	u8 offset;		/* from the start of the kmalloc object to the block */
 	u8 flags;
-	u16 seal;		/* shows that kpool wrote the header, and nothing overwrote it */
+	u16 seal;		/* shows that no underrun has overwritten the header */
 } __aligned(8);
 
 extern struct workqueue_struct *kpool_wq;
@@ -62,9 +70,9 @@ static inline void kpool_raw_set_info(struct page *page, const struct kpool_bloc
 	kpool_page_set(page, KPOOL_PAGE_RAW, info->owner, info->held | info->flags);
 }
 
-static __always_inline u16 kpool_header_seal(const struct kpool_header *header, const void *owner)
+static __always_inline u16 kpool_header_seal(const void *block, const void *owner)
 {
-	return ((unsigned long)header ^ (unsigned long)owner) * __kpool_map.key >>
+	return ((unsigned long)block ^ (unsigned long)owner) * __kpool_map.key >>
 	       (BITS_PER_LONG - 16);
 }
 

@@ -16,23 +16,25 @@ enum kpool_address {
 static __always_inline bool kpool_header_read(const void *p, struct page *page,
 					      struct kpool_block_info *info)
 {
-	const struct kpool_header *header = p - sizeof(*header);
 	struct folio *folio = page_folio(page);
-	bool sealed;
+	struct kpool_header header;
 
 	if (!folio_test_slab(folio) || !IS_ALIGNED((unsigned long)p, 8) ||
-	    unlikely(offset_in_page(p) < sizeof(*header) && page == &folio->page))
+	    unlikely(offset_in_page(p) < sizeof(header) && page == &folio->page))
 		return false;
 
+	/* If @p is the kernel's, these bytes are its neighbour's, and may be poisoned or changing. */
 	kasan_disable_current();
-	info->owner = header->owner;
-	info->held = header->held;
-	info->capacity = info->held - header->offset;
-	info->flags = header->flags;
-	sealed = header->seal == kpool_header_seal(header, info->owner) && header->offset &&
-		 info->held <= KMALLOC_MAX_CACHE_SIZE && !(info->flags & KPOOL_BLOCK_PAGES);
+	header = data_race(((const struct kpool_header *)kasan_reset_tag(p))[-1]);
 	kasan_enable_current();
-	return sealed;
+
+	info->slot = kpool_index_find(p, header.position);
+	info->owner = header.owner;
+	info->held = header.held;
+	info->capacity = header.held - header.offset;
+	info->flags = header.flags;
+	return info->slot && header.seal == kpool_header_seal(p, header.owner) && header.offset &&
+	       info->held <= KPOOL_KMALLOC_MAX && !(info->flags & KPOOL_BLOCK_PAGES);
 }
 
 /*

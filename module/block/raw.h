@@ -9,6 +9,9 @@
 /* Above this, a request that the kernel has yet to grant is kept out of other requests' peaks. */
 #define KPOOL_BIG_BLOCK		SZ_128K
 
+/* Beyond this, kmalloc() itself goes to the page allocator. */
+#define KPOOL_KMALLOC_MAX	(2 * PAGE_SIZE)
+
 static __always_inline size_t kpool_header_room(size_t align)
 {
 	return max(align, sizeof(struct kpool_header));
@@ -19,7 +22,7 @@ static __always_inline size_t kpool_kmalloc_bytes(size_t size, size_t align)
 {
 	size_t bytes = kpool_header_room(align) + size;
 
-	if (bytes > KMALLOC_MAX_CACHE_SIZE || align > KPOOL_MAX_ALIGN)
+	if (bytes > KPOOL_KMALLOC_MAX || align > KPOOL_MAX_ALIGN)
 		return 0;
 
 	/* Only a power of two is sure to be aligned beyond 8. */
@@ -51,6 +54,7 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	gfp_t gfp = req->gfp | __GFP_NOWARN;
 	size_t offset = kpool_header_room(req->align);
 	struct kpool_header *header;
+	unsigned int position;
 	void *start;
 
 	/* kmalloc() is the cheaper call, but it takes any node's memory, whatever the flags. */
@@ -61,12 +65,20 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	if (unlikely(!start))
 		return NULL;
 
+	info->slot = kpool_index_add(start + offset, gfp, &position);
+	if (unlikely(!info->slot)) {
+		kfree(start);
+		info->flags |= KPOOL_BLOCK_PAGES;	/* for kpool_raw_alloc() to try instead */
+		return NULL;
+	}
+
 	header = start + offset - sizeof(*header);
 	header->owner = info->owner;
+	header->position = position;
 	header->held = info->held;
 	header->offset = offset;
 	header->flags = info->flags;
-	header->seal = kpool_header_seal(header, info->owner);
+	header->seal = kpool_header_seal(start + offset, info->owner);
 	kpool_poison(start, offset, KPOOL_POISON_REDZONE);
 	info->capacity = info->held - offset;
 	return __kpool_not_null(start + offset);
@@ -106,6 +118,7 @@ static __always_inline void *kpool_raw_alloc(struct kpool *pool, struct kpool_re
 	bool big = size > KPOOL_BIG_BLOCK;
 	void *block = NULL;
 
+again:
 	info->held = slab ?: PAGE_ALIGN(size);
 	if (unlikely(big)) {
 		/* Even a brief charge for the impossible could get another request refused. */
@@ -121,8 +134,13 @@ static __always_inline void *kpool_raw_alloc(struct kpool *pool, struct kpool_re
 	}
 	if (unlikely(big))
 		atomic_long_add_return(info->held, &pool->big_answered);
-	if (unlikely(!block))
-		return NULL;
+	if (unlikely(!block)) {
+		/* Pages need no room in the index. */
+		if (!slab || !(info->flags & KPOOL_BLOCK_PAGES))
+			return NULL;
+		slab = 0;
+		goto again;
+	}
 
 	kpool_update_peak(pool);
 	trace_kpool_block_alloc(pool, block, info->held);
@@ -137,12 +155,10 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 
 	trace_kpool_block_free(pool, block, held);
 	if (!(info->flags & KPOOL_BLOCK_PAGES)) {
-		struct kpool_header *header = block - sizeof(*header);
 		void *start = block + info->capacity - held;
 
 		kpool_unpoison(start, held);
-		/* So that a second free finds no block here. */
-		WRITE_ONCE(header->offset, 0);
+		kpool_index_remove(info->slot);
 		kfree(start);
 	} else if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
 		kpool_vfree(block, held);

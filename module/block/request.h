@@ -13,7 +13,7 @@ struct kpool_request {
 	unsigned long caller;
 	gfp_t caller_gfp;
 	gfp_t gfp;		/* for this attempt; kpool_retry() adds __GFP_NOFAIL last */
-	int node;		/* where the memory must be, or NUMA_NO_NODE */
+	int node;		/* preferred, or with __GFP_THISNODE required; or NUMA_NO_NODE */
 	unsigned int retries;
 	bool over_limit;	/* the limit, and not the kernel, refused the latest attempt */
 };
@@ -41,13 +41,14 @@ static inline size_t kpool_align_of(size_t size)
 /* Whether memory at @p is on a node that @req accepts. */
 static inline bool kpool_node_suits(const struct kpool_request *req, const void *p)
 {
-	return req->node == NUMA_NO_NODE ||
+	return !(req->gfp & __GFP_THISNODE) ||
 	       (virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == req->node);
 }
 
 static __always_inline bool kpool_may_vmalloc(const struct kpool_request *req, size_t size)
 {
-	return size > PAGE_SIZE && gfpflags_allow_blocking(req->gfp) && req->node == NUMA_NO_NODE;
+	return size > PAGE_SIZE && gfpflags_allow_blocking(req->gfp) &&
+	       !(req->gfp & __GFP_THISNODE);
 }
 
 /* For a block that will serve other callers too, and so must not use the emergency reserves. */

@@ -4,6 +4,7 @@
 #define KPOOL_BLOCK_SANITIZE_H
 
 #include <linux/kasan.h>
+#include <linux/lockdep.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 

@@ -254,7 +254,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 		if (cache->stride > sizeof(long))
 			memset(object + sizeof(long), 0, cache->stride - sizeof(long));
 	}
-	kpool_poison_freed(cache, object);
+	kpool_object_freed(cache, object);
 
 	/* The fast paths leave objects that must be wiped, or whose entry lies after them. */
 	if (bin->node == numa_mem_id() && __kpool_pcp_push(pcp, entry))

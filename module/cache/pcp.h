@@ -15,18 +15,19 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object);
 void kpool_pcp_drain(struct kpool_cache *cache);
 void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu);
 
-/* Tell KASAN that @object is free. A type-safe one may be read until its block is freed. */
-static __always_inline void kpool_poison_freed(const struct kpool_cache *cache, const void *object)
+/* Tell the kernel's checkers that @object is free. A type-safe one may still be read. */
+static __always_inline void kpool_object_freed(const struct kpool_cache *cache, const void *object)
 {
+	debug_check_no_locks_freed(object, cache->stride);
 	if (!cache->typesafe)
 		kpool_poison(object, cache->stride, KPOOL_POISON_FREED);
 }
 
-/* The same for a caller that has the object's @page, and has not looked its cache up. */
-static __always_inline void kpool_poison_small(struct page *page, const void *object)
+/* For a caller that has the object's @page. Its cache is looked up only if there are checkers. */
+static __always_inline void kpool_page_object_freed(struct page *page, const void *object)
 {
-	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
-		kpool_poison_freed(kpool_page_block(page)->bin->cache, object);
+	if (__KPOOL_CHECKED)
+		kpool_object_freed(kpool_page_block(page)->bin->cache, object);
 }
 
 #endif /* KPOOL_CACHE_PCP_H */

@@ -57,6 +57,8 @@ static __always_inline void *kpool_typed_prepare(const struct kpool_cache *cache
 	return object;
 }
 
+#define KPOOL_FAULT_WIPE	"sensitive free of an object that must keep its bytes"
+
 /*
  * What is wrong with freeing an object of the typed cache @actual, or of none if
  * that is NULL, by a call that named @pool or @named. NULL if nothing is.

@@ -14,7 +14,7 @@
 #include "cache/cache.h"
 #include "cache/pcp.h"
 #include "cache/typed.h"
-#include "debug/callsite.h"
+#include "debug/watch.h"
 #include "pool/create.h"
 #include "pool/reclaim.h"
 
@@ -120,7 +120,7 @@ static int callsites_show(struct seq_file *m, void *unused)
 	struct kpool_caller *callers;
 	size_t i, count;
 
-	callers = kpool_callers(pool->debug, &count);
+	callers = kpool_callers(pool->debug, false, &count);
 	if (!callers)
 		return -ENOMEM;
 	seq_printf(m, "%12s %10s %s\n", "bytes", "objects", "caller");
@@ -131,6 +131,35 @@ static int callsites_show(struct seq_file *m, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(callsites);
+
+static int calls_show(struct seq_file *m, void *unused)
+{
+	struct kpool *pool = m->private;
+	size_t i, count;
+	struct kpool_caller *callers = kpool_callers(pool->debug, true, &count);
+
+	if (!callers)
+		return -ENOMEM;
+	seq_printf(m, "%12s %s\n", "calls", "caller");
+	for (i = 0; i < count; i++)
+		seq_printf(m, "%12lu %s\n", callers[i].calls, callers[i].name);
+	kvfree(callers);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(calls);
+
+static int escapes_show(struct seq_file *m, void *unused)
+{
+	struct kpool_escape escape;
+	unsigned int row;
+
+	seq_printf(m, "%10s %-40s %s\n", "count", "allocated_by", "freed_by");
+	for (row = 0; kpool_escape_get(m->private, row, &escape); row++)
+		seq_printf(m, "%10lu %-40s %s\n", escape.count, escape.allocated_by,
+			   escape.freed_by);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(escapes);
 
 static int shrink_set(struct kpool *pool, char *text)
 {
@@ -274,8 +303,14 @@ void kpool_debugfs_add(struct kpool *pool)
 	debugfs_create_file("limit", 0644, pool->dir, pool, &knob_fops);
 	if (pool->debug) {
 		debugfs_create_file("callsites", 0400, pool->dir, pool, &callsites_fops);
+		debugfs_create_file("calls", 0400, pool->dir, pool, &calls_fops);
 		debugfs_create_file("fail_nth", 0644, pool->dir, pool, &knob_fops);
 	}
+}
+
+void kpool_debugfs_add_escapes(struct kpool *pool)
+{
+	debugfs_create_file("escapes", 0400, pool->dir, pool->debug->watch, &escapes_fops);
 }
 
 void kpool_debugfs_remove(struct kpool *pool)
@@ -288,6 +323,7 @@ void kpool_debugfs_init(void)
 	root = debugfs_create_dir("kpool", NULL);
 	pools_dir = debugfs_create_dir("pools", root);
 	debugfs_create_file("summary", 0444, root, NULL, &summary_fops);
+	kpool_sweep_add_files(root);
 }
 
 void kpool_debugfs_exit(void)

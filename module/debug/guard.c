@@ -16,7 +16,7 @@
 
 #include "block/defer.h"
 #include "cache/typed.h"
-#include "debug/callsite.h"
+#include "debug/record.h"
 
 #define KPOOL_RED		0xcc
 #define KPOOL_QUARANTINE	SZ_1M
@@ -24,16 +24,13 @@
 struct kpool_guard {
 	struct rb_node node;		/* @guards_lock */
 	union {
-		struct rcu_head rcu;	/* a type-safe object, before its quarantine */
+		struct rcu_head rcu;	/* while it waits for RCU, before its quarantine */
 		struct list_head quarantine;	/* &kpool_debug.lock */
 	};
-	struct kpool *pool;
-	struct kpool_site *site;
-	unsigned long freed_by;		/* 0 while it is live; @guards_lock */
+	struct kpool_record record;	/* its size is written under @guards_lock */
+	const char *freed_by;		/* NULL while it is live; set under @guards_lock */
 	void *block;
 	struct kpool_block_info info;
-	void *object;
-	size_t size;			/* written under @guards_lock */
 };
 
 static_assert(sizeof(struct kpool_guard) <= KPOOL_GUARD_BYTES);
@@ -66,24 +63,30 @@ static struct kpool_guard *lookup(const void *p)
 	return node ? to_guard(node) : NULL;
 }
 
+static struct kpool *pool_of(const struct kpool_guard *guard)
+{
+	return guard->record.site->pool;
+}
+
+/* @caller is who has met the fault, or 0 if that is who freed the object. */
 static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long caller,
 				  const char *fmt, ...)
 {
 	struct va_format cause = { .fmt = fmt };
-	void *allocated_by = (void *)guard->site->caller;
+	const char *allocated_by = kpool_next_name(guard->record.site->names);
 	va_list args;
 
 	va_start(args, fmt);
 	cause.va = &args;
-	if (guard->freed_by && caller)
-		kpool_misuse(guard->pool,
-			     "%pV: %zu-byte object %p, allocated by %pS, freed by %pS, now in %pS",
-			     &cause, guard->size, guard->object, allocated_by,
-			     (void *)guard->freed_by, (void *)caller);
+	if (!caller)
+		kpool_misuse(pool_of(guard), "%pV: %zu-byte object %p, allocated by %s, freed by %s",
+			     &cause, guard->record.size, guard->record.object, allocated_by, guard->freed_by);
 	else
-		kpool_misuse(guard->pool, "%pV: %zu-byte object %p, allocated by %pS, %s %pS",
-			     &cause, guard->size, guard->object, allocated_by,
-			     caller ? "now in" : "freed by", (void *)(caller ?: guard->freed_by));
+		kpool_misuse(pool_of(guard),
+			     "%pV: %zu-byte object %p, allocated by %s, %s%s%snow in %pS", &cause,
+			     guard->record.size, guard->record.object, allocated_by,
+			     guard->freed_by ? "freed by " : "", guard->freed_by ?: "",
+			     guard->freed_by ? ", " : "", (void *)caller);
 	va_end(args);
 }
 
@@ -103,13 +106,9 @@ static void *block_end(const struct kpool_guard *guard)
 	return guard->block + guard->info.capacity;
 }
 
-static void count(struct kpool_guard *guard, long sign)
+static bool is_object(const struct kpool_guard *guard)
 {
-	kpool_site_add(guard->site, sign, sign * guard->size);
-	if (guard->info.flags & KPOOL_BLOCK_OBJECT) {
-		kpool_count(guard->pool, KPOOL_LARGE_OBJECTS, sign);
-		kpool_count(guard->pool, KPOOL_LARGE_BYTES, sign * ALIGN(guard->size, 8));
-	}
+	return guard->info.flags & KPOOL_BLOCK_OBJECT;
 }
 
 /*
@@ -121,6 +120,7 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 {
 	size_t front = max_t(size_t, KPOOL_RED_ZONE, req->align);
 	gfp_t gfp = kpool_gfp_metadata(req->gfp);
+	struct kpool_record *older;
 	struct kpool_guard *guard;
 
 	if (!kpool_charge(pool, KPOOL_GUARD_BYTES, req))
@@ -128,24 +128,26 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 	guard = kzalloc(KPOOL_GUARD_BYTES, gfp);
 	if (!guard)
 		goto uncharge;
-	guard->site = kpool_site_get(pool->debug, req->caller, gfp);
-	if (!guard->site)
+	guard->record.site = kpool_site_here(pool, req->caller, KPOOL_STACK_OWN, gfp);
+	if (!guard->record.site)
 		goto free_guard;
 	info->flags |= KPOOL_BLOCK_GUARDED;
 	*block = kpool_raw_alloc(pool, req, front + room + KPOOL_RED_ZONE, info);
 	if (!*block)
 		goto free_guard;
 
-	guard->pool = pool;
 	guard->block = *block;
 	guard->info = *info;
-	guard->object = *block + front;
-	guard->size = req->size;
+	guard->record.object = *block + front;
+	guard->record.size = req->size;
 	memset(*block, KPOOL_RED, front);
-	memset(guard->object + req->size, KPOOL_RED, info->capacity - front - req->size);
+	memset(guard->record.object + req->size, KPOOL_RED, info->capacity - front - req->size);
 	kpool_poison(*block, info->capacity, KPOOL_POISON_REDZONE);
-	kpool_unpoison(guard->object, req->size);
-	count(guard, 1);
+	kpool_unpoison(guard->record.object, req->size);
+	kpool_record_count(&guard->record, is_object(guard), 1);
+	older = kpool_record_add(&guard->record);
+	if (unlikely(older))
+		kpool_record_lost(older, 0);
 
 	scoped_guard(spinlock_irqsave, &guards_lock)
 		rb_add(&guard->node, &guards, less);
@@ -168,10 +170,10 @@ static size_t cost(const struct kpool_guard *guard)
 static void release(struct kpool_guard *guard)
 {
 	void *written = find_damage(guard->block, block_end(guard), POISON_FREE);
-	struct kpool *pool = guard->pool;
+	struct kpool *pool = pool_of(guard);
 
 	if (written)
-		report(guard, 0, "write after free at offset %td", written - guard->object);
+		report(guard, 0, "write after free at offset %td", written - guard->record.object);
 
 	scoped_guard(spinlock_irqsave, &guards_lock)
 		rb_erase(&guard->node, &guards);
@@ -218,7 +220,7 @@ void kpool_quarantine_reduce(struct kpool *pool, size_t keep)
 /* Poison a freed object's block, and keep it for a while. */
 static void quarantine(struct kpool_guard *guard)
 {
-	struct kpool *pool = guard->pool;
+	struct kpool *pool = pool_of(guard);
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	kpool_unpoison(guard->block, guard->info.capacity);
@@ -236,7 +238,7 @@ static void quarantine(struct kpool_guard *guard)
 static void quarantine_rcu(struct rcu_head *rcu)
 {
 	struct kpool_guard *guard = container_of(rcu, struct kpool_guard, rcu);
-	struct kpool *pool = guard->pool;
+	struct kpool *pool = pool_of(guard);
 	size_t bytes = cost(guard);
 
 	rcu_read_lock();
@@ -245,23 +247,42 @@ static void quarantine_rcu(struct rcu_head *rcu)
 	rcu_read_unlock();
 }
 
+/* Mark @guard as freed, with @guards_lock held. name_freer() then says by whom. */
+static void mark_freed(struct kpool_guard *guard)
+{
+	guard->freed_by = "(unknown)";
+}
+
+/* A report may come after the code that freed the object is gone, so keep its name. */
+static void name_freer(struct kpool_guard *guard, unsigned long caller)
+{
+	struct kpool_site *site = kpool_site_get(pool_of(guard), &caller, 1,
+						 __GFP_HIGH | __GFP_NOWARN);
+
+	if (site)
+		WRITE_ONCE(guard->freed_by, kpool_next_name(site->names));
+}
+
 /* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
-static void free_guarded(struct kpool_guard *guard)
+static void free_guarded(struct kpool_guard *guard, unsigned long caller, bool rcu)
 {
 	struct kpool_cache *cache = kpool_large_cache(&guard->info);
-	void *end = guard->object + guard->size;
-	void *under = find_damage(guard->block, guard->object, KPOOL_RED);
+	void *end = guard->record.object + guard->record.size;
+	void *under = find_damage(guard->block, guard->record.object, KPOOL_RED);
 	void *over = find_damage(end, block_end(guard), KPOOL_RED);
-	struct kpool *pool = guard->pool;
+	struct kpool *pool = pool_of(guard);
 
 	if (under)
-		report(guard, 0, "underrun at offset %td", under - guard->object);
+		report(guard, 0, "underrun at offset %td", under - guard->record.object);
 	if (over)
-		report(guard, 0, "overrun at offset %td", over - guard->object);
+		report(guard, 0, "overrun at offset %td", over - guard->record.object);
 
-	trace_kpool_object_free(pool, guard->object, guard->size, guard->freed_by);
-	count(guard, -1);
-	if (cache && cache->typesafe)
+	trace_kpool_object_free(pool, guard->record.object, guard->record.size, caller);
+	if (!rcu)
+		debug_check_no_locks_freed(guard->record.object, guard->record.size);
+	kpool_record_remove(&guard->record);
+	kpool_record_count(&guard->record, is_object(guard), -1);
+	if (rcu || (cache && cache->typesafe))
 		kpool_defer(pool, cost(guard), &guard->rcu, quarantine_rcu);
 	else
 		quarantine(guard);
@@ -282,12 +303,11 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	scoped_guard(spinlock_irqsave, &guards_lock) {
 		guard = lookup(p);
 		if (guard) {
-			valid = p == guard->object && !guard->freed_by &&
-				(guard->info.flags & KPOOL_BLOCK_OBJECT);
+			valid = p == guard->record.object && !guard->freed_by && is_object(guard);
 			if (!valid)
 				seen = data_race(*guard);	/* it may be entering quarantine */
 			else if (freeing)
-				guard->freed_by = caller;
+				mark_freed(guard);
 		}
 	}
 
@@ -296,10 +316,10 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	if (valid)
 		return guard;
 
-	if (!(seen.info.flags & KPOOL_BLOCK_OBJECT))
+	if (!is_object(&seen))
 		report(&seen, caller, "arena memory used as a pool object");
-	else if (p != seen.object)
-		report(&seen, caller, "pointer into the middle, at offset %td", p - seen.object);
+	else if (p != seen.record.object)
+		report(&seen, caller, "pointer into the middle, at offset %td", p - seen.record.object);
 	else
 		report(&seen, caller, "%s", freeing ? "double free" : "realloc after free");
 	return ERR_PTR(-EINVAL);
@@ -310,11 +330,13 @@ static void check_call(struct kpool_guard *guard, const struct kpool_free_call *
 	struct kpool_cache *cache = kpool_large_cache(&guard->info);
 	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
 
-	if (fault)
+	if (call->wipe && cache && cache->head.entry_offset)
+		report(guard, 0, KPOOL_FAULT_WIPE);
+	else if (fault)
 		report(guard, 0, "%s", fault);
-	else if (call->pool && call->pool != guard->pool)
+	else if (call->pool && call->pool != pool_of(guard))
 		report(guard, 0, "freed to the wrong pool, %s", call->pool->name);
-	else if (call->pool && call->size != guard->size)
+	else if (call->pool && call->size != guard->record.size)
 		report(guard, 0, "freed with the wrong size, %zu", call->size);
 }
 
@@ -326,8 +348,9 @@ bool kpool_guard_free(const void *p, struct kpool_free_call call)
 	rcu_read_lock();
 	guard = find_live(p, true, call.caller);
 	if (!IS_ERR(guard)) {
+		name_freer(guard, call.caller);
 		check_call(guard, &call);
-		free_guarded(guard);
+		free_guarded(guard, call.caller, call.rcu);
 	}
 	rcu_read_unlock();
 	return guard != ERR_PTR(-ENOENT);
@@ -347,9 +370,61 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 		report(guard, caller, "realloc of a cache's object");
 		return -EINVAL;
 	}
-	*pool = guard->pool;
-	*size = guard->size;
+	*pool = pool_of(guard);
+	*size = guard->record.size;
 	return 0;
+}
+
+/* Whether @p is in a guarded block. If so, *@size receives the size of that block's object. */
+bool kpool_guard_size(const void *p, size_t *size)
+{
+	struct kpool_guard *guard;
+
+	/* If @p is guarded, it was added before it reached the caller. */
+	if (RB_EMPTY_ROOT(&guards))
+		return false;
+	guard(spinlock_irqsave)(&guards_lock);
+	guard = lookup(p);
+	if (guard && size)
+		*size = guard->record.size;
+	return guard;
+}
+
+static void forget_kfreed(struct rcu_head *rcu)
+{
+	struct kpool_guard *guard = container_of(rcu, struct kpool_guard, rcu);
+	struct kpool *pool = pool_of(guard);
+	size_t bytes = cost(guard);
+
+	scoped_guard(spinlock_irqsave, &guards_lock)
+		rb_erase(&guard->node, &guards);
+	if (!(guard->info.flags & KPOOL_BLOCK_PAGES))
+		kpool_index_remove(guard->info.slot);
+	kfree(guard);
+
+	rcu_read_lock();
+	kpool_uncharge(pool, bytes);
+	kpool_defer_done(pool, bytes);
+	rcu_read_unlock();
+}
+
+/*
+ * A probe has seen @caller give a guarded object to kfree(), which it cannot stop.
+ * Who has the memory afterwards is anyone's guess, so kpool never touches it
+ * again. An arena still has the block on its chain, and so only gets the report.
+ */
+void kpool_guard_kfreed(struct kpool_record *record, unsigned long caller)
+{
+	struct kpool_guard *guard = container_of(record, struct kpool_guard, record);
+	struct kpool_cache *cache = kpool_large_cache(&guard->info);
+
+	report(guard, caller ?: _RET_IP_, "given to kfree() instead of kpool_free()");
+	if (!is_object(guard) || cmpxchg(&guard->freed_by, NULL, "kfree()"))
+		return;
+	kpool_record_count(record, true, -1);
+	kpool_defer(pool_of(guard), cost(guard), &guard->rcu, forget_kfreed);
+	if (cache)
+		atomic_long_dec(&cache->nr_large);
 }
 
 /* Resize an arena's allocation in place, if it is guarded and its block has the room. */
@@ -361,27 +436,27 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 
 	scoped_guard(spinlock_irqsave, &guards_lock) {
 		guard = lookup(p);
-		if (guard && p == guard->object && !guard->freed_by &&
+		if (guard && p == guard->record.object && !guard->freed_by &&
 		    (guard->info.flags & KPOOL_BLOCK_ARENA) &&
 		    size <= block_end(guard) - p - KPOOL_RED_ZONE)
-			old_size = guard->size;
+			old_size = guard->record.size;
 	}
 	if (!old_size)
 		return false;
 
 	if (size > old_size) {
-		over = find_damage(guard->object + old_size, guard->object + size, KPOOL_RED);
+		over = find_damage(guard->record.object + old_size, guard->record.object + size, KPOOL_RED);
 		if (over)
 			report(guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);
 	} else {
-		memset(guard->object + size, KPOOL_RED, old_size - size);
+		memset(guard->record.object + size, KPOOL_RED, old_size - size);
 		kpool_unpoison_only(p, size, ALIGN(old_size, 8));
 	}
-	kpool_site_add(guard->site, 0, size - old_size);
+	atomic_long_add(size - old_size, &guard->record.site->bytes);
 
 	scoped_guard(spinlock_irqsave, &guards_lock)
-		guard->size = size;
+		guard->record.size = size;
 	return true;
 }
 
@@ -392,7 +467,8 @@ void kpool_guard_free_block(void *block, unsigned long caller)
 
 	scoped_guard(spinlock_irqsave, &guards_lock) {
 		guard = lookup(block);
-		guard->freed_by = caller;
+		mark_freed(guard);
 	}
-	free_guarded(guard);
+	name_freer(guard, caller);
+	free_guarded(guard, caller, false);
 }

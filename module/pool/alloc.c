@@ -18,22 +18,65 @@ static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
 	return kpool_class_prepare(object, size, true);
 }
 
-void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
+static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
 	void *object;
 
 	kpool_might_alloc(gfp);
 	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
-		return alloc_cleared(pool, size, gfp, _RET_IP_);
+		return alloc_cleared(pool, size, gfp, caller);
 	if (unlikely(!kpool_class_serves(pool, size, 0)))
-		return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
+		return kpool_alloc_slow(pool, size, gfp, caller);
 
 	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
 	if (unlikely(!object))
-		return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
+		return kpool_alloc_slow(pool, size, gfp, caller);
 	return kpool_class_prepare(object, size, false);
 }
+
+void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
+{
+	return alloc(pool, size, gfp, _RET_IP_);
+}
 EXPORT_SYMBOL_GPL(kpool_alloc);
+
+/* kpool_alloc(), in the name of @caller. */
+void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+{
+	return alloc(pool, size, gfp, caller);
+}
+
+void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
+			   unsigned long caller)
+{
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
+
+	if (node != NUMA_NO_NODE && (node < 0 || node >= nr_node_ids || !node_possible(node))) {
+		kpool_misuse(pool, "there is no node %d", node);
+		kpool_count_failure(pool, &req, true);
+		return NULL;
+	}
+	/* This CPU's lists serve its own node, and stand in for one that has no memory. */
+	if (node == NUMA_NO_NODE ||
+	    (!(gfp & __GFP_THISNODE) && (node == numa_mem_id() || !node_state(node, N_MEMORY))))
+		return kpool_alloc_for(pool, size, gfp, caller);
+
+	kpool_might_alloc(gfp);
+	req.node = node;
+	if (!kpool_admit(pool, &req))
+		return NULL;
+	if (!node_state(node, N_MEMORY) && size) {
+		kpool_count_failure(pool, &req, false);
+		return NULL;
+	}
+	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
+}
+
+void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
+{
+	return kpool_alloc_node_for(pool, size, gfp, node, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(kpool_alloc_node);
 
 static noinline void *cache_alloc_slow(struct kpool_cache *cache, gfp_t gfp, unsigned long caller)
 {

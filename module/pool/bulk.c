@@ -72,7 +72,7 @@ static __always_inline size_t push_run(size_t n, void **objects)
 		}
 		if (unlikely(object == head))
 			break;
-		kpool_poison_small(page, object);
+		kpool_page_object_freed(page, object);
 		__kpool_link_write(&map, object, head);
 		head = object;
 	}

@@ -49,8 +49,11 @@ static void release(struct kpool *pool)
 	/* An arena that outlived the pool may have grown, and queued these works again. */
 	cancel_delayed_work_sync(&pool->trim_work);
 	kpool_flush_wait(pool);
-	if (pool->debug)
+	if (pool->debug) {
 		count_debug_pools(-1);
+		if (!nr_debug_pools)
+			kpool_probes_stop();
+	}
 
 	/* Whoever freed its last object may not have returned yet, and is within RCU. */
 	INIT_RCU_WORK(&pool->release_work, release_work_fn);
@@ -89,6 +92,9 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	err = kpool_shrinker_add(pool);
 	if (err)
 		goto remove_hotplug;
+	err = pool->debug && !nr_debug_pools ? kpool_probes_start() : 0;
+	if (err)
+		goto remove_shrinker;
 
 	assign_bit(KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
 	list_add_tail(&pool->list, &kpool_pools);
@@ -97,6 +103,8 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	kpool_debugfs_add(pool);
 	return 0;
 
+remove_shrinker:
+	kpool_shrinker_remove(pool);
 remove_hotplug:
 	kpool_hotplug_remove(pool);
 teardown:
@@ -111,14 +119,12 @@ static void report_live(struct kpool *pool)
 	struct kpool_stats stats;
 
 	kpool_get_stats(pool, &stats);
-	if (!stats.objects && !stats.arena_blocks)
-		return;
-	pr_err("kpool: %s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
-	       pool->name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
-	       stats.arena_bytes);
-
+	if (stats.objects || stats.arena_blocks)
+		pr_err("kpool: %s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
+		       pool->name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
+		       stats.arena_bytes);
 	if (pool->debug)
-		kpool_debug_report_leaks(pool);
+		kpool_debug_destroyed(pool);
 }
 
 static void stop(struct kpool *pool)
@@ -176,12 +182,32 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 }
 EXPORT_SYMBOL_GPL(kpool_create);
 
+/* False if @pool has been destroyed already. It may have been freed, so it is not read first. */
+static bool begin_destroy(struct kpool *pool)
+{
+	struct kpool *listed;
+
+	guard(mutex)(&kpool_pools_lock);
+	list_for_each_entry_reverse(listed, &kpool_pools, list) {
+		if (listed == pool && !pool->dying) {
+			pool->dying = true;
+			return true;
+		}
+	}
+	return false;
+}
+
 void kpool_destroy(struct kpool *pool)
 {
 	if (IS_ERR_OR_NULL(pool))
 		return;
 	if (pool == kpool_default) {
 		kpool_misuse(pool, "the default pool is shared, and cannot be destroyed");
+		return;
+	}
+	if (!begin_destroy(pool)) {
+		kpool_misuse(kpool_default, "pool %p is destroyed twice, or is no pool, in %pS",
+			     pool, (void *)_RET_IP_);
 		return;
 	}
 	kpool_set_oom_handler(pool, NULL);

@@ -28,6 +28,10 @@ void kpool_teardown(struct kpool *pool);
 /* cache.c */
 void kpool_destroy_caches(struct kpool *pool);
 
+/* module.c */
+int kpool_modules_init(void);
+void kpool_modules_exit(void);
+
 /* hotplug.c */
 int kpool_hotplug_init(void);
 void kpool_hotplug_exit(void);

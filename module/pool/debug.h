@@ -14,17 +14,29 @@ struct kpool_free_call {
 	size_t size;			/* kpool_free_sized()'s */
 	struct kpool_cache *cache;	/* kpool_cache_free()'s, or NULL */
 	unsigned long caller;
+	bool wipe;			/* it is kpool_free_sensitive() */
+	bool rcu;			/* it is kpool_free_rcu() */
 };
 
 struct kpool_debug *kpool_debug_new(void);
 void kpool_debug_free(struct kpool_debug *debug);
-bool kpool_debug_should_fail(struct kpool *pool);
-void kpool_debug_report_leaks(struct kpool *pool);
+bool kpool_debug_should_fail(struct kpool *pool, const struct kpool_request *req);
+void kpool_debug_destroyed(struct kpool *pool);
+void kpool_debug_module_coming(void);
+void kpool_debug_exit(void);
+int kpool_probes_start(void);
+void kpool_probes_stop(void);
+
+int kpool_watch_start(struct kpool *pool, struct module *module);
+void kpool_watch_free(const void *p, unsigned long caller);
+void *kpool_watch_realloc(struct kpool *pool, const void *p, size_t old_size, size_t size,
+			  gfp_t gfp, bool kv, unsigned long caller);
 
 void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t room,
 			struct kpool_block_info *info, void **block);
 bool kpool_guard_free(const void *p, struct kpool_free_call call);
 int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller);
+bool kpool_guard_size(const void *p, size_t *size);
 bool kpool_guard_resize(const void *p, size_t size, unsigned long caller);
 void kpool_guard_free_block(void *block, unsigned long caller);
 size_t kpool_quarantine_bytes(const struct kpool *pool);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Freeing: push the object on this CPU's list for its cache, or look up what else it is. */
-#include "cache/pcp.h"
 #include "cache/typed.h"
 #include "pool/debug.h"
-#include "pool/route.h"
+#include "pool/free.h"
 
 /* Report what is untrue in @call, given that @p is of @owner, and of the typed @cache if any. */
 static __always_inline void check_call(const void *p, const struct kpool_free_call *call,
@@ -37,6 +36,7 @@ static __always_inline void free_any_kind(const void *p, const struct kpool_free
 	case KPOOL_ADDRESS_LARGE:
 		owner = kpool_large_pool(&info);
 		check_call(p, &call, owner, kpool_large_cache(&info));
+		debug_check_no_locks_freed(p, info.capacity);
 		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
 		kpool_count(owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
 		if (kpool_large_cache(&info))
@@ -70,20 +70,23 @@ static noinline void cache_free_slow(struct kpool_cache *cache, const void *p, u
 	free_any_kind(p, (struct kpool_free_call){ .cache = cache, .caller = caller });
 }
 
-static __always_inline bool push(struct page *page, const void *p)
-{
-	kpool_poison_small(page, p);
-	return __kpool_pcp_push(kpool_page_pcp(page), (void *)p);
-}
-
 void kpool_free(const void *p)
 {
-	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
-
-	if (unlikely(!page || !push(page, p)))
+	if (!kpool_free_fast(p))
 		kpool_free_slow(p, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free);
+
+void kpool_free_any(const void *p)
+{
+	if (kpool_free_fast(p))
+		return;
+	if (kpool_owns(p))
+		kpool_free_slow(p, _RET_IP_);
+	else
+		kvfree(p);
+}
+EXPORT_SYMBOL_GPL(kpool_free_any);
 
 /* A sized free that trusts nothing, and pushes @p only if its page has the list for @size. */
 static noinline void free_careful(struct kpool *pool, const void *p, size_t size,
@@ -91,7 +94,7 @@ static noinline void free_careful(struct kpool *pool, const void *p, size_t size
 {
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
 
-	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !push(page, p))
+	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !kpool_push(page, p))
 		free_sized_slow(pool, p, size, caller);
 }
 
@@ -110,7 +113,7 @@ void kpool_cache_free(struct kpool_cache *cache, const void *p)
 	struct page *page = kpool_local_page(p, cache->page_kinds);
 
 	if (likely(page && kpool_page_pcp(page) == cache->head.pcp)) {
-		kpool_poison_small(page, p);
+		kpool_page_object_freed(page, p);
 		if (likely(__kpool_pcp_push(cache->head.pcp, (void *)p + cache->head.entry_offset)))
 			return;
 	}
@@ -122,6 +125,7 @@ EXPORT_SYMBOL_GPL(kpool_cache_free);
 void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,
 			    unsigned long caller)
 {
+	debug_check_no_locks_freed(block, info->capacity);
 	if (unlikely(info->flags & KPOOL_BLOCK_GUARDED))
 		kpool_guard_free_block(block, caller);
 	else

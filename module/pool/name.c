@@ -18,6 +18,18 @@ static DEFINE_MUTEX(debug_lock);
 
 static int set_debug(const char *value, const struct kernel_param *param)
 {
+	const char *c;
+
+	for (c = value; c && *c; c++) {
+		if (isascii(*c) && (isspace(*c) || (isgraph(*c) && *c != '/')))
+			continue;
+		pr_err("kpool: debug takes a list of names, and no name has the character \"%1pE\"\n",
+		       c);
+		return -EINVAL;
+	}
+	if (!IS_ENABLED(CONFIG_GLOB) && value && strpbrk(value, "*?["))
+		pr_warn("kpool: this kernel has no CONFIG_GLOB, so debug matches only whole names and \"*\"\n");
+
 	guard(mutex)(&debug_lock);
 	return param_set_copystring(value, param);
 }
@@ -85,12 +97,11 @@ void kpool_name_release(struct kpool *pool)
 	hash_del(&pool->by_name);
 }
 
-/* A kernel without CONFIG_GLOB matches whole names, and "*". */
+/* A name such as "q[0]" matches itself, although as a glob it would not. */
 static bool matches(const char *pattern, const char *name)
 {
-	if (IS_ENABLED(CONFIG_GLOB))
-		return glob_match(pattern, name);
-	return !strcmp(pattern, name) || !strcmp(pattern, "*");
+	return !strcmp(pattern, name) || !strcmp(pattern, "*") ||
+	       (IS_ENABLED(CONFIG_GLOB) && glob_match(pattern, name));
 }
 
 bool kpool_name_wants_debug(const char *name)
@@ -101,8 +112,8 @@ bool kpool_name_wants_debug(const char *name)
 	strscpy(patterns, debug, sizeof(patterns));
 	mutex_unlock(&debug_lock);
 
-	while ((pattern = strsep(&rest, ",")))
-		if (matches(strim(pattern), name))
+	while ((pattern = strsep(&rest, ", \t\r\n")))
+		if (matches(pattern, name))
 			return true;
 	return false;
 }

@@ -69,17 +69,18 @@ static void *resize_in_place(void *p, const struct kpool_request *req, const str
 	return p;
 }
 
-void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
+/* kpool_realloc(), in the name of @caller. */
+void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, unsigned long caller)
 {
-	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, _RET_IP_);
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
 	struct kpool_old old = {};
 	void *moved;
 
 	kpool_might_alloc(gfp);
 	if (ZERO_OR_NULL_PTR(p))
-		return kpool_alloc_slow(pool, size, gfp, _RET_IP_);
+		return kpool_alloc_slow(pool, size, gfp, caller);
 	if (!size) {
-		kpool_free_slow(p, _RET_IP_);
+		kpool_free_slow(p, caller);
 		return ZERO_SIZE_PTR;
 	}
 
@@ -100,8 +101,13 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 
 	kpool_unpoison(p, old.capacity);
 	memcpy(moved, p, min(size, old.capacity));
-	kpool_free_slow(p, _RET_IP_);
+	kpool_free_slow(p, caller);
 	return moved;
+}
+
+void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
+{
+	return kpool_realloc_for(pool, p, size, gfp, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_realloc);
 

@@ -85,7 +85,8 @@ void kpool_flush_wait(struct kpool *pool)
 
 void kpool_shrink(struct kpool *pool)
 {
-	/* A debug pool's type-safe objects enter its quarantine only after their grace period. */
+	/* Objects that wait for RCU must be freed first. In a debug pool, they wait as blocks. */
+	kpool_free_rcu_wait();
 	if (pool->debug)
 		kpool_defer_wait(pool);
 

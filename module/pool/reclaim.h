@@ -13,6 +13,7 @@ void kpool_flush(struct kpool *pool);
 void kpool_flush_wait(struct kpool *pool);
 void kpool_drain_work(struct work_struct *work);
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
+void kpool_free_rcu_wait(void);
 int kpool_change_limit(struct kpool *pool, size_t limit);
 
 /* Have shrinker.c look at a pool that has grown large enough to keep more than it may. */

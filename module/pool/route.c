@@ -16,7 +16,7 @@ bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req)
 			     &req->caller_gfp);
 	} else if (req->size <= INT_MAX) {
 		if (!req->size || (req->caller_gfp & __GFP_NOFAIL) ||
-		    !kpool_debug_should_fail(pool))
+		    !kpool_debug_should_fail(pool, req))
 			return true;
 	}
 	kpool_count_failure(pool, req, true);
@@ -53,10 +53,31 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 		;
 }
 
+/* For a request that names a node. This CPU's list is for its own, so take just one object. */
+static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req)
+{
+	struct kpool_bin *bin = &cache->bins[req->node];
+	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
+	struct kpool_chain chain = { .want = 1 };
+
+	kpool_bin_take(bin, &chain);
+	if (!chain.count && kpool_bin_grow(bin, &chain, req, gfp))
+		kpool_schedule_trim(cache->pool);
+	return chain.head;
+}
+
 /* Returns NULL if no block can be had, or a corrupt list was in the way. */
 static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request *req)
 {
-	void *entry = __kpool_pcp_pop(cache->head.pcp);
+	void *entry;
+
+	if (unlikely(req->node != NUMA_NO_NODE)) {
+		entry = take_from_node(cache, req);
+		if (!entry)
+			return NULL;
+	} else {
+		entry = __kpool_pcp_pop(cache->head.pcp);
+	}
 
 	if (!entry) {
 		struct kpool_chain chain = {};

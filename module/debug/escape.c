@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Escapes: a watched module's objects that outside code has freed. */
+#include "debug/watch.h"
+
+/* Turn "function [module]" into one word. */
+static void join_words(char *name)
+{
+	char *space = strchr(name, ' ');
+
+	if (space)
+		memmove(space, space + 1, strlen(space));
+}
+
+/* Count one escape. The rows are made beforehand, since a probe calls this. */
+void kpool_escape_add(struct kpool_site *site, unsigned long freed_by)
+{
+	struct kpool_watch *watch = site->pool->debug->watch;
+	struct kpool_escape new = {}, *row;
+
+	strscpy(new.allocated_by, site->names, sizeof(new.allocated_by));
+	snprintf(new.freed_by, sizeof(new.freed_by), "%ps", (void *)freed_by);
+	join_words(new.allocated_by);
+	join_words(new.freed_by);
+
+	guard(raw_spinlock_irqsave)(&watch->lock);
+	for (row = watch->escapes; row < watch->escapes + watch->nr_escapes; row++)
+		if (!strcmp(row->allocated_by, new.allocated_by) &&
+		    !strcmp(row->freed_by, new.freed_by))
+			break;
+
+	/* The last row takes all the pairs that have no room. */
+	if (row >= watch->escapes + KPOOL_ESCAPES_MAX - 1) {
+		row = watch->escapes + KPOOL_ESCAPES_MAX - 1;
+		new = (struct kpool_escape){ 0, "(others)", "(others)" };
+	}
+	if (!row->count) {
+		*row = new;
+		watch->nr_escapes++;
+	}
+	row->count++;
+}
+
+/* Copy row number @row to @escape, if there is one. */
+bool kpool_escape_get(struct kpool_watch *watch, unsigned int row, struct kpool_escape *escape)
+{
+	guard(raw_spinlock_irqsave)(&watch->lock);
+	if (row >= watch->nr_escapes)
+		return false;
+	*escape = watch->escapes[row];
+	return true;
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Seeing other code free an object that kpool has a record of, through the slab
+ * allocator's tracepoints. They are on only while a debug pool exists.
+ *
+ * A probe may run with preemption off, and inside any kfree(). So nothing that
+ * it calls allocates, frees, or takes a lock that sleeps on PREEMPT_RT.
+ */
+#include <trace/events/kmem.h>
+
+#include "debug/watch.h"
+
+/* @freed_by is 0 if the address has been allocated again, after a free that went unseen. */
+noinline void kpool_record_lost(struct kpool_record *record, unsigned long freed_by)
+{
+	/* The record may be all that keeps a destroyed pool alive. */
+	rcu_read_lock();
+	if (kpool_record_is_watched(record))
+		kpool_watch_lost(record, freed_by);
+	else
+		kpool_guard_kfreed(record, freed_by);
+	rcu_read_unlock();
+}
+
+static __always_inline void look_for(const void *p, unsigned long freed_by)
+{
+	struct kpool_record *record = kpool_record_take(p);
+
+	if (unlikely(record))
+		kpool_record_lost(record, freed_by);
+}
+
+static void probe_kfree(void *unused, unsigned long caller, const void *p)
+{
+	look_for(p, caller);
+}
+
+static void probe_kmem_cache_free(void *unused, unsigned long caller, const void *p,
+				  const struct kmem_cache *cache)
+{
+	look_for(p, caller);
+}
+
+static void probe_kmalloc(void *unused, unsigned long caller, const void *p, size_t asked,
+			  size_t given, gfp_t gfp, int node)
+{
+	look_for(p, 0);
+}
+
+static void probe_kmem_cache_alloc(void *unused, unsigned long caller, const void *p,
+				   struct kmem_cache *cache, gfp_t gfp, int node)
+{
+	look_for(p, 0);
+}
+
+/* Called for the first debug pool, under kpool_pools_lock. */
+int kpool_probes_start(void)
+{
+	int err = kpool_records_init();
+
+	if (err || !IS_ENABLED(CONFIG_TRACEPOINTS))
+		return err;
+
+	err = register_trace_kfree(probe_kfree, NULL);
+	if (err)
+		return err;
+	err = register_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
+	if (err)
+		goto kfree;
+	err = register_trace_kmalloc(probe_kmalloc, NULL);
+	if (err)
+		goto kmem_cache_free;
+	err = register_trace_kmem_cache_alloc(probe_kmem_cache_alloc, NULL);
+	if (err)
+		goto kmalloc;
+	return 0;
+
+kmalloc:
+	unregister_trace_kmalloc(probe_kmalloc, NULL);
+kmem_cache_free:
+	unregister_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
+kfree:
+	unregister_trace_kfree(probe_kfree, NULL);
+	return err;
+}
+
+/* Called after the last. Probes may go on running for a moment, and find an empty table. */
+void kpool_probes_stop(void)
+{
+	unregister_trace_kmem_cache_alloc(probe_kmem_cache_alloc, NULL);
+	unregister_trace_kmalloc(probe_kmalloc, NULL);
+	unregister_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
+	unregister_trace_kfree(probe_kfree, NULL);
+}
+
+void kpool_debug_exit(void)
+{
+	tracepoint_synchronize_unregister();
+	kpool_watch_free_dead();
+	kpool_records_exit();
+	kpool_sweep_exit();
+}
