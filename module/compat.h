@@ -37,6 +37,13 @@ static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned l
 #endif
 }
 
+/* A newer kernel may put a plain call_rcu() off for seconds, to save power. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define kpool_call_rcu_hurry	call_rcu
+#else
+#define kpool_call_rcu_hurry	call_rcu_hurry
+#endif
+
 /* Save the present stack, without what an interrupt has interrupted. Returns how many frames. */
 static __always_inline unsigned int kpool_stack_save(unsigned long *frames, unsigned int max)
 {

@@ -10,7 +10,8 @@
  *   4. &kpool.flush_lock
  *   5. any one spinlock, or the lock of one per-CPU list
  *
- * No lock of the last kind is held across a call to the kernel's allocators.
+ * Nothing is allocated under the last two, since reclaim takes them. The first
+ * two may be held while waiting for RCU, or for kpool's workers.
  */
 #ifndef KPOOL_TYPES_H
 #define KPOOL_TYPES_H
@@ -81,7 +82,7 @@ struct kpool_cache {
 	unsigned int size;
 	unsigned int rounded;			/* @size, rounded up to 8 */
 	unsigned int align;
-	gfp_t slow_gfp;				/* flags that its fast path must leave */
+	gfp_t slow_gfp;				/* flags that need the slow path */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */
 	char *name;
 	atomic_long_t nr_large;			/* live objects with a block of their own */
@@ -103,7 +104,10 @@ enum kpool_counter {
 /* A pool's part on one CPU. */
 struct kpool_cpu {
 	long counters[KPOOL_NR_COUNTERS];
-	/* The sum of its lists' caps in bytes, plus 1 for each list with remote objects. */
+	/*
+	 * The sum of its lists' caps, in bytes. Each list with remote objects adds
+	 * 1, so that this is 0 only if there is nothing to drain.
+	 */
 	atomic_t pcp_budget_used;
 	struct work_struct drain_work;
 	struct kpool *pool;

@@ -2,8 +2,9 @@
 /*
  * Typed caches: objects of one exact size and alignment, in blocks that no other
  * cache shares. They count in their pool's figures, limit and out-of-memory
- * handling. kpool_free() and kpool_free_bulk() take them too; kpool_realloc()
- * and kpool_free_sized() are misuse.
+ * handling. kpool_free() and kpool_free_bulk() take them too. kpool_realloc() is
+ * misuse. So is kpool_free_sized(), but as with a wrong size, only a debug pool
+ * is sure to notice, and the result is otherwise undefined.
  */
 #ifndef _KPOOL_CACHE_H
 #define _KPOOL_CACHE_H
@@ -59,8 +60,8 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
  * @cache: the cache, NULL or an ERR_PTR()
  *
  * Objects that are still live are logged. They stay valid, and can be freed. The
- * constructor is never called again. kpool_destroy() destroys a pool's caches,
- * so do not call this after it.
+ * constructor is never called again. Any other use of @cache is then undefined.
+ * kpool_destroy() destroys a pool's caches, so do not call this after it.
  *
  * Context: Process context. Shrinks the pool, and waits for RCU grace periods.
  */

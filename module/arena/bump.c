@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Allocating from an arena, in every case that the inline bump leaves.
+ * Allocating from an arena, wherever the inline bump will not do.
  *
  * On a debug pool the inline bump is off, and each allocation is a guarded
  * block. Only the buffer and a reservation, which must take no lock, are bumped.
@@ -99,7 +99,7 @@ static void *attempt(struct kpool_arena *arena, struct kpool_request *req)
 	return hand_out(arena, p, req->size, req->gfp);
 }
 
-/* Serve an admitted request. */
+/* Serve a checked request. */
 static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 {
 	void *p = bump(arena, ALIGN(arena->next, req->align), req->size,
@@ -134,7 +134,7 @@ noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, siz
 			return p;
 	}
 
-	if (!kpool_admit(arena->pool, &req))
+	if (!kpool_check_request(arena->pool, &req))
 		return NULL;
 	return size ? serve(arena, &req) : ZERO_SIZE_PTR;
 }
@@ -166,7 +166,7 @@ int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
 	void *block;
 
 	kpool_might_alloc(gfp);
-	if (!kpool_admit(arena->pool, &req))
+	if (!kpool_check_request(arena->pool, &req))
 		return gfp & GFP_ZONEMASK ? -EINVAL : -ENOMEM;
 	if (!size)
 		return 0;
@@ -312,7 +312,7 @@ void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, s
 
 	if (arena->reserved)
 		grown = grow_reserved(arena, p, old_size, size, gfp);
-	if (!grown && kpool_admit(arena->pool, &req))
+	if (!grown && kpool_check_request(arena->pool, &req))
 		grown = grow_in_place(arena, p, old_size, &req) ?
 			p : serve_growing(arena, &req, old_size);
 	if (grown && grown != p)

@@ -4,6 +4,7 @@
 #define KPOOL_BLOCK_DEFER_H
 
 #include "block/budget.h"
+#include "compat.h"
 
 /* Have @free called for a block that is charged @bytes. It must end with kpool_defer_done(). */
 static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head *rcu,
@@ -11,21 +12,27 @@ static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head
 {
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	atomic_long_add(bytes, &pool->deferred_bytes);
-	call_rcu(rcu, free);
+	kpool_call_rcu_hurry(rcu, free);
 }
 
 /* The caller has been within rcu_read_lock() since before it uncharged the block. */
 static inline void kpool_defer_done(struct kpool *pool, size_t bytes)
 {
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-	/* Pairs with kpool_defer_wait(): whoever sees this sees the block uncharged. */
+	/* Pairs with kpool_deferred(): whoever sees this sees the block uncharged. */
 	atomic_long_sub_return_release(bytes, &pool->deferred_bytes);
+}
+
+/* What waits for a grace period just now. */
+static inline size_t kpool_deferred(const struct kpool *pool)
+{
+	return atomic_long_read_acquire(&pool->deferred_bytes);
 }
 
 /* Sleep until the blocks that have been deferred so far are freed. */
 static inline void kpool_defer_wait(struct kpool *pool)
 {
-	if (atomic_long_read_acquire(&pool->deferred_bytes))
+	if (kpool_deferred(pool))
 		rcu_barrier();
 }
 

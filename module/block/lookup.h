@@ -52,7 +52,7 @@ static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpo
 			page = virt_to_page(p);
 		if (!page)
 			return KPOOL_ADDRESS_UNKNOWN;
-	} else if (kpool_page_is_cached(page)) {
+	} else if (kpool_page_is_small(page)) {
 		info->bin = kpool_page_block(page)->bin;
 		return KPOOL_ADDRESS_SMALL;
 	}

@@ -22,7 +22,7 @@ void kpool_map_extend(const void *p, size_t size)
 
 bool __kpool_link_plausible(const void *next)
 {
-	return next == __kpool_map.end || (virt_addr_valid(next) && kpool_cached_block(next));
+	return next == __kpool_map.end || (virt_addr_valid(next) && kpool_small_block(next));
 }
 
 int kpool_map_init(void)

@@ -20,17 +20,20 @@
 #include "compat.h"
 #include "types.h"
 
-/* Only the addresses of these matter. One compare tells a free that a push is all it needs. */
+/*
+ * A page's kind is the address of one of these fields, whose values are unused.
+ * It gives both the page's node and the way to free its objects, in one compare.
+ */
 struct kpool_node_kinds {
 	u32 only_node;			/* the machine has one node */
 	u32 node[MAX_NUMNODES];		/* it has several, and the page is on this one */
 };
 
 struct kpool_page_kinds {
-	struct kpool_node_kinds plain;	/* a free may push the object as it is */
-	struct kpool_node_kinds offset;	/* a free may push the entry after the object */
-	u32 wiped;			/* a free must clear the object first */
-	u32 raw;			/* last, as the one kind that is not a cache's */
+	struct kpool_node_kinds entry_first;	/* an object's first word is its list entry */
+	struct kpool_node_kinds entry_after;	/* its entry lies just after it */
+	u32 wiped;				/* a free must clear the object first */
+	u32 raw;				/* last, as the one that is not a cache's */
 };
 
 extern struct kpool_page_kinds kpool_page_kinds;
@@ -76,7 +79,7 @@ static __always_inline struct page *kpool_direct_page(const void *p)
 	return __kpool_not_null(kpool_virt_to_page(p, offset));
 }
 
-static __always_inline bool kpool_page_is_cached(const struct page *page)
+static __always_inline bool kpool_page_is_small(const struct page *page)
 {
 	return (unsigned long)kpool_page_kind(page) - (unsigned long)&kpool_page_kinds <
 	       offsetof(struct kpool_page_kinds, raw);
@@ -90,7 +93,8 @@ static __always_inline struct page *kpool_local_page(const void *p,
 
 	if (likely(!page || kpool_page_kind(page) == &kinds->only_node))
 		return page;
-	barrier();	/* or the compare above first copies the kind to a register, for this one */
+	/* Read the kind again, so that the first compare need not keep it in a register. */
+	barrier();
 	return kpool_page_kind(page) == &kinds->node[numa_mem_id()] ? page : NULL;
 }
 
@@ -106,11 +110,11 @@ static __always_inline struct kpool_block *kpool_page_block(struct page *page)
 }
 
 /* The block that @p is in, if that is a cache's; or else NULL. */
-static __always_inline struct kpool_block *kpool_cached_block(const void *p)
+static __always_inline struct kpool_block *kpool_small_block(const void *p)
 {
 	struct page *page = kpool_direct_page(p);
 
-	return page && kpool_page_is_cached(page) ? kpool_page_block(page) : NULL;
+	return page && kpool_page_is_small(page) ? kpool_page_block(page) : NULL;
 }
 
 static __always_inline void kpool_link_write(void *entry, const void *next)

@@ -30,7 +30,7 @@ static void chain_append(struct kpool_chain *chain, void *head, void *tail, unsi
 /* Move free objects from @block to @chain. Returns the entry whose link is corrupt, if any. */
 static void *take_from_block(struct kpool_block *block, struct kpool_chain *chain)
 {
-	unsigned int i, count = chain->want - chain->count;
+	unsigned int i, count = chain->max - chain->count;
 	void *last = NULL, *next = block->head;
 
 	if (block->nr_free <= count) {
@@ -64,7 +64,7 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 		return;
 
 	spin_lock_irqsave(&bin->lock, flags);
-	while (chain->count < chain->want && bin->nr_free && !corrupt) {
+	while (chain->count < chain->max && bin->nr_free && !corrupt) {
 		if (list_empty(&bin->partial)) {
 			list_move(bin->empty.next, &bin->partial);
 			bin->nr_empty--;
@@ -240,7 +240,7 @@ static bool put_in_block(struct kpool_cache *cache, struct kpool_block *block, v
 /* The block of @entry, or NULL if it is not one of @cache's. */
 static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, const void *entry)
 {
-	struct kpool_block *block = kpool_cached_block(entry);
+	struct kpool_block *block = kpool_small_block(entry);
 
 	return block && block->bin->cache == cache ? block : NULL;
 }

@@ -12,7 +12,8 @@
 struct kpool_chain {
 	void *head, *tail;
 	unsigned int count;
-	unsigned int want;	/* the bins add no more once @count reaches this */
+	unsigned int min;	/* new blocks are made until @count reaches this */
+	unsigned int max;	/* the bins add no more once it reaches this */
 };
 
 /* What each block of @cache is charged: its pages, and its descriptor from kmalloc. */

@@ -19,7 +19,8 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 		bytes += PAGE_SIZE;
 	cache->head.pcp = pcp;
 	cache->head.entry_offset = entry_offset;
-	cache->page_kinds = entry_offset ? &kpool_page_kinds.offset : &kpool_page_kinds.plain;
+	cache->page_kinds = entry_offset ? &kpool_page_kinds.entry_after :
+					   &kpool_page_kinds.entry_first;
 	cache->pool = pool;
 	cache->stride = stride;
 	cache->block_bytes = bytes;

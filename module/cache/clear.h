@@ -45,7 +45,7 @@ static __always_inline bool kpool_clear_inline(void *p, size_t size, size_t roun
 void *kpool_clear_long(void *p, size_t size);
 
 /* Make a size class's free object ready for a caller who asked for @size bytes. Returns it. */
-static __always_inline void *kpool_class_prepare(void *object, size_t size, bool clear)
+static __always_inline void *kpool_class_post_alloc(void *object, size_t size, bool clear)
 {
 	/* All of the class's size is cleared, since kpool_realloc() may grow into it. */
 	kpool_unpoison(object, kpool_class_size(size));

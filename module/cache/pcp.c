@@ -107,21 +107,21 @@ static void put_detached(struct kpool_cache *cache, const struct kpool_detached 
 }
 
 /*
- * A pop has failed. Set how many objects the empty @chain should take from the
- * blocks that the bins have, and return how many are worth new blocks. A list
- * that is corrupt is reported and abandoned.
+ * A pop has failed. Set how many objects the empty @chain is to get. If the pop
+ * failed because the list is corrupt, report that, and abandon the list.
  */
-unsigned int kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
+void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 {
 	struct kpool_detached corrupt = { .head = __kpool_map.end };
-	unsigned int batch, cap;
 	struct __kpool_pcp *pcp;
+	unsigned int cap;
 	void *next;
 
 	/* An interrupt that finds the list locked can use just the one object that it needs. */
-	chain->want = 1;
+	chain->min = 1;
+	chain->max = 1;
 	if (!__kpool_pcp_trylock(cache->head.pcp))
-		return 1;
+		return;
 	pcp = this_cpu_ptr(cache->head.pcp);
 	if (!kpool_link_read(pcp->head, &next))
 		detach_local(pcp, &corrupt);
@@ -130,16 +130,15 @@ unsigned int kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain
 
 	if (corrupt.head != __kpool_map.end)
 		kpool_report_corrupt(cache, corrupt.head);
-	batch = kpool_pcp_batch(cache);
-	chain->want = clamp_t(unsigned int, cap / 4, batch, KPOOL_BIN_STEP);
-	return batch;
+	chain->min = kpool_pcp_batch(cache);
+	chain->max = clamp_t(unsigned int, cap / 4, chain->min, KPOOL_BIN_STEP);
 }
 
 /* Make @chain this CPU's list, and raise the cap by the objects that this refill took. */
-static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, unsigned int batch)
+static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 {
-	unsigned int cap, taken = chain->count + 1;
-	long budget = kpool_pcp_budget(cache->pool);
+	unsigned int cap, taken = chain->count + 1;	/* with the one for the caller */
+	long affordable, budget = kpool_pcp_budget(cache->pool);
 	struct __kpool_pcp *pcp;
 	struct kpool_cpu *cpu;
 	bool empty;
@@ -152,9 +151,9 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, 
 	/* Someone may have filled the list since, or this task may have moved to another CPU. */
 	empty = !length(pcp);
 	if (empty) {
-		budget = max(budget - atomic_read(&cpu->pcp_budget_used), 0L) / cache->stride;
-		cap = min_t(long, pcp->cap + min_t(long, taken, budget), KPOOL_CAP_MAX);
-		set_cap(cache, cpu, pcp, max(cap, taken + batch));
+		affordable = max(budget - atomic_read(&cpu->pcp_budget_used), 0L) / cache->stride;
+		cap = min_t(long, pcp->cap + min_t(long, taken, affordable), KPOOL_CAP_MAX);
+		set_cap(cache, cpu, pcp, max(cap, taken + chain->min));
 		if (chain->count) {
 			kpool_link_write(chain->tail, __kpool_map.end);
 			pcp->head = chain->head;
@@ -165,11 +164,8 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain, 
 	return empty;
 }
 
-/*
- * Return the first entry of @chain, and put the rest on this CPU's list. NULL
- * if the chain is empty or corrupt. @batch is from kpool_pcp_plan_refill().
- */
-void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain, unsigned int batch)
+/* Put all of @chain but its first entry on this CPU's list, and return that one, or NULL. */
+void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 {
 	void *entry = chain->head;
 
@@ -179,7 +175,7 @@ void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain, uns
 		kpool_report_corrupt(cache, entry);
 		return NULL;
 	}
-	if (!install(cache, chain, batch))
+	if (!install(cache, chain))
 		kpool_bins_put(cache, chain->head, chain->count);
 	return entry;
 }
@@ -187,7 +183,8 @@ void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain, uns
 /*
  * The cap for a full list that is about to go to @bin. After many objects have
  * been freed in random order, each one on the list would pin a block of its own.
- * So the cap shrinks with what is still live, and the last free finds it full.
+ * So the cap is kept below the count of live objects: then the last of their
+ * frees overflows the list, and no block stays pinned.
  */
 static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpool_pcp *pcp)
 {
@@ -228,7 +225,7 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 		detach_local(pcp, detached);
 		set_cap(cache, cpu, pcp, cap);
 		if (!cap) {
-			/* The list may hold nothing now, so this object goes to its bin too. */
+			/* The list may hold nothing now. Borrow the second chain for this object. */
 			detached->remote = entry;
 			detached->nr_remote = 1;
 			return;
@@ -239,7 +236,7 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 	WRITE_ONCE(pcp->room, pcp->room - 1);
 }
 
-/* Free an object of @bin, in every case that the fast path leaves. */
+/* Free an object of @bin, where the fast path has not. */
 void kpool_pcp_free(struct kpool_bin *bin, void *object)
 {
 	struct kpool_cache *cache = bin->cache;
@@ -256,7 +253,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	}
 	kpool_object_freed(cache, object);
 
-	/* The fast paths leave objects that must be wiped, or whose entry lies after them. */
+	/* An object that is wiped, or whose entry follows it, skipped the fast path's push. */
 	if (bin->node == numa_mem_id() && __kpool_pcp_push(pcp, entry))
 		return;
 

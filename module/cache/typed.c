@@ -62,7 +62,7 @@ static void free_large_rcu(struct rcu_head *rcu)
 void kpool_typed_free_large(void *object, struct kpool_block_info info)
 {
 	struct kpool_cache *cache = info.owner;
-	struct kpool_typed_tail *tail = object + cache->head.entry_offset;
+	struct kpool_typed_tail *tail = kpool_typed_tail(cache, object);
 
 	/* This object may be all that keeps a destroyed cache, or its pool, alive. */
 	rcu_read_lock();

@@ -9,7 +9,7 @@
 /* Follows a type-safe object that has a block of its own, to free the block later. */
 struct kpool_typed_tail {
 	struct rcu_head rcu;
-	void *object;
+	void *object;	/* NULL while it is live */
 };
 
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
@@ -33,6 +33,19 @@ static inline struct kpool *kpool_large_pool(const struct kpool_block_info *info
 	return kpool_large_cache(info) ? kpool_large_cache(info)->pool : info->owner;
 }
 
+static inline struct kpool_typed_tail *kpool_typed_tail(const struct kpool_cache *cache,
+							const void *object)
+{
+	return (void *)object + cache->head.entry_offset;
+}
+
+/* Whether the large @object of @cache has been freed, and waits for its grace period. */
+static inline bool kpool_typed_deferred(const struct kpool_cache *cache, const void *object)
+{
+	return cache && cache->typesafe &&
+	       __kpool_read_nocheck(&kpool_typed_tail(cache, object)->object);
+}
+
 /* The bytes that an object of @cache needs in a block of its own. */
 static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
 {
@@ -41,7 +54,7 @@ static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
 }
 
 /* Make the free object whose entry is @entry ready for a caller. Returns the object. */
-static __always_inline void *kpool_typed_prepare(const struct kpool_cache *cache, void *entry,
+static __always_inline void *kpool_typed_post_alloc(const struct kpool_cache *cache, void *entry,
 						 gfp_t gfp)
 {
 	void *object = entry - cache->head.entry_offset;

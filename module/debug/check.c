@@ -32,7 +32,7 @@ static void *check_list(struct kpool_checker *c, struct kpool_cache *cache, void
 			unsigned int count, struct kpool_block *only)
 {
 	while (count--) {
-		struct kpool_block *block = kpool_cached_block(entry);
+		struct kpool_block *block = kpool_small_block(entry);
 
 		if (!holds(c, block && block->bin->cache == cache && (!only || block == only),
 			   "a free object is in a block of its list") ||

@@ -15,7 +15,7 @@ static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
 	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller);
-	return kpool_class_prepare(object, size, true);
+	return kpool_class_post_alloc(object, size, true);
 }
 
 static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
@@ -31,7 +31,7 @@ static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, u
 	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller);
-	return kpool_class_prepare(object, size, false);
+	return kpool_class_post_alloc(object, size, false);
 }
 
 void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
@@ -63,7 +63,7 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 
 	kpool_might_alloc(gfp);
 	req.node = node;
-	if (!kpool_admit(pool, &req))
+	if (!kpool_check_request(pool, &req))
 		return NULL;
 	if (!node_state(node, N_MEMORY) && size) {
 		kpool_count_failure(pool, &req, false);
@@ -90,7 +90,7 @@ static noinline void *cache_alloc_slow(struct kpool_cache *cache, gfp_t gfp, uns
 		kpool_misuse(pool, "__GFP_ZERO would undo the constructor of cache %s",
 			     cache->name);
 	else
-		return kpool_admit(pool, &req) ? kpool_get_object(pool, &req) : NULL;
+		return kpool_check_request(pool, &req) ? kpool_get_object(pool, &req) : NULL;
 	kpool_count_failure(pool, &req, true);
 	return NULL;
 }
@@ -103,7 +103,7 @@ static __always_inline void *cache_alloc(struct kpool_cache *cache, gfp_t gfp)
 	entry = unlikely(gfp & cache->slow_gfp) ? NULL : __kpool_pcp_pop(cache->head.pcp);
 	if (unlikely(!entry))
 		return cache_alloc_slow(cache, gfp, _RET_IP_);
-	return kpool_typed_prepare(cache, entry, gfp);
+	return kpool_typed_post_alloc(cache, entry, gfp);
 }
 
 void *(kpool_cache_alloc)(struct kpool_cache *cache, gfp_t gfp)

@@ -46,7 +46,7 @@ static __always_inline size_t push_run(size_t n, void **objects)
 {
 	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
 	unsigned long known = negated_page(*objects);
-	struct page *page = kpool_local_page(*objects, &kpool_page_kinds.plain);
+	struct page *page = kpool_local_page(*objects, &kpool_page_kinds.entry_first);
 	struct __kpool_pcp __percpu *pcp;
 	void *head, **end;
 	long i;
@@ -65,7 +65,7 @@ static __always_inline size_t push_run(size_t n, void **objects)
 
 		/* Another object on the same page needs no lookup. */
 		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
-			page = kpool_local_page(object, &kpool_page_kinds.plain);
+			page = kpool_local_page(object, &kpool_page_kinds.entry_first);
 			if (!page || kpool_page_pcp(page) != pcp)
 				break;
 			known = negated_page(object);
@@ -108,12 +108,12 @@ void kpool_free_bulk(size_t n, void **objects)
 EXPORT_SYMBOL_GPL(kpool_free_bulk);
 
 /* Prepare @objects, up to a NULL or all @n. Returns how many. */
-static size_t prepare_run(size_t size, bool clear, size_t n, void **objects)
+static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 {
 	size_t i;
 
 	for (i = 0; i < n && objects[i]; i++)
-		kpool_class_prepare(objects[i], size, clear);
+		kpool_class_post_alloc(objects[i], size, clear);
 	return i;
 }
 
@@ -125,7 +125,7 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 	size_t done = 0, popped;
 
 	for (;;) {
-		done += prepare_run(size, clear, n - done, out + done);
+		done += post_alloc_run(size, clear, n - done, out + done);
 		if (done == n)
 			return true;
 
@@ -144,7 +144,7 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 	/* What the call took must not stay charged. */
 	free_rest(done, out, caller);
 	if (done)
-		kpool_flush(pool);
+		kpool_flush(pool, NULL);
 	return false;
 }
 

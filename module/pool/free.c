@@ -35,6 +35,11 @@ static __always_inline void free_any_kind(const void *p, const struct kpool_free
 		break;
 	case KPOOL_ADDRESS_LARGE:
 		owner = kpool_large_pool(&info);
+		if (kpool_typed_deferred(kpool_large_cache(&info), p)) {
+			kpool_misuse(owner, "double free of object %p, by %pS", p,
+				     (void *)call.caller);
+			break;
+		}
 		check_call(p, &call, owner, kpool_large_cache(&info));
 		debug_check_no_locks_freed(p, info.capacity);
 		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
@@ -92,7 +97,7 @@ EXPORT_SYMBOL_GPL(kpool_free_any);
 static noinline void free_careful(struct kpool *pool, const void *p, size_t size,
 				  unsigned long caller)
 {
-	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
+	struct page *page = kpool_local_page(p, &kpool_page_kinds.entry_first);
 
 	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !kpool_push(page, p))
 		free_sized_slow(pool, p, size, caller);

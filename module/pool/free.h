@@ -16,7 +16,7 @@ static __always_inline bool kpool_push(struct page *page, const void *p)
 /* False if @p is not a small object of this CPU's node, or its free needs more than a push. */
 static __always_inline bool kpool_free_fast(const void *p)
 {
-	struct page *page = kpool_local_page(p, &kpool_page_kinds.plain);
+	struct page *page = kpool_local_page(p, &kpool_page_kinds.entry_first);
 
 	return likely(page && kpool_push(page, p));
 }

@@ -2,6 +2,7 @@
 /* The limit, the out-of-memory handler, and what happens when an attempt to allocate fails. */
 #include <linux/sched/mm.h>
 
+#include "block/defer.h"
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
@@ -29,6 +30,25 @@ static bool must_not_fail(const struct kpool *pool, const struct kpool_request *
 	       kpool_raw_possible(req, req->size + red_zones);
 }
 
+/* Flush the pool for another attempt at @req. */
+static void make_room(struct kpool *pool, const struct kpool_request *req)
+{
+	/* A type-safe cache can reuse its empty blocks at once, but not give them back at once. */
+	kpool_flush(pool, req->gfp & __KPOOL_UNCACHED_GFP ? NULL : req->cache);
+	if (!gfpflags_allow_blocking(req->gfp) || !kpool_deferred(pool))
+		return;
+	kpool_defer_wait(pool);
+	if (pool->debug)
+		kpool_quarantine_reduce(pool, 0);
+}
+
+/* Whether @req cannot wait for RCU, and what does wait for it would make room. */
+static bool eviction_is_futile(const struct kpool *pool, const struct kpool_request *req)
+{
+	return !gfpflags_allow_blocking(req->gfp) &&
+	       kpool_deferred(pool) >= kpool_raw_cost(req->size, req->align);
+}
+
 /*
  * An attempt at @req has failed. Returns true if another is worth making, and
  * otherwise counts the failure. Attempts carry __GFP_NOFAIL only once all else
@@ -42,8 +62,9 @@ bool kpool_retry(struct kpool *pool, struct kpool_request *req)
 	}
 
 	if (!req->retries++ ||
-	    (req->retries <= KPOOL_HANDLER_CALLS + 1 && call_handler(pool, req))) {
-		kpool_flush(pool);
+	    (req->retries <= KPOOL_HANDLER_CALLS + 1 && !eviction_is_futile(pool, req) &&
+	     call_handler(pool, req))) {
+		make_room(pool, req);
 		return true;
 	}
 

@@ -18,7 +18,7 @@ static DEFINE_PER_CPU(struct llist_node *, taken);	/* the worker's */
 /* The object that @head lies in. */
 static const void *object_of(const void *head)
 {
-	struct kpool_block *block = kpool_cached_block(head);
+	struct kpool_block *block = kpool_small_block(head);
 	const void *p = PTR_ALIGN_DOWN(head, 8);
 	struct kpool_block_info info;
 

@@ -84,7 +84,7 @@ void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, uns
 		return ZERO_SIZE_PTR;
 	}
 
-	if (!kpool_admit(pool, &req))
+	if (!kpool_check_request(pool, &req))
 		return NULL;
 	if (!examine(pool, p, &req, &old)) {
 		kpool_count_failure(pool, &req, true);

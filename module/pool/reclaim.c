@@ -30,8 +30,8 @@ static void drain_this_cpu(struct kpool *pool)
 	kpool_idle_drain(pool);
 }
 
-/* There are at most &kpool.idle_max bytes of these. */
-void kpool_free_idle_blocks(struct kpool *pool)
+/* Free the idle blocks, but for those of @keep, if any. They come to at most &kpool.idle_max. */
+void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *keep)
 {
 	struct kpool_cache *cache;
 	int node;
@@ -42,7 +42,8 @@ void kpool_free_idle_blocks(struct kpool *pool)
 	rcu_read_lock();
 	kpool_for_each_cache(cache, pool)
 		for_each_node(node)
-			kpool_bin_free_empty(&cache->bins[node]);
+			if (cache != keep)
+				kpool_bin_free_empty(&cache->bins[node]);
 	rcu_read_unlock();
 }
 
@@ -53,16 +54,19 @@ void kpool_drain_work(struct work_struct *work)
 
 	guard(mutex)(&pool->flush_lock);
 	drain_this_cpu(pool);
-	kpool_free_idle_blocks(pool);
+	kpool_free_idle_blocks(pool, NULL);
 }
 
-/* Give back all that can be reached from this CPU, and ask the others for the rest. */
-void kpool_flush(struct kpool *pool)
+/*
+ * Give back all that can be reached from this CPU, but for the empty blocks of
+ * @keep, if any; and ask the other CPUs for the rest.
+ */
+void kpool_flush(struct kpool *pool, const struct kpool_cache *keep)
 {
 	int id;
 
 	drain_this_cpu(pool);
-	kpool_free_idle_blocks(pool);
+	kpool_free_idle_blocks(pool, keep);
 	if (pool->debug)
 		kpool_quarantine_reduce(pool, 0);
 
@@ -93,7 +97,7 @@ void kpool_shrink(struct kpool *pool)
 	cpus_read_lock();
 	/* Under the lock, so that whatever the shrinker has begun to free is gone too. */
 	mutex_lock(&pool->flush_lock);
-	kpool_flush(pool);
+	kpool_flush(pool, NULL);
 	mutex_unlock(&pool->flush_lock);
 	kpool_flush_wait(pool);
 	cpus_read_unlock();

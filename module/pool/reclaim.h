@@ -8,8 +8,8 @@
 /* What an emptied pool may keep for each CPU. */
 #define KPOOL_KEEP_PER_CPU	SZ_2M
 
-void kpool_free_idle_blocks(struct kpool *pool);
-void kpool_flush(struct kpool *pool);
+void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *keep);
+void kpool_flush(struct kpool *pool, const struct kpool_cache *keep);
 void kpool_flush_wait(struct kpool *pool);
 void kpool_drain_work(struct work_struct *work);
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);

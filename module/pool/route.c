@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Where a request goes: to a cache, to a block of its own, or in a debug pool to
- * a guarded block. Every request that a fast path leaves comes through here.
+ * a guarded block. Every request that no fast path serves comes through here.
  */
 #include "cache/idle.h"
 #include "cache/pcp.h"
@@ -9,7 +9,7 @@
 #include "pool/debug.h"
 #include "pool/route.h"
 
-bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req)
+bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *req)
 {
 	if (req->caller_gfp & GFP_ZONEMASK) {
 		kpool_misuse(pool, "DMA, DMA32, HIGHMEM and MOVABLE are not supported, asked %pGg",
@@ -23,16 +23,15 @@ bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req)
 	return false;
 }
 
-/* Fill @chain from @cache's bins, and from new blocks until it has @batch objects. */
-static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain,
-		   unsigned int batch)
+/* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
+static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
 {
 	struct kpool_bin *local = &cache->bins[numa_mem_id()];
 	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
 	int node;
 
 	kpool_bin_take(local, chain);
-	if (chain->count >= batch)
+	if (chain->count >= chain->min)
 		return;
 
 	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
@@ -42,14 +41,14 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 
 	/* First a new local block, then other nodes' objects, and last a block from anywhere. */
 	if (nr_node_ids > 1 && !chain->count && !kpool_bin_grow(local, chain, req, optional)) {
-		chain->want = batch;
+		chain->max = chain->min;
 		for_each_node(node)
 			kpool_bin_take(&cache->bins[node], chain);
 	}
 	if (!chain->count && !kpool_bin_grow(local, chain, req, gfp))
 		return;
 
-	while (chain->count < batch && kpool_bin_grow(local, chain, req, optional))
+	while (chain->count < chain->min && kpool_bin_grow(local, chain, req, optional))
 		;
 }
 
@@ -58,7 +57,7 @@ static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req
 {
 	struct kpool_bin *bin = &cache->bins[req->node];
 	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
-	struct kpool_chain chain = { .want = 1 };
+	struct kpool_chain chain = { .max = 1 };
 
 	kpool_bin_take(bin, &chain);
 	if (!chain.count && kpool_bin_grow(bin, &chain, req, gfp))
@@ -76,22 +75,23 @@ static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request
 		if (!entry)
 			return NULL;
 	} else {
+		/* A retry, a realloc or a bulk call may come here with objects on the list. */
 		entry = __kpool_pcp_pop(cache->head.pcp);
 	}
 
 	if (!entry) {
 		struct kpool_chain chain = {};
-		unsigned int batch = kpool_pcp_plan_refill(cache, &chain);
 
-		gather(cache, req, &chain, batch);
-		entry = kpool_pcp_refill(cache, &chain, batch);
+		kpool_pcp_plan_refill(cache, &chain);
+		gather(cache, req, &chain);
+		entry = kpool_pcp_refill(cache, &chain);
 		if (!entry)
 			return NULL;
 		kpool_schedule_trim(cache->pool);
 	}
 	if (req->cache)
-		return kpool_typed_prepare(cache, entry, req->gfp);
-	return kpool_class_prepare(entry, req->size, want_init_on_alloc(req->gfp));
+		return kpool_typed_post_alloc(cache, entry, req->gfp);
+	return kpool_class_post_alloc(entry, req->size, want_init_on_alloc(req->gfp));
 }
 
 static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req,
@@ -132,12 +132,17 @@ static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_requ
 	if (!object)
 		return NULL;
 	atomic_long_inc(&cache->nr_large);
+	if (cache->typesafe && !pool->debug)
+		__kpool_write_nocheck(&kpool_typed_tail(cache, object)->object, 0);
 	if (cache->ctor)
 		cache->ctor(object);
 	return object;
 }
 
-/* The cache that may serve @req, or NULL. __GFP_NOFAIL passes the limit by as little as it can. */
+/*
+ * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
+ * the limit, so it takes one object's memory, and not a cache's whole block.
+ */
 static __always_inline struct kpool_cache *cache_for(struct kpool *pool,
 						     const struct kpool_request *req)
 {
@@ -148,7 +153,7 @@ static __always_inline struct kpool_cache *cache_for(struct kpool *pool,
 	return req->size <= pool->max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
 }
 
-/* Try once to serve an admitted request, with no reclaim of the pool's own. */
+/* Try once to serve a checked request, with no reclaim of the pool's own. */
 __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
 {
 	struct kpool_cache *cache = cache_for(pool, req);
@@ -174,7 +179,7 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 	return object;
 }
 
-/* Serve an admitted request, or count its failure. */
+/* Serve a checked request, or count its failure. */
 __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request *req)
 {
 	void *object;
@@ -190,7 +195,7 @@ void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long
 {
 	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
 
-	if (!kpool_admit(pool, &req))
+	if (!kpool_check_request(pool, &req))
 		return NULL;
 	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
 }
@@ -212,7 +217,7 @@ static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size
 	block = kpool_idle_get(pool, info);
 	if (!block && info->held <= READ_ONCE(pool->idle_max) &&
 	    !kpool_idle_has_room(pool, info->held))
-		kpool_free_idle_blocks(pool);
+		kpool_free_idle_blocks(pool, NULL);
 	return block;
 }
 

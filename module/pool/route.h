@@ -3,7 +3,7 @@
  * Where a request goes. The layers below try once and fail, so every slow path
  * has this form:
  *
- *	if (!kpool_admit(pool, &req))
+ *	if (!kpool_check_request(pool, &req))
  *		return NULL;
  *	do
  *		p = attempt(pool, &req);
@@ -33,13 +33,13 @@ static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
 		set_bit(KPOOL_CARE_MISPLACED, &pool->head.careful);
 }
 
-bool kpool_admit_slow(struct kpool *pool, const struct kpool_request *req);
+bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *req);
 
 /* False, with the failure counted, if @req is invalid or has been chosen to fail. */
-static inline bool kpool_admit(struct kpool *pool, const struct kpool_request *req)
+static inline bool kpool_check_request(struct kpool *pool, const struct kpool_request *req)
 {
 	if (unlikely(req->size > INT_MAX || (req->caller_gfp & GFP_ZONEMASK) || pool->debug))
-		return kpool_admit_slow(pool, req);
+		return kpool_check_request_slow(pool, req);
 	return true;
 }
 

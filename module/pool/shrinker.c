@@ -42,7 +42,7 @@ static unsigned long scan(struct shrinker *shrinker, struct shrink_control *sc)
 		return SHRINK_STOP;
 	}
 	bytes = kpool_held(pool);
-	kpool_flush(pool);
+	kpool_flush(pool, NULL);
 	bytes -= kpool_held(pool);
 	mutex_unlock(&pool->flush_lock);
 
@@ -56,7 +56,7 @@ static void flush_work_fn(struct work_struct *work)
 	struct kpool *pool = container_of(work, struct kpool, flush_work);
 
 	guard(mutex)(&pool->flush_lock);
-	kpool_flush(pool);
+	kpool_flush(pool, NULL);
 }
 
 /* Whether the pool keeps too much, and its per-CPU lists rather than its live objects are why. */
