@@ -37,7 +37,8 @@ static_assert(sizeof(struct kpool_guard) <= KPOOL_GUARD_BYTES);
 
 /* One tree for all pools, since a free is given only an address. */
 static struct rb_root guards = RB_ROOT;
-static DEFINE_SPINLOCK(guards_lock);
+/* Raw, since a redirected kfree_rcu() looks here, and may be called under a raw spinlock. */
+static DEFINE_RAW_SPINLOCK(guards_lock);
 
 #define to_guard(rb) rb_entry(rb, struct kpool_guard, node)
 
@@ -149,7 +150,7 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 	if (unlikely(older))
 		kpool_record_lost(older, 0);
 
-	scoped_guard(spinlock_irqsave, &guards_lock)
+	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		rb_add(&guard->node, &guards, less);
 
 	trace_kpool_object_alloc(pool, *block + front, req->size, req->caller);
@@ -175,7 +176,7 @@ static void release(struct kpool_guard *guard)
 	if (written)
 		report(guard, 0, "write after free at offset %td", written - guard->record.object);
 
-	scoped_guard(spinlock_irqsave, &guards_lock)
+	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		rb_erase(&guard->node, &guards);
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
@@ -300,7 +301,7 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	struct kpool_guard *guard, seen;
 	bool valid = false;
 
-	scoped_guard(spinlock_irqsave, &guards_lock) {
+	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
 		guard = lookup(p);
 		if (guard) {
 			valid = p == guard->record.object && !guard->freed_by && is_object(guard);
@@ -383,7 +384,7 @@ bool kpool_guard_size(const void *p, size_t *size)
 	/* If @p is guarded, it was added before it reached the caller. */
 	if (RB_EMPTY_ROOT(&guards))
 		return false;
-	guard(spinlock_irqsave)(&guards_lock);
+	guard(raw_spinlock_irqsave)(&guards_lock);
 	guard = lookup(p);
 	if (guard && size)
 		*size = guard->record.size;
@@ -396,7 +397,7 @@ static void forget_kfreed(struct rcu_head *rcu)
 	struct kpool *pool = pool_of(guard);
 	size_t bytes = cost(guard);
 
-	scoped_guard(spinlock_irqsave, &guards_lock)
+	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		rb_erase(&guard->node, &guards);
 	if (!(guard->info.flags & KPOOL_BLOCK_PAGES))
 		kpool_index_remove(guard->info.slot);
@@ -434,7 +435,7 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 	size_t old_size = 0;
 	void *over;
 
-	scoped_guard(spinlock_irqsave, &guards_lock) {
+	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
 		guard = lookup(p);
 		if (guard && p == guard->record.object && !guard->freed_by &&
 		    (guard->info.flags & KPOOL_BLOCK_ARENA) &&
@@ -455,7 +456,7 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 	}
 	atomic_long_add(size - old_size, &guard->record.site->bytes);
 
-	scoped_guard(spinlock_irqsave, &guards_lock)
+	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		guard->record.size = size;
 	return true;
 }
@@ -465,7 +466,7 @@ void kpool_guard_free_block(void *block, unsigned long caller)
 {
 	struct kpool_guard *guard;
 
-	scoped_guard(spinlock_irqsave, &guards_lock) {
+	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
 		guard = lookup(block);
 		mark_freed(guard);
 	}

@@ -23,7 +23,7 @@ struct kpool_watched {
 };
 
 static LIST_HEAD(watches);	/* kpool_pools_lock to change it, and RCU to walk it */
-static LLIST_HEAD(dead);	/* records that were dropped where kfree() may not be called */
+static LLIST_HEAD(dead);	/* dropped records, which the next allocation frees: a probe cannot */
 
 void kpool_watch_free_dead(void)
 {
@@ -139,7 +139,6 @@ static void freed(struct kpool_record *record, unsigned long caller)
 	trace_kpool_object_free(pool, record->object, record->size, caller);
 	kpool_watch_lost(record, in_another_module(pool, caller) ? caller : 0);
 	rcu_read_unlock();
-	kpool_watch_free_dead();
 }
 
 /* A watched or served module is about to give the kernel's object @p back. */
@@ -151,8 +150,10 @@ void kpool_watch_free(const void *p, unsigned long caller)
 	if (!list_first_or_null_rcu(&watches, struct kpool_watch, list) || ZERO_OR_NULL_PTR(p))
 		return;
 	record = kpool_record_take(p);
-	if (record)
+	if (record && kpool_record_is_watched(record))
 		freed(record, caller);
+	else if (record)
+		kpool_record_lost(record, caller);
 }
 
 /* krealloc(), or with @kv kvrealloc(), of the kernel's object @p by @pool's module. */

@@ -79,5 +79,11 @@ EXPORT_SYMBOL_GPL(__kpool_free_rcu);
 /* Sleep until the objects that have been given to kpool_free_rcu() so far are freed. */
 void kpool_free_rcu_wait(void)
 {
+	/*
+	 * The work may be pending and not yet queued, if another CPU is in the midst
+	 * of queueing it. Once any earlier run has ended, wait for that one too.
+	 */
 	flush_work(&free_work);
+	while (!flush_work(&free_work) && work_pending(&free_work))
+		cpu_relax();
 }
