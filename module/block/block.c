@@ -87,9 +87,10 @@ void kpool_pages_free(struct page *page, size_t bytes)
 }
 
 /* For a raw block that could not be a run of pages. */
-void *kpool_vmalloc(gfp_t gfp, struct kpool_block_info info)
+void *kpool_vmalloc(size_t bytes, gfp_t gfp, void *owner, unsigned int flags)
 {
-	void *block = __vmalloc(info.held, (gfp | __GFP_NOWARN) & KPOOL_VMALLOC_GFP);
+	struct kpool_block_info info = { .owner = owner, .held = bytes, .flags = flags };
+	void *block = __vmalloc(bytes, (gfp | __GFP_NOWARN) & KPOOL_VMALLOC_GFP);
 
 	if (block)
 		kpool_raw_set_info(vmalloc_to_page(block), &info);

@@ -46,8 +46,7 @@ struct kpool_header {
 		void *owner;
 		u64 padding;	/* goes here, so that the shortest underrun meets the seal */
 	};
-	u32 position : KPOOL_INDEX_POS_BITS;	/* of its slot in the index */
-	u32 held : 32 - KPOOL_INDEX_POS_BITS;
+	u32 held_and_position;	/* the low KPOOL_INDEX_POS_BITS say where it is in the index */
 	u8 offset;		/* from the start of the kmalloc object to the block */
 	u8 flags;
 	u16 seal;		/* shows that no underrun has overwritten the header */
@@ -61,7 +60,7 @@ void kpool_vfree_wait(void);
 
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
-void *kpool_vmalloc(gfp_t gfp, struct kpool_block_info info);
+void *kpool_vmalloc(size_t bytes, gfp_t gfp, void *owner, unsigned int flags);
 void kpool_vfree(void *block, size_t bytes);
 
 /* Store @info in @page, the first of a raw block. */

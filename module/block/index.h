@@ -7,9 +7,11 @@
  * kept in a slot here. The header says which slot to look in, and no header can
  * make a slot hold the address of an object that is not kpool's.
  *
- * The index is a series of tables, each twice the size of the one before, which
- * stay until kpool is unloaded. A block takes the first free slot in its bucket
- * of the first table that has one. Nothing moves, so no lock is needed.
+ * The index is a series of hash tables, each twice the size of the one before,
+ * which stay until kpool is unloaded. A block takes the first free slot near its
+ * hash, in the first table that has one. Nothing moves, so no lock is needed.
+ * Unless there are hundreds of blocks, most are at position 0: just at their hash
+ * in the first table. That case is inline.
  */
 #ifndef KPOOL_BLOCK_INDEX_H
 #define KPOOL_BLOCK_INDEX_H
@@ -18,14 +20,13 @@
 
 #include "types.h"
 
-#define KPOOL_INDEX_BUCKET	32	/* slots */
-#define KPOOL_INDEX_BITS	5	/* log2 of the buckets in the first table */
-#define KPOOL_INDEX_TABLES	32	/* that a position can name */
-#define KPOOL_INDEX_POS_BITS	10	/* a position is a table, and a slot in the bucket */
+#define KPOOL_INDEX_BITS	10	/* log2 of the slots in the first table */
+#define KPOOL_INDEX_POS_BITS	10	/* a position is a table, and a distance from the hash */
 
-extern unsigned long *kpool_index[KPOOL_INDEX_TABLES];
+extern unsigned long kpool_index_first[BIT(KPOOL_INDEX_BITS)];
 
-unsigned long *kpool_index_add(const void *block, gfp_t gfp, unsigned int *position);
+int kpool_index_add_slow(const void *block, gfp_t gfp);
+unsigned long *kpool_index_slot(const void *block, unsigned int position);
 void kpool_index_exit(void);
 
 /* What a slot holds for @block. A plain pointer would hide a leaked block from kmemleak. */
@@ -34,25 +35,27 @@ static __always_inline unsigned long kpool_index_key(const void *block)
 	return ~(unsigned long)block;
 }
 
-/* The slot at @position for @block, or NULL if there is no such table. */
-static __always_inline unsigned long *kpool_index_slot(const void *block, unsigned int position)
+static __always_inline unsigned long *kpool_index_slot0(const void *block)
 {
-	unsigned int table = position / KPOOL_INDEX_BUCKET;
-	/* Pairs with the cmpxchg() that adds a table. */
-	unsigned long *slots = READ_ONCE(kpool_index[table]);
-
-	if (unlikely(!slots))
-		return NULL;
-	return slots + hash_ptr(block, KPOOL_INDEX_BITS + table) * KPOOL_INDEX_BUCKET +
-	       position % KPOOL_INDEX_BUCKET;
+	return &kpool_index_first[hash_ptr(block, KPOOL_INDEX_BITS)];
 }
 
-/* The slot that holds @p, if the one at @position does; or else NULL. */
-static __always_inline unsigned long *kpool_index_find(const void *p, unsigned int position)
+static __always_inline bool kpool_index_claim(unsigned long *slot, const void *block)
 {
-	unsigned long *slot = kpool_index_slot(p, position);
+	return !cmpxchg_relaxed(slot, 0, kpool_index_key(block));
+}
 
-	return slot && READ_ONCE(*slot) == kpool_index_key(p) ? slot : NULL;
+static __always_inline bool kpool_index_holds(const unsigned long *slot, const void *p)
+{
+	return READ_ONCE(*slot) == kpool_index_key(p);
+}
+
+/* Returns the position of @block, or -ENOMEM if the index could not grow. */
+static __always_inline int kpool_index_add(const void *block, gfp_t gfp)
+{
+	if (likely(kpool_index_claim(kpool_index_slot0(block), block)))
+		return 0;
+	return kpool_index_add_slow(block, gfp);
 }
 
 static __always_inline void kpool_index_remove(unsigned long *slot)

@@ -10,31 +10,47 @@ enum kpool_address {
 	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
 	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
 	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */
+	KPOOL_ADDRESS_DAMAGED,	/* the start of a raw block that has lost its header to an underrun */
 };
 
-/* Fill in @info from the header before @p, whose page is @page. False if there is none. */
-static __always_inline bool kpool_header_read(const void *p, struct page *page,
-					      struct kpool_block_info *info)
+/*
+ * The slot that holds @p, whose page is @page, if it is in the index at any
+ * position but 0. If @p is the kernel's, the bytes that are taken for its header
+ * are its neighbour's, and may be poisoned, or changing, or anything at all.
+ */
+static __always_inline unsigned long *kpool_index_find(const void *p, struct page *page)
 {
+	const struct kpool_header *header = kasan_reset_tag(p) - sizeof(*header);
 	struct folio *folio = page_folio(page);
-	struct kpool_header header;
+	unsigned int position;
+	unsigned long *slot;
 
 	if (!folio_test_slab(folio) || !IS_ALIGNED((unsigned long)p, 8) ||
-	    unlikely(offset_in_page(p) < sizeof(header) && page == &folio->page))
-		return false;
+	    unlikely(offset_in_page(p) < sizeof(*header) && page == &folio->page))
+		return NULL;
 
-	/* If @p is the kernel's, these bytes are its neighbour's, and may be poisoned or changing. */
 	kasan_disable_current();
-	header = data_race(((const struct kpool_header *)kasan_reset_tag(p))[-1]);
+	position = data_race(READ_ONCE(header->held_and_position)) % BIT(KPOOL_INDEX_POS_BITS);
 	kasan_enable_current();
+	slot = position ? kpool_index_slot(p, position) : NULL;
+	return slot && kpool_index_holds(slot, p) ? slot : NULL;
+}
 
-	info->slot = kpool_index_find(p, header.position);
-	info->owner = header.owner;
-	info->held = header.held;
-	info->capacity = header.held - header.offset;
-	info->flags = header.flags;
-	return info->slot && header.seal == kpool_header_seal(p, header.owner) && header.offset &&
-	       info->held <= KPOOL_KMALLOC_MAX && !(info->flags & KPOOL_BLOCK_PAGES);
+/* Fill in @info from the header of @p, which is in the index. False if it is damaged. */
+static __always_inline bool kpool_header_read(const void *p, struct kpool_block_info *info)
+{
+	const struct kpool_header *header = p - sizeof(*header);
+	bool sealed;
+
+	kasan_disable_current();
+	info->owner = header->owner;
+	info->held = header->held_and_position >> KPOOL_INDEX_POS_BITS;
+	info->capacity = info->held - header->offset;
+	info->flags = header->flags;
+	sealed = header->seal == kpool_header_seal(p, info->owner) &&
+		 info->held <= KPOOL_KMALLOC_MAX && !(info->flags & KPOOL_BLOCK_PAGES);
+	kasan_enable_current();
+	return sealed;
 }
 
 /*
@@ -64,8 +80,15 @@ static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpo
 		info->held = page_private(page) & PAGE_MASK;
 		info->capacity = info->held;
 		info->flags = page_private(page) & ~PAGE_MASK;
-	} else if (!kpool_header_read(p, page, info)) {
-		return KPOOL_ADDRESS_UNKNOWN;
+	} else {
+		info->slot = kpool_index_slot0(p);
+		if (unlikely(!kpool_index_holds(info->slot, p))) {
+			info->slot = kpool_index_find(p, page);
+			if (!info->slot)
+				return KPOOL_ADDRESS_UNKNOWN;
+		}
+		if (unlikely(!kpool_header_read(p, info)))
+			return KPOOL_ADDRESS_DAMAGED;
 	}
 
 	if ((info->flags & (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_GUARDED)) == KPOOL_BLOCK_OBJECT)

@@ -54,7 +54,7 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	gfp_t gfp = req->gfp | __GFP_NOWARN;
 	size_t offset = kpool_header_room(req->align);
 	struct kpool_header *header;
-	unsigned int position;
+	int position;
 	void *start;
 
 	/* kmalloc() is the cheaper call, but it takes any node's memory, whatever the flags. */
@@ -65,8 +65,8 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	if (unlikely(!start))
 		return NULL;
 
-	info->slot = kpool_index_add(start + offset, gfp, &position);
-	if (unlikely(!info->slot)) {
+	position = kpool_index_add(start + offset, gfp);
+	if (unlikely(position < 0)) {
 		kfree(start);
 		info->flags |= KPOOL_BLOCK_PAGES;	/* for kpool_raw_alloc() to try instead */
 		return NULL;
@@ -74,13 +74,14 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 
 	header = start + offset - sizeof(*header);
 	header->owner = info->owner;
-	header->position = position;
-	header->held = info->held;
+	header->held_and_position = info->held << KPOOL_INDEX_POS_BITS | position;
 	header->offset = offset;
 	header->flags = info->flags;
 	header->seal = kpool_header_seal(start + offset, info->owner);
 	kpool_poison(start, offset, KPOOL_POISON_REDZONE);
 	info->capacity = info->held - offset;
+	info->slot = position ? kpool_index_slot(start + offset, position) :
+				kpool_index_slot0(start + offset);
 	return __kpool_not_null(start + offset);
 }
 
@@ -101,7 +102,7 @@ static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
 	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & __GFP_ACCOUNT)))
 		info->flags |= KPOOL_BLOCK_NO_REUSE;
 	if (unlikely(!page))
-		return may_vmalloc ? kpool_vmalloc(gfp, *info) : NULL;
+		return may_vmalloc ? kpool_vmalloc(bytes, gfp, info->owner, info->flags) : NULL;
 	kpool_raw_set_info(page, info);
 	return page_address(page);
 }

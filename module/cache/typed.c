@@ -59,10 +59,17 @@ static void free_large_rcu(struct rcu_head *rcu)
 }
 
 /* Free the block that a typed @object has to itself. */
-void kpool_typed_free_large(void *object, struct kpool_block_info info)
+void kpool_typed_free_large(void *object)
 {
-	struct kpool_cache *cache = info.owner;
-	struct kpool_typed_tail *tail = kpool_typed_tail(cache, object);
+	struct kpool_typed_tail *tail;
+	struct kpool_block_info info;
+	struct kpool_cache *cache;
+
+	/* Looked up again, so that the caller can keep its own answer in registers. */
+	if (kpool_lookup(object, &info) != KPOOL_ADDRESS_LARGE)
+		return;
+	cache = info.owner;
+	tail = kpool_typed_tail(cache, object);
 
 	/* This object may be all that keeps a destroyed cache, or its pool, alive. */
 	rcu_read_lock();

@@ -14,7 +14,7 @@ struct kpool_typed_tail {
 
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 				    const struct kpool_cache_options *options);
-void kpool_typed_free_large(void *object, struct kpool_block_info info);
+void kpool_typed_free_large(void *object);
 
 /* @cache if it is typed, or NULL if it is a size class. */
 static inline struct kpool_cache *kpool_if_typed(struct kpool_cache *cache)

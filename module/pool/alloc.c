@@ -18,25 +18,26 @@ static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
 	return kpool_class_post_alloc(object, size, true);
 }
 
+/* @caller is 0 for the caller of the function that this is inlined into. */
 static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
 	void *object;
 
 	kpool_might_alloc(gfp);
 	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
-		return alloc_cleared(pool, size, gfp, caller);
+		return alloc_cleared(pool, size, gfp, caller ?: _RET_IP_);
 	if (unlikely(!kpool_class_serves(pool, size, 0)))
-		return kpool_alloc_slow(pool, size, gfp, caller);
+		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
 
 	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
 	if (unlikely(!object))
-		return kpool_alloc_slow(pool, size, gfp, caller);
+		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
 	return kpool_class_post_alloc(object, size, false);
 }
 
 void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size, gfp, _RET_IP_);
+	return alloc(pool, size, gfp, 0);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
 

@@ -19,6 +19,15 @@ static __always_inline void check_call(const void *p, const struct kpool_free_ca
 			     call->size, p, owner->name, (void *)call->caller);
 }
 
+/* @p is a guarded object, or else a mistake. */
+static noinline void free_unknown(const void *p, struct kpool *pool, size_t size,
+				  struct kpool_cache *cache, unsigned long caller)
+{
+	if (!kpool_guard_free(p, (struct kpool_free_call){ pool, size, cache, caller }))
+		kpool_misuse(cache ? cache->pool : pool ?: kpool_default,
+			     "free of %p, which is no live object, by %pS", p, (void *)caller);
+}
+
 /* Look @p up and free it, whatever it is. */
 static __always_inline void free_any_kind(const void *p, const struct kpool_free_call call)
 {
@@ -45,16 +54,12 @@ static __always_inline void free_any_kind(const void *p, const struct kpool_free
 		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
 		kpool_count(owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
 		if (kpool_large_cache(&info))
-			kpool_typed_free_large((void *)p, info);
+			kpool_typed_free_large((void *)p);
 		else
 			kpool_raw_free(owner, (void *)p, &info);
 		break;
 	default:
-		owner = call.cache ? call.cache->pool : call.pool;
-		if (!kpool_guard_free(p, call))
-			kpool_misuse(owner ?: kpool_default,
-				     "free of %p, which is no live object, by %pS", p,
-				     (void *)call.caller);
+		free_unknown(p, call.pool, call.size, call.cache, call.caller);
 	}
 }
 
