@@ -5,27 +5,24 @@
 
 #include "types.h"
 
-/*
- * One call to an allocation function, on its way down the layers. It has no
- * padding, which would make the compiler clear all of it before filling it in.
- */
+/* One call to an allocation function, on its way down the layers. */
 struct kpool_request {
-	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
 	size_t size;
 	unsigned long caller;
 	unsigned int align;
 	gfp_t caller_gfp;
 	gfp_t gfp;		/* for this attempt; kpool_retry() adds __GFP_NOFAIL last */
 	int node;		/* preferred, or with __GFP_THISNODE required; or NUMA_NO_NODE */
+	/* These start as zero, and are together so that two stores clear them. */
+	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
 	unsigned int retries;
-	int over_limit;		/* the limit, and not the kernel, refused the latest attempt */
+	bool over_limit;	/* the limit, and not the kernel, refused the latest attempt */
 };
 
 static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,
 							  unsigned long caller)
 {
 	return (struct kpool_request){
-		.cache = NULL,
 		.size = size,
 		.align = align,
 		.caller = caller,

@@ -25,7 +25,7 @@ static inline struct kpool_cache *kpool_if_typed(struct kpool_cache *cache)
 /* The typed cache of a large or guarded object, or NULL if it has none. */
 static inline struct kpool_cache *kpool_large_cache(const struct kpool_block_info *info)
 {
-	return unlikely(info->flags & KPOOL_BLOCK_TYPED) ? info->owner : NULL;
+	return unlikely(info->flags & KPOOL_BLOCK_TYPED) ? __kpool_not_null(info->owner) : NULL;
 }
 
 static inline struct kpool *kpool_large_pool(const struct kpool_block_info *info)

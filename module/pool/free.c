@@ -4,19 +4,25 @@
 #include "pool/debug.h"
 #include "pool/free.h"
 
-/* Report what is untrue in @call, given that @p is of @owner, and of the typed @cache if any. */
-static __always_inline void check_call(const void *p, const struct kpool_free_call *call,
-				       struct kpool *owner, struct kpool_cache *cache)
+/*
+ * In the three functions below, @pool and @size are what kpool_free_sized() was
+ * told, and @cache what kpool_cache_free() was. Other frees give NULL and 0.
+ */
+
+/* Report what is untrue in the call, given that @p is of @owner, and of @typed if any. */
+static __always_inline void check_call(const void *p, struct kpool *pool, size_t size,
+				       struct kpool_cache *cache, unsigned long caller,
+				       struct kpool *owner, struct kpool_cache *typed)
 {
-	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
+	const char *fault = kpool_typed_free_fault(typed, pool, cache);
 
 	if (unlikely(fault))
 		kpool_misuse(owner, "%s: object %p of %s, freed by %pS", fault, p,
-			     cache ? cache->name : "no cache", (void *)call->caller);
-	else if (unlikely(call->pool && call->pool->debug))	/* @owner is an ordinary pool */
-		kpool_misuse(call->pool,
+			     typed ? typed->name : "no cache", (void *)caller);
+	else if (unlikely(pool && pool->debug))		/* @owner is an ordinary pool */
+		kpool_misuse(pool,
 			     "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS",
-			     call->size, p, owner->name, (void *)call->caller);
+			     size, p, owner->name, (void *)caller);
 }
 
 /* @p is a guarded object, or else a mistake. */
@@ -29,9 +35,11 @@ static noinline void free_unknown(const void *p, struct kpool *pool, size_t size
 }
 
 /* Look @p up and free it, whatever it is. */
-static __always_inline void free_any_kind(const void *p, const struct kpool_free_call call)
+static __always_inline void look_up_and_free(const void *p, struct kpool *pool, size_t size,
+					     struct kpool_cache *cache, unsigned long caller)
 {
 	struct kpool_block_info info;
+	struct kpool_cache *typed;
 	struct kpool *owner;
 
 	if (ZERO_OR_NULL_PTR(p))
@@ -39,45 +47,46 @@ static __always_inline void free_any_kind(const void *p, const struct kpool_free
 
 	switch (kpool_lookup(p, &info)) {
 	case KPOOL_ADDRESS_SMALL:
-		check_call(p, &call, info.bin->cache->pool, kpool_if_typed(info.bin->cache));
+		check_call(p, pool, size, cache, caller, info.bin->cache->pool,
+			   kpool_if_typed(info.bin->cache));
 		kpool_pcp_free(info.bin, (void *)p);
 		break;
 	case KPOOL_ADDRESS_LARGE:
 		owner = kpool_large_pool(&info);
-		if (kpool_typed_deferred(kpool_large_cache(&info), p)) {
-			kpool_misuse(owner, "double free of object %p, by %pS", p,
-				     (void *)call.caller);
+		typed = kpool_large_cache(&info);
+		if (kpool_typed_deferred(typed, p)) {
+			kpool_misuse(owner, "double free of object %p, by %pS", p, (void *)caller);
 			break;
 		}
-		check_call(p, &call, owner, kpool_large_cache(&info));
+		check_call(p, pool, size, cache, caller, owner, typed);
 		debug_check_no_locks_freed(p, info.capacity);
 		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
 		kpool_count(owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
-		if (kpool_large_cache(&info))
+		if (typed)
 			kpool_typed_free_large((void *)p);
 		else
 			kpool_raw_free(owner, (void *)p, &info);
 		break;
 	default:
-		free_unknown(p, call.pool, call.size, call.cache, call.caller);
+		free_unknown(p, pool, size, cache, caller);
 	}
 }
 
 /* All of kpool_free(), for when its fast path has not served. */
 noinline void kpool_free_slow(const void *p, unsigned long caller)
 {
-	free_any_kind(p, (struct kpool_free_call){ .caller = caller });
+	look_up_and_free(p, NULL, 0, NULL, caller);
 }
 
 static noinline void free_sized_slow(struct kpool *pool, const void *p, size_t size,
 				     unsigned long caller)
 {
-	free_any_kind(p, (struct kpool_free_call){ .pool = pool, .size = size, .caller = caller });
+	look_up_and_free(p, pool, size, NULL, caller);
 }
 
 static noinline void cache_free_slow(struct kpool_cache *cache, const void *p, unsigned long caller)
 {
-	free_any_kind(p, (struct kpool_free_call){ .cache = cache, .caller = caller });
+	look_up_and_free(p, NULL, 0, cache, caller);
 }
 
 void kpool_free(const void *p)
