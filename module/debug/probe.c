@@ -6,6 +6,7 @@
  * A probe may run with preemption off, and inside any kfree(). So nothing that
  * it calls allocates, frees, or takes a lock that sleeps on PREEMPT_RT.
  */
+#include <linux/slab.h>
 #include <trace/events/kmem.h>
 
 #include "debug/watch.h"
