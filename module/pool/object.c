@@ -56,6 +56,7 @@ EXPORT_SYMBOL_GPL(kpool_size_roundup);
 
 void kpool_free_sensitive_for(const void *p, unsigned long caller)
 {
+	struct kpool_free_call call = { .caller = caller, .wipe = true };
 	struct kpool_cache *cache = NULL;
 	struct kpool_block_info info;
 	enum kpool_address kind;
@@ -67,14 +68,20 @@ void kpool_free_sensitive_for(const void *p, unsigned long caller)
 		cache = info.bin->cache;
 	else if (kind == KPOOL_ADDRESS_LARGE)
 		cache = kpool_large_cache(&info);
-	else if (kpool_guard_free(p, (struct kpool_free_call){ .caller = caller, .wipe = true }))
+	else if (kpool_guard_free(p, call))
 		return;
 
-	if (cache && cache->head.entry_offset)
+	if (cache && cache->head.entry_offset) {
 		kpool_misuse(cache->pool, "%s: object %p of %s, freed by %pS", KPOOL_FAULT_WIPE, p,
 			     cache->name, (void *)caller);
-	else
-		memzero_explicit((void *)p, kpool_usable_size(p));
+	} else {
+		/* A small object's first word gets the link, and in a double free has one. */
+		size_t from = kind == KPOOL_ADDRESS_SMALL ? sizeof(long) : 0;
+		size_t size = kpool_usable_size(p);
+
+		if (size > from)
+			memzero_explicit((void *)p + from, size - from);
+	}
 	kpool_free_slow(p, caller);
 }
 
