@@ -87,11 +87,17 @@ void kpool_pages_free(struct page *page, size_t bytes)
 }
 
 /* For a raw block that could not be a run of pages. */
-void *kpool_vmalloc(size_t bytes, gfp_t gfp, void *owner, unsigned int flags)
+void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags)
 {
 	struct kpool_block_info info = { .owner = owner, .held = bytes, .flags = flags };
-	void *block = __vmalloc(bytes, (gfp | __GFP_NOWARN) & KPOOL_VMALLOC_GFP);
+	void *block;
 
+	/* Modules have no vmalloc that takes both a node and flags, and the flags matter more. */
+	gfp &= KPOOL_VMALLOC_GFP;
+	if (node != NUMA_NO_NODE && (gfp & ~(__GFP_ZERO | __GFP_NOWARN)) == GFP_KERNEL)
+		block = gfp & __GFP_ZERO ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node);
+	else
+		block = __vmalloc(bytes, gfp | __GFP_NOWARN);
 	if (block)
 		kpool_raw_set_info(vmalloc_to_page(block), &info);
 	return block;

@@ -60,7 +60,7 @@ void kpool_vfree_wait(void);
 
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
-void *kpool_vmalloc(size_t bytes, gfp_t gfp, void *owner, unsigned int flags);
+void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
 void kpool_vfree(void *block, size_t bytes);
 
 /* Store @info in @page, the first of a raw block. */

@@ -101,8 +101,10 @@ static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
 
 	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & __GFP_ACCOUNT)))
 		info->flags |= KPOOL_BLOCK_NO_REUSE;
+	if (unlikely(!page && may_vmalloc))
+		return kpool_vmalloc(bytes, gfp, req->node, info->owner, info->flags);
 	if (unlikely(!page))
-		return may_vmalloc ? kpool_vmalloc(bytes, gfp, info->owner, info->flags) : NULL;
+		return NULL;
 	kpool_raw_set_info(page, info);
 	return page_address(page);
 }
