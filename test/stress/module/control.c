@@ -147,6 +147,8 @@ static void audit_pools(const struct stress_books *books)
 	struct kpool_stats stats;
 	enum stress_pool pool;
 
+	/* A shrink waits for every pool's kpool_free_rcu(), and this one disturbs none of ours. */
+	kpool_shrink(kpool_default);
 	for (pool = 0; pool < NR_POOLS; pool++) {
 		stress_expect(!kpool_check(stress_pools[pool]));
 		kpool_get_stats(stress_pools[pool], &stats);

@@ -100,7 +100,10 @@ static void allocate(struct stress_actor *actor, struct slot *slot)
 
 	slot->pool = stress_pick_pool(actor);
 	gfp = stress_pick_gfp(actor, slot->pool);
-	if (gfp & __GFP_ZERO)
+	if (!stress_below(actor, 8))
+		p = kpool_alloc_node(stress_pools[slot->pool], size, gfp,
+				     stress_below(actor, nr_node_ids));
+	else if (gfp & __GFP_ZERO)
 		p = kpool_zalloc(stress_pools[slot->pool], size, gfp & ~__GFP_ZERO);
 	else
 		p = kpool_alloc(stress_pools[slot->pool], size, gfp);
@@ -124,10 +127,25 @@ static void resize(struct stress_actor *actor, struct slot *slot)
 	fill(actor, slot, p, size);
 }
 
+/* Free by one of the less common calls. */
+static void free_otherwise(struct stress_actor *actor, struct slot *slot)
+{
+	struct { struct rcu_head rcu; } *p = take(actor, slot);
+	u32 draw = stress_below(actor, 8);
+
+	stress_expect(kpool_owns(p));
+	if (!draw && slot->size >= sizeof(*p))
+		kpool_free_rcu(p, rcu);
+	else if (draw & 1)
+		kpool_free_sensitive(p);
+	else
+		kpool_free_any(p);
+}
+
 void stress_object_step(struct stress_actor *actor)
 {
 	struct slot *slot = lock_any(actor);
-	u32 draw = stress_below(actor, 5);
+	u32 draw = stress_below(actor, 6);
 
 	if (!slot)
 		return;
@@ -135,6 +153,8 @@ void stress_object_step(struct stress_actor *actor)
 		allocate(actor, slot);
 	else if (!draw)
 		resize(actor, slot);
+	else if (draw == 5)
+		free_otherwise(actor, slot);
 	else if (draw & 1)
 		kpool_free_sized(stress_pools[slot->pool], take(actor, slot), slot->size);
 	else
