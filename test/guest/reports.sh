@@ -97,11 +97,68 @@ leaks_are_grouped_by_caller_at_destroy() {
 	logged 'kpool: buggy: leaked 24 bytes in 1 objects, allocated by parse_header \[buggy\]'
 }
 
+leak_from_an_init_function_is_named() {
+	make_mistake leak_in_init
+	expect "$(squeezed $POOLS/buggy/callsites)" = 'bytes objects caller,24 1 leak_in_init [buggy]'
+	rmmod buggy
+	logged 'kpool: buggy: leaked 24 bytes in 1 objects, allocated by leak_in_init \[buggy\]'
+	logged "kpool: buggy: +$(at leak_in_init)"
+}
+
+# The leaks' stacks as far as they are in buggy.ko, one a line: the count, then the functions.
+leaked_stacks() {
+	dmesg | sed -nE 's/.* ([0-9]+) from this stack:$/@\1/p
+		s/.*kpool: buggy: +([a-z_]+)\+0x.*\[buggy\]$/\1/p' | xargs | tr @ '\n'
+}
+
+leak_through_a_wrapper_shows_each_stack() {
+	make_mistake leak_through_wrapper
+	rmmod buggy
+	logged 'kpool: buggy: leaked 72 bytes in 3 objects, allocated by open_session \[buggy\]'
+	expect "$(leaked_stacks | grep -c '^1 open_session log_in leak_through_wrapper')" = 1
+	expect "$(leaked_stacks | grep -c '^1 open_session reconnect leak_through_wrapper')" = 2
+}
+
+second_destroy_is_reported() {
+	make_mistake destroy_twice
+	logged "kpool: default: pool .* is destroyed twice.* in $(at destroy_twice)"
+	expect "$(pool_stat default errors) $(pool_stat buggy errors)" = '1 0'
+	rmmod buggy
+	expect "$(kpool_lines)" = 1
+}
+
+# Make the mistake in the default pool, and put another module where buggy.ko was.
+make_mistake_and_leave() {
+	insmod /kpool.ko debug=default
+	insmod /buggy.ko "bug=$1" shared=1
+	rmmod buggy
+	insmod /puppet.ko
+}
+
+leak_from_an_unloaded_module_is_named() {
+	make_mistake_and_leave leak_through_wrapper
+	expect "$(squeezed $POOLS/default/callsites)" = 'bytes objects caller,72 3 open_session [buggy]'
+	rmmod puppet kpool
+	logged 'kpool: default: leaked 72 bytes in 3 objects, allocated by open_session \[buggy\]'
+	logged "kpool: default: +$(at log_in)"
+}
+
+free_by_an_unloaded_module_is_named() {
+	make_mistake_and_leave write_after_free
+	expect "$(kpool_lines)" = 0
+	shrink default
+	logged "write after free .*, allocated by $(at open_session), freed by $(at close_session)"
+	rmmod puppet kpool
+}
+
 insmod /kpool.ko debug=buggy
 check correct_consumer_gets_no_report double_free_names_both_frees \
 	overrun_of_one_byte_is_reported_at_any_size underrun_of_one_byte_is_reported_at_any_size \
 	wrong_size_is_reported_with_both_sizes wrong_pool_is_reported_with_both_pools \
 	write_after_free_is_reported_at_shrink write_after_free_is_reported_on_leaving_quarantine \
 	pointer_into_the_middle_frees_nothing arena_overrun_is_reported \
-	write_after_rewind_is_reported leaks_are_grouped_by_caller_at_destroy
+	write_after_rewind_is_reported leaks_are_grouped_by_caller_at_destroy \
+	leak_from_an_init_function_is_named leak_through_a_wrapper_shows_each_stack \
+	second_destroy_is_reported
 rmmod kpool
+check leak_from_an_unloaded_module_is_named free_by_an_unloaded_module_is_named

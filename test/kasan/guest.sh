@@ -19,7 +19,7 @@ try() {
 		put "$size" $parameters/size
 		dmesg -c >/dev/null
 		put "$mistake" $parameters/make
-		dmesg | grep 'BUG: ' >/tmp/reports || true
+		dmesg | grep -E 'BUG: |WARNING: ' >/tmp/reports || true
 
 		verdict=FAIL
 		if [ -z "$report" ]; then
@@ -41,6 +41,14 @@ for blocking in blocking_alloc blocking_bulk blocking_bump; do
 	try $blocking "$sleeping" 64
 done
 
+# These need lockdep, which the last of them turns off, as KASAN's first report would.
+try free_held_lock 'held lock freed' 64 5000 12000
+kind=debug_pool
+put 1 $parameters/debug
+try free_held_lock 'held lock freed' 64
+kind=pool
+put 0 $parameters/debug
+
 # Small, with and without room in the class; then kmalloc, pages and vmalloc.
 try nothing '' 1 13 64 5000 12000 5000000
 try overrun "$beyond" 13 64 300 5000 12000 5000000
@@ -48,6 +56,8 @@ try overrun_after_realloc "$beyond" 64 5000
 try use_after_free "$freed" 8 64 5000 12000
 try use_after_sized_free "$freed" 64
 try use_after_bulk_free "$freed" 64
+try use_after_sensitive_free "$freed" 64 5000
+try use_after_rcu_free "$freed" 64 5000
 
 # Bumped, and in blocks of their own.
 try arena_overrun "$beyond" 13 64 1500 12000
@@ -73,6 +83,17 @@ try typed_overrun "$beyond" 64
 try constructed_use_after_free "$freed" 64
 try type_safe_read '' 64
 try type_safe_read_too_late "$freed" 64
+try use_after_rcu_free "$freed" 64
+
+# The pool has been destroyed by the time that the mistake returns.
+# shellcheck disable=SC2317 # check calls it
+kfree_of_a_debug_object_names_both_functions_and_is_no_leak() {
+	put 64 "$parameters/size"
+	put wrong_allocator "$parameters/make"
+	logged 'given to kfree.*64-byte object.*allocated by wrong_allocator.*now in give_to_kfree'
+	expect "$(dmesg | grep -c 'kpool: ')" = 1
+}
+check kfree_of_a_debug_object_names_both_functions_and_is_no_leak
 
 rmmod kpool_mistakes kpool
 exit $status

@@ -4,6 +4,8 @@
  * parameter "make" makes it, on a new pool, with the size in the parameter "size".
  */
 #include <kpool.h>
+#include <linux/debug_locks.h>
+#include <linux/kasan.h>
 #include <linux/module.h>
 
 static unsigned int size = 64;
@@ -191,6 +193,63 @@ static void type_safe_read_too_late(struct kpool *pool, struct kpool_arena *aren
 	touch(p);
 }
 
+static void use_after_sensitive_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	void *p = object(pool);
+
+	kpool_free_sensitive(p);
+	touch(p + size - 1);
+}
+
+static void use_after_rcu_free(struct kpool *pool, struct kpool_arena *arena)
+{
+	struct { struct rcu_head rcu; } *p = object(pool);
+
+	kpool_free_rcu(p, rcu);
+	if (debug)
+		rcu_barrier();
+	else
+		kpool_shrink(pool);
+	touch((void *)p + size - 1);
+}
+
+static noinline void give_to_kfree(void *p)
+{
+	kfree(p);
+	barrier();	/* no tail call: the report names this function */
+}
+
+/* KASAN refuses this free, which would corrupt any other kernel's slab. */
+static void wrong_allocator(struct kpool *pool, struct kpool_arena *arena)
+{
+	give_to_kfree(kpool_alloc(pool, size, GFP_KERNEL));
+}
+
+/*
+ * The report turns lockdep off. An ordinary pool's free holds no lock of its own
+ * just then, so with one CPU and no interrupts lockdep misses nothing, and can be
+ * turned on again for the next mistake. After a debug pool's it stays off.
+ */
+static void free_held_lock(struct kpool *pool, struct kpool_arena *arena)
+{
+#ifdef CONFIG_LOCKDEP
+	static struct lock_class_key key;
+	void *p = object(pool);
+	struct lockdep_map *map = p + size - sizeof(*map);
+	bool was_on = debug_locks;
+
+	lockdep_init_map(map, "doomed", &key, 0);
+	guard(irqsave)();
+	lock_map_acquire(map);
+	kpool_free(p);
+	if (!debug)
+		debug_locks = was_on;
+	kasan_disable_current();
+	lock_map_release(map);
+	kasan_enable_current();
+#endif
+}
+
 /* In these three a first request refills, so that the second needs nothing of the kernel. */
 static void blocking_alloc(struct kpool *pool, struct kpool_arena *arena)
 {
@@ -245,6 +304,10 @@ static const struct {
 	MISTAKE(constructed_use_after_free),
 	MISTAKE(type_safe_read),
 	MISTAKE(type_safe_read_too_late),
+	MISTAKE(use_after_sensitive_free),
+	MISTAKE(use_after_rcu_free),
+	MISTAKE(wrong_allocator),
+	MISTAKE(free_held_lock),
 	MISTAKE(blocking_alloc),
 	MISTAKE(blocking_bulk),
 	MISTAKE(blocking_bump),

@@ -10,9 +10,10 @@ log=$OUT/logs/6.12-kasan.log
 out=$("$VM/build.sh" 6.12 test/kasan)
 rm -f "$log"
 
+expected='BUG: (KASAN: (.* in touch|invalid-free)|sleeping function called)|held lock freed'
 status=0
 "$VM/boot.sh" --name 6.12-kasan --quick --cpus 1 --memory 512 --append kasan_multi_shot \
-	--expect 'BUG: (KASAN: .* in touch|sleeping function called)' 6.12 \
+	--expect "$expected" 6.12 \
 	"$TOP/test/kasan/guest.sh" "$out/kpool.ko" "$out/test/kasan/kpool_mistakes.ko" \
 	>/dev/null || status=$?
 grep -aE '^(PASS|FAIL) ' "$log" || true

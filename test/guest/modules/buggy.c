@@ -2,6 +2,7 @@
 /*
  * A consumer that makes one mistake as it loads: insmod buggy.ko bug=NAME size=N.
  * It knows nothing of debug pools. Its pools are named "buggy" and "bystander".
+ * With shared=1 it makes the mistake in the default pool, which outlasts it.
  */
 #include <kpool.h>
 #include <linux/module.h>
@@ -11,8 +12,11 @@ static char *bug = "";
 module_param(bug, charp, 0);
 static unsigned int size = 24;
 module_param(size, uint, 0);
+static bool shared;
+module_param(shared, bool, 0);
 
-static struct kpool *pool, *bystander;
+static struct kpool *own, *bystander;
+static struct kpool *pool;	/* where the mistake is made */
 
 /* The compiler must not see which object a pointer is in, or it would see the bugs. */
 static char *hidden(char *p)
@@ -106,6 +110,36 @@ static void leak(void)
 	parse_header(&arena);
 }
 
+static void __init leak_in_init(void)
+{
+	hidden(kpool_alloc(pool, size, GFP_KERNEL | __GFP_NOFAIL));
+}
+
+static noinline void log_in(void)
+{
+	open_session();
+}
+
+static noinline void reconnect(void)
+{
+	open_session();
+	open_session();
+}
+
+static void leak_through_wrapper(void)
+{
+	log_in();
+	reconnect();
+}
+
+static void destroy_twice(void)
+{
+	struct kpool *brief = kpool_create("buggy", NULL);
+
+	kpool_destroy(brief);
+	kpool_destroy(brief);
+}
+
 static void arena_overrun(void)
 {
 	KPOOL_SCOPED_ARENA(arena, pool);
@@ -133,14 +167,16 @@ static void none(void)
 
 #define MISTAKE(function) { #function, function }
 
-static const struct mistake {
+struct mistake {
 	const char *name;
 	void (*make)(void);
-} mistakes[] = {
+};
+
+static const struct mistake mistakes[] __initconst = {
 	MISTAKE(double_free), MISTAKE(overrun), MISTAKE(underrun), MISTAKE(wrong_size),
 	MISTAKE(wrong_pool), MISTAKE(write_after_free), MISTAKE(write_after_free_then_churn),
 	MISTAKE(middle), MISTAKE(leak), MISTAKE(arena_overrun), MISTAKE(write_after_rewind),
-	MISTAKE(none),
+	MISTAKE(leak_in_init), MISTAKE(leak_through_wrapper), MISTAKE(destroy_twice), MISTAKE(none),
 };
 
 static int __init buggy_init(void)
@@ -154,14 +190,15 @@ static int __init buggy_init(void)
 	if (!size)
 		return -EINVAL;
 
-	pool = kpool_create("buggy", NULL);
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
+	own = kpool_create("buggy", NULL);
+	if (IS_ERR(own))
+		return PTR_ERR(own);
 	bystander = kpool_create("bystander", NULL);
 	if (IS_ERR(bystander)) {
-		kpool_destroy(pool);
+		kpool_destroy(own);
 		return PTR_ERR(bystander);
 	}
+	pool = shared ? kpool_default : own;
 	mistake->make();
 
 	/* Whatever happened, the pool must go on working. */
@@ -173,7 +210,7 @@ module_init(buggy_init);
 static void __exit buggy_exit(void)
 {
 	kpool_destroy(bystander);
-	kpool_destroy(pool);
+	kpool_destroy(own);
 }
 module_exit(buggy_exit);
 
