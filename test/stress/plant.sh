@@ -18,7 +18,7 @@ table() {
 	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
 		module/pool/create.c 's/kpool_set_oom_handler\(pool, NULL\);//'
 	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
-		module/block/raw.h 's/WRITE_ONCE\(header->offset, 0\);/(void)header;/'
+		module/block/raw.h 's/kpool_index_remove\(info->slot\);//'
 
 	# A secret that reaches the caller.
 	bug bulk_leaves_the_link secret.bulk_alloc_leaves_no_link_in_an_object \
@@ -32,7 +32,7 @@ table() {
 
 	# A check of corruption that is not made.
 	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
-		module/block/lookup.h 's/header->seal == kpool_header_seal\(header, info->owner\) && //'
+		module/block/lookup.h 's/header->seal == kpool_header_seal\(p, info->owner\) &&//'
 	bug free_takes_the_middle_of_a_page \
 		harden.free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored \
 		module/block/lookup.h 's/if \(offset_in_page\(p\)\)/if (false)/'
@@ -55,9 +55,39 @@ table() {
 	bug typed_own_block_skips_rcu cache_rcu.own_block_stays_whole_and_charged_under_a_reader \
 		module/cache/typed.c 's/if \(cache->typesafe\)/if (false)/'
 	bug typed_debug_object_skips_rcu cache_rcu.debug_object_stays_whole_and_charged_under_a_reader \
-		module/debug/guard.c 's/if \(cache && cache->typesafe\)/if (false)/'
+		module/debug/guard.c 's/ \|\| \(cache && cache->typesafe\)//'
 	bug typed_mempool_keeps_no_reserve mempool.reserve_is_objects_of_the_cache \
 		module/pool/cache.c 's/mempool_create\(min_nr,/mempool_create(!!min_nr,/'
+
+	# A rule of kmalloc's family that is broken.
+	bug family_calloc_does_not_clear copy.calloc_clears_memory_that_was_used \
+		include/kpool/family.h 's/gfp \| __GFP_ZERO/gfp/'
+	bug family_string_is_not_terminated copy.strings_of_any_length_are_whole_and_terminated \
+		module/pool/string.c 's/copy\[length\] = [^;]*;/copy[length] = length == 63;/'
+	bug family_fault_leaks_the_copy copy.memdup_user_keeps_nothing_after_a_fault \
+		module/pool/string.c 's/kpool_free_slow\(copy, caller\);//'
+	bug family_owns_trusts_the_seal owns.kmalloc_object_behind_a_forged_header_is_not_owned \
+		module/block/lookup.h 's/slot && kpool_index_holds\(slot, p\)/slot/'
+	bug family_owns_misses_debug_objects owns.every_kind_of_object_is_owned_and_freed \
+		module/pool/object.c 's/ \|\| kpool_guard_size\(p, NULL\)//'
+	bug family_index_does_not_grow owns.many_atomic_accounted_objects_are_all_owned \
+		module/block/index.c 's/: kzalloc\(bytes, gfp\)/: NULL/'
+	bug family_free_skips_rcu free_rcu.object_is_whole_under_a_reader_and_shrink_waits \
+		module/pool/rcu.c 's/synchronize_rcu\(\);//'
+	bug family_debug_free_skips_rcu free_rcu.debug_object_is_whole_under_a_reader_and_shrink_waits \
+		module/pool/rcu.c 's/\.rcu = true/.rcu = false/'
+	bug family_far_head_is_not_found free_rcu.every_kind_of_object_is_freed_from_every_context \
+		module/pool/rcu.c 's/head - p < __KPOOL_RCU_OFFSET_MAX/$& - 8/'
+	bug family_secret_stays sensitive.every_kind_of_object_is_cleared_and_freed \
+		module/pool/object.c 's/size - from\)/(size - from) \/ 2)/'
+	bug family_wipe_takes_the_link sensitive.immediate_double_free_is_reported_and_ignored \
+		module/pool/object.c 's/\? sizeof\(long\) : 0/? 0 : 0/'
+	bug family_roundup_passes_max_small roundup.rounded_size_costs_no_more_whatever_is_small \
+		module/pool/object.c 's/min\((kpool_class_size\(size\)), pool->max_small\)/$1/'
+	bug family_roundup_forgets_the_header roundup.rounded_size_costs_no_more \
+		module/pool/object.c 's/return kpool_raw_cost\(rounded.*/return rounded + 8;/'
+	bug family_bad_node_is_not_reported node.node_that_cannot_exist_is_reported_and_refused \
+		module/pool/alloc.c 's/kpool_misuse\(pool, "there is no node %d", node\);//'
 
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
