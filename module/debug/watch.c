@@ -23,15 +23,25 @@ struct kpool_watched {
 };
 
 static LIST_HEAD(watches);	/* kpool_pools_lock to change it, and RCU to walk it */
-static LLIST_HEAD(dead);	/* dropped records, which the next allocation frees: a probe cannot */
+static LLIST_HEAD(dead);	/* records that were dropped where kfree() may not be called */
 
-void kpool_watch_free_dead(void)
+static void free_dead(struct work_struct *work)
 {
 	struct kpool_watched *watched, *next;
 
-	if (!llist_empty(&dead))
-		llist_for_each_entry_safe(watched, next, llist_del_all(&dead), dead)
-			kfree(watched);
+	llist_for_each_entry_safe(watched, next, llist_del_all(&dead), dead) {
+		kfree(watched);
+		cond_resched();
+	}
+}
+
+static DECLARE_DELAYED_WORK(dead_work, free_dead);
+
+/* Sleep until the records that have been dropped so far are freed. */
+void kpool_watch_free_dead(void)
+{
+	cancel_delayed_work_sync(&dead_work);
+	free_dead(NULL);
 }
 
 static size_t cost(size_t size)
@@ -40,14 +50,23 @@ static size_t cost(size_t size)
 }
 
 /* @record is out of the table. This is the last use of its pool, as kpool_uncharge() is. */
+static void uncount(struct kpool_record *record)
+{
+	kpool_record_count(record, true, -1);
+	kpool_uncharge(record->site->pool, cost(record->size));
+}
+
 static void drop(struct kpool_record *record)
 {
-	struct kpool *pool = record->site->pool;
-	size_t size = record->size;
+	uncount(record);
+	kfree(container_of(record, struct kpool_watched, record));
+}
 
-	kpool_record_count(record, true, -1);
+/* For a probe, or under a raw spinlock. The next allocation has a worker free the record. */
+static void drop_later(struct kpool_record *record)
+{
+	uncount(record);
 	llist_add(&container_of(record, struct kpool_watched, record)->dead, &dead);
-	kpool_uncharge(pool, cost(size));
 }
 
 /* Outside code has freed the object; or with a @freed_by of 0, its address is in use again. */
@@ -55,7 +74,7 @@ void kpool_watch_lost(struct kpool_record *record, unsigned long freed_by)
 {
 	if (freed_by)
 		kpool_escape_add(record->site, freed_by);
-	drop(record);
+	drop_later(record);
 }
 
 /*
@@ -75,7 +94,8 @@ static __always_inline struct kpool_record *admit(struct kpool *pool, struct kpo
 		return ERR_PTR(-ENOMEM);
 	}
 
-	kpool_watch_free_dead();
+	if (unlikely(!llist_empty(&dead)))
+		queue_delayed_work(kpool_wq, &dead_work, HZ / 10);
 	watched = site ? kmalloc(sizeof(*watched), gfp) : NULL;
 	if (!watched) {
 		atomic_long_inc(&pool->debug->watch->unrecorded);
@@ -131,18 +151,21 @@ static bool in_another_module(struct kpool *pool, unsigned long caller)
 }
 
 /* @record is out of the table, and @caller, in some watched or served module, frees its object. */
-static void freed(struct kpool_record *record, unsigned long caller)
+static void freed(struct kpool_record *record, unsigned long caller,
+		  void (*dropper)(struct kpool_record *record))
 {
 	struct kpool *pool = record->site->pool;
 
 	rcu_read_lock();
 	trace_kpool_object_free(pool, record->object, record->size, caller);
-	kpool_watch_lost(record, in_another_module(pool, caller) ? caller : 0);
+	if (in_another_module(pool, caller))
+		kpool_escape_add(record->site, caller);
+	dropper(record);
 	rcu_read_unlock();
 }
 
-/* A watched or served module is about to give the kernel's object @p back. */
-void kpool_watch_free(const void *p, unsigned long caller)
+static __always_inline void forget(const void *p, unsigned long caller,
+				   void (*dropper)(struct kpool_record *record))
 {
 	struct kpool_record *record;
 
@@ -151,9 +174,21 @@ void kpool_watch_free(const void *p, unsigned long caller)
 		return;
 	record = kpool_record_take(p);
 	if (record && kpool_record_is_watched(record))
-		freed(record, caller);
+		freed(record, caller, dropper);
 	else if (record)
 		kpool_record_lost(record, caller);
+}
+
+/* A watched or served module is about to give the kernel's object @p back. */
+void kpool_watch_free(const void *p, unsigned long caller)
+{
+	forget(p, caller, drop);
+}
+
+/* It does so by kfree_rcu(), which unlike kfree() may be called under a raw spinlock. */
+void kpool_watch_free_rcu(const void *p, unsigned long caller)
+{
+	forget(p, caller, drop_later);
 }
 
 /* krealloc(), or with @kv kvrealloc(), of the kernel's object @p by @pool's module. */
@@ -179,7 +214,7 @@ void *kpool_watch_realloc(struct kpool *pool, const void *p, size_t old_size, si
 	}
 
 	if (old && (moved || !size))
-		freed(old, caller);
+		freed(old, caller, drop);
 	else if (old)
 		add(old, p);
 	if (!IS_ERR_OR_NULL(new) && moved)
@@ -228,7 +263,7 @@ void kpool_watch_stop(struct kpool *pool)
 		pr_info("kpool: %s: %lu objects escaped from %s to %s\n", pool->name, escape.count,
 			escape.allocated_by, escape.freed_by);
 
-	kpool_records_take_all(pool, drop);
+	kpool_records_take_all(pool, drop_later);
 	kpool_watch_free_dead();
 	scoped_guard(mutex, &kpool_pools_lock)
 		list_del_rcu(&watch->list);

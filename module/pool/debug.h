@@ -29,6 +29,7 @@ void kpool_probes_stop(void);
 
 int kpool_watch_start(struct kpool *pool, struct module *module);
 void kpool_watch_free(const void *p, unsigned long caller);
+void kpool_watch_free_rcu(const void *p, unsigned long caller);
 void *kpool_watch_realloc(struct kpool *pool, const void *p, size_t old_size, size_t size,
 			  gfp_t gfp, bool kv, unsigned long caller);
 

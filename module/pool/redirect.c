@@ -87,7 +87,7 @@ void __kpool_kvfree_call_rcu(void *head, void *arg)
 	void *p = kpool_kvfree_rcu_object(head, arg);
 
 	if (!kpool_owns(p)) {
-		kpool_watch_free(p, _RET_IP_);
+		kpool_watch_free_rcu(p, _RET_IP_);
 		kvfree_call_rcu(head, arg);
 	} else if (head) {
 		kpool_free_rcu_for(p, head, _RET_IP_);
@@ -121,10 +121,10 @@ void __kpool_kmem_cache_free_bulk(struct kmem_cache *cache, size_t n, void **obj
 }
 EXPORT_SYMBOL_GPL(__kpool_kmem_cache_free_bulk);
 
+/* Some code frees the result of kvmalloc() with this, if is_vmalloc_addr() says so. */
 void __kpool_vfree(const void *p)
 {
-	kpool_watch_free(p, _RET_IP_);
-	vfree(p);
+	free_either(p, vfree, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(__kpool_vfree);
 

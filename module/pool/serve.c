@@ -11,11 +11,12 @@
 /*
  * Whether @pool can serve a request as kmalloc() would, or with @kv as kvmalloc()
  * would. Those align an object to any power of two that divides its size, and a
- * pool only up to 64.
+ * pool only up to 64. On some architectures they align every object beyond 8.
  */
 static __always_inline bool can_serve(const struct kpool *pool, size_t size, gfp_t gfp, bool kv)
 {
 	return pool && size % (2 * KPOOL_MAX_ALIGN) && !(gfp & GFP_ZONEMASK) &&
+	       kpool_align_of(size) >= ARCH_KMALLOC_MINALIGN &&
 	       size <= (kv ? INT_MAX : KPOOL_CONTIGUOUS_MAX);
 }
 

@@ -17,11 +17,11 @@
 #pragma redefine_extname kvfree_atomic __kpool_kvfree_atomic
 #pragma redefine_extname kvfree_sensitive __kpool_kvfree_sensitive
 #pragma redefine_extname kmem_cache_free_bulk __kpool_kmem_cache_free_bulk
+#pragma redefine_extname vfree __kpool_vfree
 #pragma redefine_extname ksize __kpool_ksize
 
 #ifdef __KPOOL_WATCH
 #pragma redefine_extname kmem_cache_free __kpool_kmem_cache_free
-#pragma redefine_extname vfree __kpool_vfree
 #else
 /* These would give a pool's object to the slab allocator, so using one stops the link. */
 #pragma redefine_extname kfree_call_rcu_nolock KPOOL_SERVE_cannot_serve_kfree_rcu_nolock

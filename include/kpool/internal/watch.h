@@ -7,6 +7,7 @@
 #ifndef _KPOOL_INTERNAL_WATCH_H
 #define _KPOOL_INTERNAL_WATCH_H
 
+#include <kpool/internal/compat.h>
 #include <kpool/internal/module.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
@@ -122,27 +123,31 @@ static __always_inline char *__kpool_strndup_user(const char __user *src, long m
 }
 
 #undef kmem_cache_alloc
-#define kmem_cache_alloc(cache, gfp) __kpool_kmem_cache_alloc(cache, gfp)
+#define kmem_cache_alloc(...) __kpool_kmem_cache_alloc(__VA_ARGS__)
 #undef kmem_cache_zalloc
 #define kmem_cache_zalloc(cache, gfp) kmem_cache_alloc(cache, (gfp) | __GFP_ZERO)
 #undef kmem_cache_alloc_node
-#define kmem_cache_alloc_node(cache, gfp, node) __kpool_kmem_cache_alloc_node(cache, gfp, node)
+#define kmem_cache_alloc_node(...) __kpool_kmem_cache_alloc_node(__VA_ARGS__)
 #undef kmem_cache_alloc_lru
-#define kmem_cache_alloc_lru(cache, lru, gfp) __kpool_kmem_cache_alloc_lru(cache, lru, gfp)
+#define kmem_cache_alloc_lru(...) __kpool_kmem_cache_alloc_lru(__VA_ARGS__)
 #undef kmem_cache_alloc_bulk
-#define kmem_cache_alloc_bulk(cache, gfp, n, out) __kpool_kmem_cache_alloc_bulk(cache, gfp, n, out)
+#define kmem_cache_alloc_bulk(...) __kpool_kmem_cache_alloc_bulk(__VA_ARGS__)
 #undef kstrdup_const
-#define kstrdup_const(s, gfp) __kpool_kstrdup_const(s, gfp)
+#define kstrdup_const(...) __kpool_kstrdup_const(__VA_ARGS__)
+#if __KPOOL_HAS_KVMEMDUP
 #undef kvmemdup
-#define kvmemdup(src, size, gfp) __kpool_kvmemdup(src, size, gfp)
+#define kvmemdup(...) __kpool_kvmemdup(__VA_ARGS__)
+#endif
 #undef vmemdup_user
-#define vmemdup_user(src, size) __kpool_vmemdup_user(src, size)
+#define vmemdup_user(...) __kpool_vmemdup_user(__VA_ARGS__)
+#if __KPOOL_HAS_MEMDUP_ARRAY_USER
 #undef vmemdup_array_user
-#define vmemdup_array_user(src, n, size) __kpool_vmemdup_array_user(src, n, size)
+#define vmemdup_array_user(...) __kpool_vmemdup_array_user(__VA_ARGS__)
+#endif
 #undef memdup_user_nul
-#define memdup_user_nul(src, size) __kpool_memdup_user_nul(src, size)
+#define memdup_user_nul(...) __kpool_memdup_user_nul(__VA_ARGS__)
 #undef strndup_user
-#define strndup_user(src, max) __kpool_strndup_user(src, max)
+#define strndup_user(...) __kpool_strndup_user(__VA_ARGS__)
 
 #endif /* __KPOOL_WATCH */
 

@@ -2,7 +2,8 @@
 /*
  * Stands in front of the kernel's header in a watched or served module, and
  * redirects kmalloc() and its kin. Many of them are macros, so each is first
- * captured in an inline function, and only then defined anew.
+ * captured in an inline function, and only then defined anew. Arguments are
+ * passed on whole, since a compound literal among them may have commas.
  *
  * checkpatch-ignore: MACRO_ARG_REUSE,MACRO_ARG_UNUSED,COMPLEX_MACRO, as some pick arguments.
  */
@@ -71,6 +72,12 @@ static __always_inline void *__kpool_kmemdup(bool served, const void *src, size_
 	return copy ? memcpy(copy, src, size) : NULL;
 }
 
+static __always_inline void *__kpool_kmemdup_array(bool served, const void *src, size_t n,
+						   size_t size, gfp_t gfp)
+{
+	return check_mul_overflow(n, size, &size) ? NULL : __kpool_kmemdup(served, src, size, gfp);
+}
+
 static __always_inline char *__kpool_kmemdup_nul(bool served, const char *s, size_t length,
 						 gfp_t gfp)
 {
@@ -126,7 +133,7 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 })
 
 #undef kmalloc_node
-#define kmalloc_node(size, gfp, node) __kpool_kmalloc(__KPOOL_SERVED, size, gfp, node)
+#define kmalloc_node(...) __kpool_kmalloc(__KPOOL_SERVED, __VA_ARGS__)
 #undef kmalloc
 #define kmalloc(size, gfp) kmalloc_node(size, gfp, NUMA_NO_NODE)
 #undef kzalloc_node
@@ -134,8 +141,7 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 #undef kzalloc
 #define kzalloc(size, gfp) kmalloc(size, (gfp) | __GFP_ZERO)
 #undef kmalloc_array_node
-#define kmalloc_array_node(n, size, gfp, node) \
-	__kpool_kmalloc_array(__KPOOL_SERVED, n, size, gfp, node)
+#define kmalloc_array_node(...) __kpool_kmalloc_array(__KPOOL_SERVED, __VA_ARGS__)
 #undef kmalloc_array
 #define kmalloc_array(n, size, gfp) kmalloc_array_node(n, size, gfp, NUMA_NO_NODE)
 #undef kcalloc_node
@@ -143,20 +149,20 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 #undef kcalloc
 #define kcalloc(n, size, gfp) kmalloc_array(n, size, (gfp) | __GFP_ZERO)
 #undef kvmalloc_node
-#define kvmalloc_node(size, gfp, node) __kpool_kvmalloc(__KPOOL_SERVED, size, gfp, node)
+#define kvmalloc_node(...) __kpool_kvmalloc(__KPOOL_SERVED, __VA_ARGS__)
 #undef kvmalloc
 #define kvmalloc(size, gfp) kvmalloc_node(size, gfp, NUMA_NO_NODE)
 #undef kvzalloc_node
 #define kvzalloc_node(size, gfp, node) kvmalloc_node(size, (gfp) | __GFP_ZERO, node)
 #undef kvzalloc
 #define kvzalloc(size, gfp) kvmalloc(size, (gfp) | __GFP_ZERO)
-#undef kvmalloc_array_node
-#define kvmalloc_array_node(n, size, gfp, node) \
-	__kpool_kvmalloc_array(__KPOOL_SERVED, n, size, gfp, node)
 #undef kvmalloc_array
-#define kvmalloc_array(n, size, gfp) kvmalloc_array_node(n, size, gfp, NUMA_NO_NODE)
+#define kvmalloc_array(...) __kpool_kvmalloc_array(__KPOOL_SERVED, __VA_ARGS__, NUMA_NO_NODE)
+#if __KPOOL_HAS_KVCALLOC_NODE
 #undef kvcalloc_node
-#define kvcalloc_node(n, size, gfp, node) kvmalloc_array_node(n, size, (gfp) | __GFP_ZERO, node)
+#define kvcalloc_node(n, size, gfp, node) \
+	__kpool_kvmalloc_array(__KPOOL_SERVED, n, size, (gfp) | __GFP_ZERO, node)
+#endif
 #undef kvcalloc
 #define kvcalloc(n, size, gfp) kvmalloc_array(n, size, (gfp) | __GFP_ZERO)
 #undef kmalloc_track_caller
@@ -166,24 +172,28 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 #undef krealloc
 #define krealloc(p, size, gfp) __kpool_krealloc(__KPOOL_SERVED, p, 1, size, gfp)
 #undef krealloc_array
-#define krealloc_array(p, n, size, gfp) __kpool_krealloc(__KPOOL_SERVED, p, n, size, gfp)
+#define krealloc_array(...) __kpool_krealloc(__KPOOL_SERVED, __VA_ARGS__)
 #undef kvrealloc
 #define kvrealloc(p, ...) __kpool_kvrealloc(p, __kpool_last_three(0, __VA_ARGS__))
 #undef kmemdup
-#define kmemdup(src, size, gfp) __kpool_kmemdup(__KPOOL_SERVED, src, size, gfp)
+#define kmemdup(...) __kpool_kmemdup(__KPOOL_SERVED, __VA_ARGS__)
+#if __KPOOL_HAS_KMEMDUP_ARRAY
 #undef kmemdup_array
-#define kmemdup_array(src, n, size, gfp) kmemdup(src, size_mul(n, size), gfp)
+#define kmemdup_array(...) __kpool_kmemdup_array(__KPOOL_SERVED, __VA_ARGS__)
+#endif
 #undef kmemdup_nul
-#define kmemdup_nul(s, length, gfp) __kpool_kmemdup_nul(__KPOOL_SERVED, s, length, gfp)
+#define kmemdup_nul(...) __kpool_kmemdup_nul(__KPOOL_SERVED, __VA_ARGS__)
 #undef kstrndup
-#define kstrndup(s, max, gfp) __kpool_kstrndup(__KPOOL_SERVED, s, max, gfp)
+#define kstrndup(...) __kpool_kstrndup(__KPOOL_SERVED, __VA_ARGS__)
 #undef kstrdup
-#define kstrdup(s, gfp) __kpool_kstrdup(__KPOOL_SERVED, s, gfp)
+#define kstrdup(...) __kpool_kstrdup(__KPOOL_SERVED, __VA_ARGS__)
 #undef memdup_user
-#define memdup_user(src, size) __kpool_memdup_user(__KPOOL_SERVED, src, size)
+#define memdup_user(...) __kpool_memdup_user(__KPOOL_SERVED, __VA_ARGS__)
+#if __KPOOL_HAS_MEMDUP_ARRAY_USER
 #undef memdup_array_user
-#define memdup_array_user(src, n, size) __kpool_memdup_array_user(__KPOOL_SERVED, src, n, size)
+#define memdup_array_user(...) __kpool_memdup_array_user(__KPOOL_SERVED, __VA_ARGS__)
+#endif
 #undef kvasprintf
-#define kvasprintf(gfp, fmt, args) __kpool_kvasprintf(__KPOOL_SERVED, gfp, fmt, args)
+#define kvasprintf(...) __kpool_kvasprintf(__KPOOL_SERVED, __VA_ARGS__)
 
 #endif /* _KPOOL_OVERLAY_SLAB_H */

@@ -54,23 +54,23 @@ static __always_inline void *__kpool_vcalloc(size_t n, size_t size)
 }
 
 #undef vmalloc
-#define vmalloc(size) __kpool_vmalloc(size)
+#define vmalloc(...) __kpool_vmalloc(__VA_ARGS__)
 #undef vzalloc
-#define vzalloc(size) __kpool_vzalloc(size)
+#define vzalloc(...) __kpool_vzalloc(__VA_ARGS__)
 #undef vmalloc_user
-#define vmalloc_user(size) __kpool_vmalloc_user(size)
+#define vmalloc_user(...) __kpool_vmalloc_user(__VA_ARGS__)
 #undef vmalloc_32
-#define vmalloc_32(size) __kpool_vmalloc_32(size)
+#define vmalloc_32(...) __kpool_vmalloc_32(__VA_ARGS__)
 #undef vmalloc_node
-#define vmalloc_node(size, node) __kpool_vmalloc_node(size, node)
+#define vmalloc_node(...) __kpool_vmalloc_node(__VA_ARGS__)
 #undef vzalloc_node
-#define vzalloc_node(size, node) __kpool_vzalloc_node(size, node)
+#define vzalloc_node(...) __kpool_vzalloc_node(__VA_ARGS__)
 #undef __vmalloc
-#define __vmalloc(size, gfp) __kpool_vmalloc_gfp(size, gfp)
+#define __vmalloc(...) __kpool_vmalloc_gfp(__VA_ARGS__)
 #undef vmalloc_array
-#define vmalloc_array(n, size) __kpool_vmalloc_array(n, size)
+#define vmalloc_array(...) __kpool_vmalloc_array(__VA_ARGS__)
 #undef vcalloc
-#define vcalloc(n, size) __kpool_vcalloc(n, size)
+#define vcalloc(...) __kpool_vcalloc(__VA_ARGS__)
 
 #endif /* __KPOOL_WATCH */
 
