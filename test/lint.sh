@@ -42,7 +42,7 @@ checkpatch() {
 
 shell() {
 	find docs module test -type f \( -name '*.sh' -o -name init \) -exec shellcheck -xf gcc {} + &&
-		shellcheck -xf gcc dkms.conf .ci/run
+		shellcheck -xf gcc dkms.conf .ci/run module/install/kpool-sweep
 }
 
 kernel_doc() { "$scripts/kernel-doc" -none -Wall "${c_files[@]}"; }
