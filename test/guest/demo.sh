@@ -50,4 +50,30 @@ put 1 $KPOOL/pools/wordcount/shrink
 show summary
 expect "$(pool_stat wordcount bytes_held)" = 0
 
-rmmod wordcount kpool
+rmmod wordcount
+
+add=/sys/module/leaky/parameters/add
+heading "leaky is a plain module, built with KPOOL_WATCH := y. Adding ada, bob, and ada again"
+insmod /leaky.ko
+put ada $add
+put bob $add
+refused put ada $add
+show pools/leaky/calls
+
+heading "Unloading it shows what the refusal leaked"
+# The console would mix the kernel's lines with these.
+dmesg -n 1
+rmmod leaky
+dmesg | sed -n 's/.*\(kpool: leaky: \)/\1/p'
+logged 'leaked 5 bytes in 1 objects, allocated by new_account'
+
+heading "Failing each of its allocations in turn finds a leak on an error path"
+printf '\n$ %s\n' "kpool-sweep leaky.ko -- sh -c 'echo ada >$add'"
+! /kpool-sweep /leaky.ko -- sh -c "echo ada >$add" >/tmp/swept || fail "the sweep found nothing"
+dmesg -n 7
+dmesg >/tmp/log
+lacks 'BUG|WARNING' /tmp/log
+cat /tmp/swept
+grep -q 'exit 1 *leaked .* by new_account' /tmp/swept || fail "the sweep missed the leak"
+
+rmmod kpool

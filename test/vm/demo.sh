@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Boot Debian's kernel, and have the example count the words of FILE, or of /proc/kallsyms.
+# Then find the leaks of a plain module.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -12,8 +13,9 @@ if [ -n "${FILE-}" ]; then
 	cat -- "$FILE" >"$files/input"
 fi
 
-say "Building kpool and the example for Debian's 6.12 kernel"
-build=$("$VM/build.sh" stock-6.12 docs/example/wordcount)
-cp "$build/kpool.ko" "$build/docs/example/wordcount/wordcount.ko" "$files"
+say "Building kpool and the examples for Debian's 6.12 kernel"
+build=$("$VM/build.sh" stock-6.12 docs/example/{wordcount,leaky})
+cp "$build"/{kpool,docs/example/{wordcount/wordcount,leaky/leaky}}.ko \
+	"$TOP/module/install/kpool-sweep" "$files"
 say "Booting it in QEMU"
 "$VM/boot.sh" --show --timeout 900 stock-6.12 "$TOP/test/guest/demo.sh" "$files"/*
