@@ -13,7 +13,7 @@ rm -rf "$work"
 mkdir -p "$work"
 
 # gcov derives most counts from a few, so an update lost to a race could cover a line falsely.
-build=$("$VM/build.sh" 6.12 test/kunit test/guest/modules docs/example/*/ \
+build=$("$VM/build.sh" 6.12 test/kunit test/guest/*/ docs/example/*/ \
 	test/stress/{module,conditions} KPOOL_CHECK=1 KPOOL_GCOV=1 CFLAGS_MODULE=-fprofile-update=atomic)
 
 # cover NAME SCRIPT FILES [BOOT OPTION...]: FILES is the name of an array of what SCRIPT needs.
@@ -60,11 +60,13 @@ summarise() {
 # shellcheck disable=SC2034 # cover reads them
 {
 	kunit=("$build"/test/kunit/*.ko)
-	shell=(test/guest/*.sh docs/example/*/*.sh "$build"/{docs/example/*,test/guest/modules}/*.ko)
+	shell=(test/guest/*.sh docs/example/*/*.sh module/install/kpool-sweep
+		"$build"/{docs/example,test/guest}/*/*.ko)
 	stress=("$build"/test/stress/*/*.ko)
 }
 cover kunit test/kunit/guest.sh kunit
-cover shell test/guest/main.sh shell --append SUITES=debugfs,callsites,trace,wordcount,examples,cycles
+cover shell test/guest/main.sh shell \
+	--append SUITES=debugfs,callsites,trace,wordcount,examples,cycles,watched,served,sweep
 cover stress test/stress/module/guest.sh stress --numa --cpus 4 \
 	--append 'SEED=1 OPS=100000 PACE=2000 init_on_free=1'
 cover faults test/stress/conditions/faults.sh stress

@@ -6,9 +6,10 @@
 . "$(dirname "$0")/../vm/lib.sh"
 
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
-on_stock=(reports callsites trace)
+on_stock=(reports callsites trace sweep)
 on_debug=(debugfs wordcount examples cycles)
-suites=("${on_stock[@]}" "${on_debug[@]}" demo snippets)
+on_both=(watched served)
+suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" kbuild demo snippets)
 
 cd "$TOP"
 status=0
@@ -35,10 +36,10 @@ boot() {
 	done
 	[ -n "$chosen" ] || return 0
 	rm -f "$log"
-	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/modules) &&
+	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/*/) &&
 		"$VM/boot.sh" --name "$kernel-guest" --timeout 900 --append "SUITES=$chosen" \
 			"$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
-			"$build"/{kpool,docs/example/*/*,test/guest/modules/*}.ko >/dev/null ||
+			module/install/kpool-sweep "$build"/{kpool,docs/example/*/*,test/guest/*/*}.ko >/dev/null ||
 		result=false
 	grep -asoE '(PASS|FAIL) [a-z_]+' "$log" || true
 	verdict "guest_checks_end_cleanly_on_$kernel" $result
@@ -49,8 +50,19 @@ demo() {
 	FILE=LICENSE "$VM/demo.sh" | grep -ac "^$(wc -w <LICENSE) words," >/dev/null
 }
 
-boot stock-6.12 "${on_stock[@]}"
-boot 6.12 "${on_debug[@]}"
+# shellcheck disable=SC2317
+serve_missing_file() {
+	local build kernel output
+
+	build=$("$VM/build.sh" stock-6.12) && kernel=$("$VM/kernel.sh" stock-6.12) &&
+		! output=$(make -C "$kernel/build" M="$build/test/guest/served" KPOOL="$build" \
+			KPOOL_SERVE='alloc.o absent.o' modules 2>&1) &&
+		[[ $output == *'KPOOL_SERVE names absent.o,'* ]]
+}
+
+boot stock-6.12 "${on_stock[@]}" "${on_both[@]}"
+boot 6.12 "${on_debug[@]}" "${on_both[@]}"
+[[ $wanted != *" kbuild "* ]] || verdict serving_a_missing_file_stops_the_build serve_missing_file
 [[ $wanted != *" demo "* ]] || verdict demo_counts_as_wc_does demo
 [[ $wanted != *" snippets "* ]] || verdict snippets_are_compiled test/guest/snippets.sh
 exit $status
