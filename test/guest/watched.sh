@@ -201,7 +201,7 @@ request_succeeds_without_memory_for_its_record() {
 			echo $n >&3
 			echo kmalloc 40 && status=0 || status=1
 			echo 0 >&3
-			exit $status
+			exit "$status"
 		); then
 			made=$((made + 1))
 		fi

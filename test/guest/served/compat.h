@@ -9,7 +9,7 @@
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define compat_kvrealloc(p, old_size, size, gfp) kvrealloc(p, old_size, size, gfp)
 #ifndef kvmemdup
-#define kvmemdup(src, size, gfp) (kmemdup)(src, size, gfp)
+#define kvmemdup(src, size, gfp) ((kmemdup)(src, size, gfp))
 #endif
 #else
 #define compat_kvrealloc(p, old_size, size, gfp) ((void)(old_size), kvrealloc(p, size, gfp))

@@ -37,7 +37,7 @@ static void free_deferred(struct rcu_head *rcu)
 
 static int give_away(const char *call, void *p, size_t size)
 {
-	typeof(&outsider_free) outsider = symbol_get(outsider_free);
+	typeof(outsider_free) *outsider = symbol_get(outsider_free);
 	int err;
 
 	if (!outsider)
