@@ -6,7 +6,7 @@
 . /helpers.sh
 
 KMALLOCS='kmalloc kmalloc_node kmalloc_array kmalloc_array_node kmalloc_track_caller
-	kmalloc_node_track_caller kvmalloc kvmalloc_node kvmalloc_array kvmalloc_array_node krealloc
+	kmalloc_node_track_caller kvmalloc kvmalloc_node kvmalloc_array krealloc
 	krealloc_array kvrealloc kzalloc kzalloc_node kzalloc_objs kcalloc kcalloc_node kvzalloc
 	kvzalloc_node kvcalloc kvcalloc_node kmemdup kmemdup_array kmemdup_nul kstrdup kstrndup
 	kasprintf kvasprintf memdup_user memdup_array_user'

@@ -22,7 +22,10 @@ served_file_allocates_from_the_pool() {
 	expect ! -e "$pool/calls"
 	gives 1 kfree 40 $KMALLOCS
 	gives 1 kfree 64 kmalloc kzalloc
+	gives 1 kfree 2 literal
 	gives 1 kvfree 100004 kvmalloc kvzalloc
+	# Too large for a run of pages, so that vfree() would be right for the kernel's object.
+	gives 1 vfree 4200004 kvmalloc
 }
 
 other_files_and_headers_are_not_served() { gives 0 kfree 40 in_other_file in_header foreign; }

@@ -89,6 +89,16 @@ table() {
 	bug family_bad_node_is_not_reported node.node_that_cannot_exist_is_reported_and_refused \
 		module/pool/alloc.c 's/kpool_misuse\(pool, "there is no node %d", node\);//'
 
+	# A type-safe cache at its pool's limit.
+	bug limit_ignores_deferred_blocks cache_limit.sleeping_caller_waits_for_the_blocks_that_were_freed \
+		module/pool/oom.c 's/kpool_defer_wait\(pool\);//'
+	bug limit_defers_the_askers_blocks cache_limit.cache_reuses_what_the_handler_has_evicted \
+		module/pool/oom.c 's/\? NULL : req->cache/? NULL : NULL/'
+	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
+		module/pool/oom.c 's/kpool_deferred\(pool\) >= /0 > /'
+	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
+		module/pool/free.c 's/kpool_misuse\(owner, "double free of object.*//'
+
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
 		module/block/budget.h 's/held -= .* - answered;/(void)answered;/'

@@ -37,7 +37,6 @@ noinline void *allocate(const char *call, size_t size)
 	CALL(call, kvmalloc, size, gfp);
 	CALL(call, kvmalloc_node, size, gfp, node);
 	CALL(call, kvmalloc_array, size / 4, 4, gfp);
-	CALL(call, kvmalloc_array_node, size / 4, 4, gfp, node);
 	CALL(call, krealloc, NULL, size, gfp);
 	CALL(call, krealloc_array, NULL, size / 4, 4, gfp);
 	CALL(call, kmem_cache_alloc, plain_cache, gfp);
@@ -117,6 +116,9 @@ noinline void *duplicate(const char *call, const char *text, const char __user *
 	CALL(call, vmemdup_array_user, user, size / 4, 4);
 	if (!strcmp(call, "kvasprintf"))
 		return with_va_list("%c%s", FILL, text + 1);
+	/* The commas of a compound literal do not separate arguments. */
+	if (!strcmp(call, "literal") && size == 2)
+		return kmemdup((char[]){ FILL, '\0' }, 2, gfp);
 	if (!strcmp(call, "bad_address"))
 		return memdup_user(NULL, size);
 	/* The kernel allocates this one itself. */
