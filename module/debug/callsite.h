@@ -6,7 +6,7 @@
 #include "debug/debug.h"
 
 /* The frames that are kept of a stack, from kpool's caller outwards. */
-#define KPOOL_STACK_DEPTH	10
+#define KPOOL_STACK_DEPTH	8
 /* The most frames of kpool's own that may come before those. */
 #define KPOOL_STACK_OWN		10
 
