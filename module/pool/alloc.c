@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Allocating: pop this CPU's list for the class or typed cache, or leave it to route.c. */
 #include "cache/typed.h"
-#include "pool/route.h"
+#include "pool/alloc.h"
 
 /* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
-static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
-				    unsigned long caller)
+noinline void *kpool_alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
 	void *object;
 
@@ -18,33 +17,16 @@ static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
 	return kpool_class_post_alloc(object, size, true);
 }
 
-/* @caller is 0 for the caller of the function that this is inlined into. */
-static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
-{
-	void *object;
-
-	kpool_might_alloc(gfp);
-	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
-		return alloc_cleared(pool, size, gfp, caller ?: _RET_IP_);
-	if (unlikely(!kpool_class_serves(pool, size, 0)))
-		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
-
-	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
-	if (unlikely(!object))
-		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
-	return kpool_class_post_alloc(object, size, false);
-}
-
 void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size, gfp, 0);
+	return kpool_alloc_inline(pool, size, gfp, 0);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
 
 /* kpool_alloc(), in the name of @caller. */
 void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
-	return alloc(pool, size, gfp, caller);
+	return kpool_alloc_inline(pool, size, gfp, caller);
 }
 
 void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,

@@ -2,6 +2,7 @@
 /* The allocations of a served source file, and the reallocs of any watched or served module. */
 #include <kpool/internal/module.h>
 
+#include "pool/alloc.h"
 #include "pool/debug.h"
 #include "pool/string.h"
 
@@ -27,7 +28,7 @@ static __always_inline void *serve(struct kpool *pool, size_t size, gfp_t gfp, i
 		return kv ? kvmalloc_node(size, gfp, node) : kmalloc_node(size, gfp, node);
 	if (unlikely(node != NUMA_NO_NODE))
 		return kpool_alloc_node_for(pool, size, gfp, node, caller);
-	return kpool_alloc_for(pool, size, gfp, caller);
+	return kpool_alloc_inline(pool, size, gfp, caller);
 }
 
 void *__kpool_serve_kmalloc(struct kpool *pool, size_t size, gfp_t gfp, int node)
