@@ -6,7 +6,7 @@
 #   install.sh add-source           the source that DKMS builds from
 #   install.sh remove-source
 #
-# The headers and kpool.mk come with either, and go with the last that needs them.
+# The headers, kpool.mk and kpool-sweep come with either, and go with the last that needs them.
 
 set -euo pipefail
 umask 022
@@ -18,16 +18,19 @@ version=$(module/install/version.sh)
 source=${DESTDIR-}/usr/src/kpool-$version
 
 # The headers have a directory to themselves, since -I/usr/include would expose the C library's.
-add_headers() {
-	install -Dm644 -t "$prefix/include/kpool" include/kpool.h
-	install -Dm644 -t "$prefix/include/kpool/kpool" include/kpool/*.h
-	install -Dm644 -t "$prefix/include/kpool/kpool/internal" include/kpool/internal/*.h
+# An older version's go first: one left in the overlay would still wrap the kernel's.
+add_shared() {
+	rm -rf "$prefix/include/kpool"
+	find include -name '*.h' -printf '%P\n' | while read -r header; do
+		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
+	done
 	install -Dm644 -t "$prefix/share/kpool" module/install/kpool.mk
+	install -Dm755 -t "$prefix/bin" module/install/kpool-sweep
 }
 
-remove_headers() {
+remove_shared() {
 	[ -d "$prefix/lib/kpool" ] || compgen -G "${source%-*}-*/dkms.conf" >/dev/null ||
-		rm -rf "$prefix/include/kpool" "$prefix/share/kpool"
+		rm -rf "$prefix/include/kpool" "$prefix/share/kpool" "$prefix/bin/kpool-sweep"
 }
 
 remove_if_empty() { [ ! -d "$1" ] || rmdir --ignore-fail-on-non-empty "$1"; }
@@ -37,7 +40,7 @@ install)
 	release=$(module/install/release.sh)
 	install -Dm644 -t "$module_root/lib/modules/$release/updates" kpool.ko
 	install -Dm644 -t "$prefix/lib/kpool/$release" Module.symvers
-	add_headers
+	add_shared
 	"${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
 	echo "Installed kpool $version for kernel $release."
 	;;
@@ -47,7 +50,7 @@ uninstall)
 	rm -rf "$modules/updates/kpool.ko" "$prefix/lib/kpool/$release"
 	remove_if_empty "$modules/updates"
 	remove_if_empty "$prefix/lib/kpool"
-	remove_headers
+	remove_shared
 	[ ! -d "$modules" ] || "${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
 	echo "Removed kpool from kernel $release."
 	;;
@@ -56,14 +59,14 @@ add-source)
 	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] module/*/*.[ch] "$source"
 	install -D -t "$source/module/install" module/install/save-symvers.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
-	add_headers
+	add_shared
 	;;
 remove-source)
 	# Of any version. A tree with a Makefile is someone's own, and no copy made here.
 	for copy in "${source%-*}"-*; do
 		[[ ! -e $copy/module/install/save-symvers.sh || -e $copy/Makefile ]] || rm -r "$copy"
 	done
-	remove_headers
+	remove_shared
 	;;
 *)
 	echo "usage: install.sh install|uninstall|add-source|remove-source" >&2

@@ -14,3 +14,9 @@ echo to be or not to be >/dev/wordcount
 expect "$(sort -k2 /dev/wordcount | xargs)" = '2 be 1 not 1 or 2 to'
 expect "$(pool_stat wordcount objects)" = 4
 rmmod wordcount kpool
+
+modprobe watched
+expect "$(pool_stat watched objects)" = 1
+rmmod watched
+/kpool-sweep /lib/modules/*/extra/watched.ko
+rmmod kpool

@@ -32,17 +32,28 @@ build_example() {
 	make -C "$(headers "$2")" M="/play/$1" modules
 }
 
-# keep_system WAY RELEASE: keep the kernel, depmod's index, kpool and the example, for a boot.
+# build_watched RELEASE
+build_watched() {
+	rm -rf /play/watched
+	install -Dm644 -t /play/watched /play/origin/test/install/watched.c
+	printf '%s\n' 'obj-m := watched.o' 'KPOOL_WATCH := y' 'include /usr/share/kpool/kpool.mk' \
+		>/play/watched/Kbuild
+	make -C "$(headers "$1")" M=/play/watched modules
+}
+
+# keep_system WAY RELEASE: keep the kernel, depmod's index, kpool and its consumers, for a boot.
 keep_system() {
 	local system=/play/systems/$1_on_${2%.*}
 
 	build_example wordcount "$2"
-	install -Dm644 -t "/lib/modules/$2/extra" /play/wordcount/wordcount.ko
+	build_watched "$2"
+	install -Dm644 -t "/lib/modules/$2/extra" /play/wordcount/wordcount.ko /play/watched/watched.ko
 	depmod "$2"
 	mkdir -p "$system"
 	cp "/boot/vmlinuz-$2" "$system/image"
 	cp --parents "/lib/modules/$2/modules.dep" "$(modinfo -nk "$2" kpool)" \
-		"$(modinfo -nk "$2" wordcount)" "$system"
+		"$(modinfo -nk "$2" wordcount)" "$(modinfo -nk "$2" watched)" "$system"
+	cp "$(command -v kpool-sweep)" "$system"
 	rm -r "/lib/modules/$2/extra"
 	depmod "$2"
 }
@@ -119,6 +130,8 @@ install_honours_destdir_and_install_mod_path() {
 	make install "${places[@]}"
 	grep kpool.ko "/play/stage/target/lib/modules/$old/modules.dep"
 	ls /play/stage/usr/{include/kpool/kpool.h,share/kpool/kpool.mk,lib/kpool/"$old"/Module.symvers}
+	diff -r include /play/stage/usr/include/kpool
+	[ -x /play/stage/usr/bin/kpool-sweep ]
 	nothing_is_left
 	make uninstall "${places[@]}"
 	found=$(find /play/stage -name '*kpool*')
