@@ -7,7 +7,7 @@ DEPMOD ?= depmod
 TIME ?= 60
 
 # The scripts take these from the environment.
-export KDIR PREFIX DEPMOD DESTDIR INSTALL_MOD_PATH FILE TEST KERNEL
+export KDIR PREFIX DEPMOD DESTDIR INSTALL_MOD_PATH FILE TEST KERNEL PART
 
 KBUILD = -C '$(KDIR)' M='$(CURDIR)'
 CONSUMER = KPOOL='$(CURDIR)' KBUILD_EXTRA_SYMBOLS='$(CURDIR)/Module.symvers'
@@ -21,7 +21,8 @@ Build, against the kernel in KDIR (default: the running kernel's headers)
   make clean
 
 Install; see docs/install.md, which also covers KUnit and signing for Secure Boot
-  make install                the module, headers and kpool.mk; takes DESTDIR, INSTALL_MOD_PATH
+  make install                the module, headers, kpool.mk and kpool-sweep;
+                              takes DESTDIR and INSTALL_MOD_PATH
   make uninstall              undo that
   make dkms-install           have DKMS build kpool for this kernel and each new one
   make dkms-uninstall         undo that
@@ -33,6 +34,7 @@ Run in QEMU; these install the tools that they need, and cache kernels in ~/.cac
   make test [TEST=suites]     KUnit and the guest checks, with KASAN, lockdep and kmemleak
   make stress [TIME=seconds]  threads and interrupts on shared pools
   make test-matrix [KERNEL=name]  the tests on every supported kind of kernel
+  make test-real [KERNEL=name] [PART=name]  overlayfs, bridge and dm-snapshot, unmodified
   make test-install           every way to install, in a throwaway root
   make coverage               line coverage of module/
   make bench                  kpool beside kmalloc and the kernel's other allocators
@@ -88,6 +90,9 @@ stress:
 test-matrix:
 	@test/matrix.sh
 
+test-real:
+	@test/real/run.sh
+
 test-install:
 	@test/install/run.sh
 
@@ -99,4 +104,5 @@ bench:
 
 .DELETE_ON_ERROR:
 .PHONY: modules headers kunit bench-module clean help install uninstall dkms-install \
-	dkms-uninstall deb demo shell test stress test-matrix test-install lint coverage bench
+	dkms-uninstall deb demo shell test stress test-matrix test-real test-install lint \
+	coverage bench

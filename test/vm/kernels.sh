@@ -11,13 +11,14 @@ describe_kernel() {
 	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug) ;;
 	7.3) SERIES=7.3 CONFIGS=(base pc smp speed) ;;
 	rt) SERIES=7.3 CONFIGS=(base pc smp lockdep rt) ;;
+	real-7.3) SERIES=7.3 CONFIGS=(base pc smp lockdep real) ;;
 	kcsan) SERIES=6.12 CONFIGS=(base pc smp kcsan) ;;
 	up) SERIES=7.3 CONFIGS=(base pc up) ;;
 	i386) SERIES=6.12 CONFIGS=(base pc smp i386) GUEST_ARCH=i386 ;;
 	arm64) SERIES=6.12 CONFIGS=(base smp arm64) GUEST_ARCH=arm64 ;;
 	uml-6.12 | uml-7.3) SERIES=${1#*-} CONFIGS=(base uml) GUEST_ARCH=um ;;
 	*) die "no kernel is named '$1'; there are 6.1 6.12 7.3 rt kcsan up i386 arm64" \
-		"stock-6.1 stock-6.12 uml-6.12 uml-7.3" ;;
+		"real-7.3 stock-6.1 stock-6.12 uml-6.12 uml-7.3" ;;
 	esac
 	KMAKE=(make -j"$(nproc)" ARCH="$GUEST_ARCH")
 	[ "$GUEST_ARCH" != arm64 ] || KMAKE+=(CROSS_COMPILE=aarch64-linux-gnu-)

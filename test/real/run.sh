@@ -1,0 +1,104 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# run.sh: what "make test-real" does: run the kernel's own overlayfs, bridge and dm-snapshot on
+# kpool, unmodified. KERNEL picks stock-6.12 or real-7.3, and PART one of these:
+#
+#   watch     real work gives no false leak or report, and the escapes that it should
+#   serve     overlayfs works with readdir.o served
+#   sweep     kpool-sweep finds the leaks of plant.sh; "sweep-overlay" and so on take one module
+#   measure   instruction counts, on stock-6.12
+
+# The parts are called by name.
+# shellcheck disable=SC2317
+# shellcheck source=test/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=test/vm/tally.sh
+. "$VM/tally.sh"
+
+here=$TOP/test/real
+modules=(overlay bridge dm-snapshot)
+kernels=(stock-6.12 real-7.3)
+parts=(watch serve sweep measure "${modules[@]/#/sweep-}")
+
+# one_of VALUE CHOICE...
+one_of() { [[ $1 != *' '* && " ${*:2} " == *" $1 "* ]] || die "'$1' is not one of: ${*:2}"; }
+
+# Put what every guest of this kernel needs in $files.
+prepare() {
+	local tree
+
+	kpool=$("$VM/build.sh" "$kernel" test/real/kfree)
+	tree=$("$VM/kernel.sh" "$kernel")
+	files=$OUT/real/$kernel/files
+	rm -rf "$files"
+	mkdir -p "$files/needed"
+	cp "$kpool"/{kpool,test/real/kfree/kfree_cost}.ko "$here"/guest/{common,work}.sh "$files"
+	gcc -static -O2 -Wall -Werror -o "$files/tool" "$here/tool.c"
+	find "$tree/" -regextype egrep \
+		-regex '.*/(exportfs|llc|stp|tun|dummy|configfs|netconsole|brd|dm-mod|dm-bufio)\.ko(\.xz)?' \
+		-exec cp -t "$files/needed" {} +
+	find "$files/needed" -name '*.xz' -exec xz -d {} +
+}
+
+# boot NAME SCRIPT 'MODE/MODULE...' [boot.sh OPTION...]: print the guest's verdicts, and one on how
+# it ended. Its log is $log.
+boot() {
+	local root=$OUT/real/$kernel/root verdict=PASS wanted built
+
+	log=$OUT/logs/real-$kernel-$1.log
+	rm -rf "$root" "$log"
+	for wanted in $3; do
+		built=$("$here/build.sh" "$kernel" "$kpool" "${wanted#*/}" "${wanted%/*}") || return
+		install -D "$built/${wanted#*/}.ko" "$root/$wanted.ko"
+	done
+	"$VM/boot.sh" --name "real-$kernel-$1" --timeout 1800 --append cryptomgr.notests=1 "${@:4}" \
+		"$kernel" "$here/guest/$2.sh" "$files"/* "$root"/* >/dev/null || verdict=FAIL
+	grep -aoE '(PASS|FAIL) [a-z_]+' "$log" || true
+	echo "$verdict ${1//-/_}_ends_cleanly_on_$kernel"
+}
+
+watch() { boot watch watch "${modules[*]/#/watched/}"; }
+serve() { boot serve serve served/overlay; }
+
+sweep() {
+	local known=''
+
+	# A fault of the module's own, which guest/sweep.sh describes and pins to its rows.
+	[ "$1" != dm-snapshot ] || known='\[ cut here \]|WARNING: .*vfree'
+	cp "$TOP/module/install/kpool-sweep" "$files"
+	boot "sweep-$1" sweep "planted/$1" --append "MODULE=$1" --expect "$known"
+	say "The sweep's rows are in $log"
+}
+
+measure() {
+	local all="${modules[*]/#/plain/} ${modules[*]/#/served/}" options=(--icount --cpus 1 --append)
+	local logs=$OUT/logs/real-$kernel
+
+	boot zeroed measure "$all watched/overlay" "${options[@]}" init_on_alloc=1 &&
+		boot unzeroed measure "$all" "${options[@]}" init_on_alloc=0 &&
+		boot slub_debug measure plain/overlay "${options[@]}" 'init_on_alloc=1 slub_debug=FZPU' &&
+		awk -f "$here/figures.awk" boot=on "$logs-zeroed.log" boot=off "$logs-unzeroed.log" \
+			boot=slub_debug "$logs-slub_debug.log"
+}
+
+wanted() { [[ -z ${PART-} || " $* " == *" $PART "* ]]; }
+
+[ -z "${PART-}" ] || one_of "$PART" "${parts[@]}"
+[ -z "${KERNEL-}" ] || { one_of "$KERNEL" "${kernels[@]}" && kernels=("$KERNEL"); }
+if [ "${PART-}" = measure ]; then
+	[ "${kernels[0]}" = stock-6.12 ] || die "instructions are counted only on stock-6.12"
+	kernels=(stock-6.12)
+fi
+
+need xz-utils:xz perl:perl
+cd "$TOP"
+for kernel in "${kernels[@]}"; do
+	prepare
+	! wanted watch || step watch
+	! wanted serve || step serve
+	for module in "${modules[@]}"; do
+		! wanted sweep "sweep-$module" || step sweep "$module"
+	done
+	! wanted measure || [ "$kernel" != stock-6.12 ] || step measure
+done
+tally
