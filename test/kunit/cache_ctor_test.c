@@ -36,7 +36,7 @@ static void leave_alone(void *object)
 
 static void free_leaves_every_byte_alone(struct kunit *test)
 {
-	static const size_t sizes[] = { 1, 8, 13, 64, 1000, PAGE_SIZE, 3 * PAGE_SIZE - 1 };
+	static const size_t sizes[] = { 1, 8, 13, 64, 1000, PAGE_SIZE, 3 * SZ_4K - 1 };
 	struct kpool *pool = NEW_POOL(test);
 	unsigned int i, way;
 

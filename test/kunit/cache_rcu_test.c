@@ -82,7 +82,7 @@ static void **take_with(struct kunit *test, struct kpool_cache *cache, size_t n,
 
 static void object_is_reused_at_once_with_its_bytes_left_alone(struct kunit *test)
 {
-	static const size_t sizes[] = { 1, 8, 13, 64, 1000, PAGE_SIZE, 3 * PAGE_SIZE - 1 };
+	static const size_t sizes[] = { 1, 8, 13, 64, 1000, PAGE_SIZE, 3 * SZ_4K - 1 };
 	struct kpool *pool = NEW_POOL(test);
 	unsigned int i, way;
 
