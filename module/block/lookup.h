@@ -10,7 +10,7 @@ enum kpool_address {
 	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
 	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
 	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */
-	KPOOL_ADDRESS_DAMAGED,	/* the start of a raw block that has lost its header to an underrun */
+	KPOOL_ADDRESS_DAMAGED,	/* a raw block that has lost its header to an underrun */
 };
 
 /*
@@ -30,6 +30,7 @@ static __always_inline unsigned long *kpool_index_find(const void *p, struct pag
 		return NULL;
 
 	kasan_disable_current();
+	/* Only the slot is trusted, so a racing write does no harm. */
 	position = data_race(READ_ONCE(header->held_and_position)) % BIT(KPOOL_INDEX_POS_BITS);
 	kasan_enable_current();
 	slot = position ? kpool_index_slot(p, position) : NULL;

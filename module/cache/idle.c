@@ -29,24 +29,26 @@ static struct page *take_from_node(struct kpool *pool, size_t bytes)
 {
 	struct kpool_node *node = &pool->nodes[numa_mem_id()];
 	struct list_head *list = node_list(node, bytes);
-	struct page *page;
+	struct page *page, *found = NULL;
 	unsigned int tries = 0;
 
 	/* Read without the lock: a stale answer costs at most a new block. */
 	if (data_race(list_empty(list)))
 		return NULL;
 
-	guard(spinlock_irqsave)(&node->lock);
-	list_for_each_entry(page, list, lru) {
-		if (block_bytes(page) == bytes) {
-			list_del(&page->lru);
-			kpool_idle_unreserve(pool, bytes);
-			return page;
+	scoped_guard(spinlock_irqsave, &node->lock) {
+		list_for_each_entry(page, list, lru) {
+			if (block_bytes(page) == bytes) {
+				list_del(&page->lru);
+				kpool_idle_unreserve(pool, bytes);
+				found = page;
+				break;
+			}
+			if (++tries == KPOOL_IDLE_SEARCH)
+				break;
 		}
-		if (++tries == KPOOL_IDLE_SEARCH)
-			break;
 	}
-	return NULL;
+	return found;
 }
 
 /* Find a block of exactly @info->held bytes, and give it the owner and flags in @info. */

@@ -225,7 +225,7 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 		detach_local(pcp, detached);
 		set_cap(cache, cpu, pcp, cap);
 		if (!cap) {
-			/* The list may hold nothing now. Borrow the second chain for this object. */
+			/* The list may hold nothing now. Borrow the other chain for this one. */
 			detached->remote = entry;
 			detached->nr_remote = 1;
 			return;

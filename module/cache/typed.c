@@ -42,19 +42,16 @@ EXPORT_SYMBOL_GPL(__kpool_cache_clear);
 
 static void free_large_rcu(struct rcu_head *rcu)
 {
-	void *object = container_of(rcu, struct kpool_typed_tail, rcu)->object;
+	struct kpool_typed_tail tail = *container_of(rcu, struct kpool_typed_tail, rcu);
 	struct kpool_block_info info;
-	struct kpool *pool;
 
-	if (kpool_lookup(object, &info) != KPOOL_ADDRESS_LARGE) {
-		kpool_misuse(kpool_default, "freed object %p has lost its header to an underrun",
-			     object);
-		return;
-	}
-	pool = kpool_large_pool(&info);
 	rcu_read_lock();
-	kpool_raw_free(pool, object, &info);
-	kpool_defer_done(pool, info.held);
+	if (kpool_lookup(tail.object, &info) == KPOOL_ADDRESS_LARGE)
+		kpool_raw_free(tail.pool, tail.object, &info);
+	else
+		kpool_misuse(tail.pool, "freed object %p has lost its header to an underrun",
+			     tail.object);
+	kpool_defer_done(tail.pool, tail.held);
 	rcu_read_unlock();
 }
 
@@ -76,6 +73,8 @@ void kpool_typed_free_large(void *object)
 	if (cache->typesafe) {
 		kpool_unpoison(tail, sizeof(*tail));
 		tail->object = object;
+		tail->pool = cache->pool;
+		tail->held = info.held;
 		kpool_defer(cache->pool, info.held, &tail->rcu, free_large_rcu);
 	} else {
 		kpool_raw_free(cache->pool, object, &info);

@@ -10,6 +10,8 @@
 struct kpool_typed_tail {
 	struct rcu_head rcu;
 	void *object;	/* NULL while it is live */
+	struct kpool *pool;
+	size_t held;
 };
 
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
@@ -55,7 +57,7 @@ static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
 
 /* Make the free object whose entry is @entry ready for a caller. Returns the object. */
 static __always_inline void *kpool_typed_post_alloc(const struct kpool_cache *cache, void *entry,
-						 gfp_t gfp)
+						    gfp_t gfp)
 {
 	void *object = entry - cache->head.entry_offset;
 

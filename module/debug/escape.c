@@ -16,13 +16,14 @@ void kpool_escape_add(struct kpool_site *site, unsigned long freed_by)
 {
 	struct kpool_watch *watch = site->pool->debug->watch;
 	struct kpool_escape new = {}, *row;
+	unsigned long flags;
 
 	strscpy(new.allocated_by, site->names, sizeof(new.allocated_by));
 	snprintf(new.freed_by, sizeof(new.freed_by), "%ps", (void *)freed_by);
 	join_words(new.allocated_by);
 	join_words(new.freed_by);
 
-	guard(raw_spinlock_irqsave)(&watch->lock);
+	raw_spin_lock_irqsave(&watch->lock, flags);
 	for (row = watch->escapes; row < watch->escapes + watch->nr_escapes; row++)
 		if (!strcmp(row->allocated_by, new.allocated_by) &&
 		    !strcmp(row->freed_by, new.freed_by))
@@ -38,14 +39,18 @@ void kpool_escape_add(struct kpool_site *site, unsigned long freed_by)
 		watch->nr_escapes++;
 	}
 	row->count++;
+	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
 
 /* Copy row number @row to @escape, if there is one. */
 bool kpool_escape_get(struct kpool_watch *watch, unsigned int row, struct kpool_escape *escape)
 {
-	guard(raw_spinlock_irqsave)(&watch->lock);
-	if (row >= watch->nr_escapes)
+	unsigned long flags;
+
+	if (row >= KPOOL_ESCAPES_MAX)
 		return false;
+	raw_spin_lock_irqsave(&watch->lock, flags);
 	*escape = watch->escapes[row];
-	return true;
+	raw_spin_unlock_irqrestore(&watch->lock, flags);
+	return escape->count;
 }

@@ -80,8 +80,10 @@ static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long
 	va_start(args, fmt);
 	cause.va = &args;
 	if (!caller)
-		kpool_misuse(pool_of(guard), "%pV: %zu-byte object %p, allocated by %s, freed by %s",
-			     &cause, guard->record.size, guard->record.object, allocated_by, guard->freed_by);
+		kpool_misuse(pool_of(guard),
+			     "%pV: %zu-byte object %p, allocated by %s, freed by %s", &cause,
+			     guard->record.size, guard->record.object, allocated_by,
+			     guard->freed_by);
 	else
 		kpool_misuse(pool_of(guard),
 			     "%pV: %zu-byte object %p, allocated by %s, %s%s%snow in %pS", &cause,
@@ -194,14 +196,16 @@ size_t kpool_quarantine_bytes(const struct kpool *pool)
 /* Unless @keep is 0 the newest object stays, however large it is. */
 static struct kpool_guard *take_oldest(struct kpool_debug *debug, size_t keep)
 {
-	struct kpool_guard *oldest;
+	struct kpool_guard *oldest = NULL;
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&debug->lock);
-	if (debug->quarantined <= keep || (keep && list_is_singular(&debug->quarantine)))
-		return NULL;
-	oldest = list_first_entry(&debug->quarantine, typeof(*oldest), quarantine);
-	list_del(&oldest->quarantine);
-	debug->quarantined -= cost(oldest);
+	spin_lock_irqsave(&debug->lock, flags);
+	if (debug->quarantined > keep && !(keep && list_is_singular(&debug->quarantine))) {
+		oldest = list_first_entry(&debug->quarantine, typeof(*oldest), quarantine);
+		list_del(&oldest->quarantine);
+		debug->quarantined -= cost(oldest);
+	}
+	spin_unlock_irqrestore(&debug->lock, flags);
 	return oldest;
 }
 
@@ -320,7 +324,8 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	if (!is_object(&seen))
 		report(&seen, caller, "arena memory used as a pool object");
 	else if (p != seen.record.object)
-		report(&seen, caller, "pointer into the middle, at offset %td", p - seen.record.object);
+		report(&seen, caller, "pointer into the middle, at offset %td",
+		       p - seen.record.object);
 	else
 		report(&seen, caller, "%s", freeing ? "double free" : "realloc after free");
 	return ERR_PTR(-EINVAL);
@@ -384,10 +389,11 @@ bool kpool_guard_size(const void *p, size_t *size)
 	/* If @p is guarded, it was added before it reached the caller. */
 	if (RB_EMPTY_ROOT(&guards))
 		return false;
-	guard(raw_spinlock_irqsave)(&guards_lock);
-	guard = lookup(p);
-	if (guard && size)
-		*size = guard->record.size;
+	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
+		guard = lookup(p);
+		if (guard && size)
+			*size = guard->record.size;
+	}
 	return guard;
 }
 
@@ -446,7 +452,8 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 		return false;
 
 	if (size > old_size) {
-		over = find_damage(guard->record.object + old_size, guard->record.object + size, KPOOL_RED);
+		over = find_damage(guard->record.object + old_size, guard->record.object + size,
+				   KPOOL_RED);
 		if (over)
 			report(guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);

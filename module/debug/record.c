@@ -85,29 +85,32 @@ struct kpool_record *kpool_record_add(struct kpool_record *record)
 	unsigned int bucket = bucket_of(record->object);
 	struct kpool_record *older;
 
-	guard(raw_spinlock_irqsave)(lock_of(bucket));
-	older = take_locked(bucket, record->object);
-	hlist_add_head(&record->node, &buckets[bucket]);
+	scoped_guard(raw_spinlock_irqsave, lock_of(bucket)) {
+		older = take_locked(bucket, record->object);
+		hlist_add_head(&record->node, &buckets[bucket]);
+	}
 	return older;
 }
 
 /* Take @record out, unless it is out already. */
 void kpool_record_remove(struct kpool_record *record)
 {
-	guard(raw_spinlock_irqsave)(lock_of(bucket_of(record->object)));
-	hlist_del_init(&record->node);
+	scoped_guard(raw_spinlock_irqsave, lock_of(bucket_of(record->object)))
+		hlist_del_init(&record->node);
 }
 
 /* Take out the record of @p, which is the caller's to free or has just been allocated; or NULL. */
 struct kpool_record *kpool_record_take(const void *p)
 {
 	unsigned int bucket = bucket_of(p);
+	struct kpool_record *record;
 
 	/* If @p has a record, that was added before @p reached the caller. */
 	if (likely(hlist_empty(&buckets[bucket])))
 		return NULL;
-	guard(raw_spinlock_irqsave)(lock_of(bucket));
-	return take_locked(bucket, p);
+	scoped_guard(raw_spinlock_irqsave, lock_of(bucket))
+		record = take_locked(bucket, p);
+	return record;
 }
 
 /* Take out each record of @pool, and call @taken for it with a raw spinlock held. May sleep. */

@@ -59,7 +59,9 @@ void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
 
 	/* A guarded object waits by its record, so that a second free is noticed. */
 	if (kind != KPOOL_ADDRESS_SMALL && kind != KPOOL_ADDRESS_LARGE) {
-		if (!kpool_guard_free(p, (struct kpool_free_call){ .caller = caller, .rcu = true }))
+		struct kpool_free_call call = { .caller = caller, .rcu = true };
+
+		if (!kpool_guard_free(p, call))
 			kpool_free_slow(p, caller);
 		return;
 	}

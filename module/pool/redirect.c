@@ -7,19 +7,7 @@
 
 #include "pool/debug.h"
 #include "pool/free.h"
-
-/* Consumers call these by the kernel's names, so no header has them. */
-void __kpool_kfree(const void *p);
-void __kpool_kfree_const(const void *p);
-void __kpool_kfree_sensitive(const void *p);
-void __kpool_kvfree(const void *p);
-void __kpool_kvfree_atomic(const void *p);
-void __kpool_kvfree_sensitive(const void *p, size_t size);
-void __kpool_kvfree_call_rcu(void *head, void *arg);
-void __kpool_kmem_cache_free(struct kmem_cache *cache, void *p);
-void __kpool_kmem_cache_free_bulk(struct kmem_cache *cache, size_t n, void **objects);
-void __kpool_vfree(const void *p);
-size_t __kpool_ksize(const void *p);
+#include "pool/redirect.h"
 
 /* Free @p with @kernel_free, unless it is kpool's. */
 static __always_inline void free_either(const void *p, void (*kernel_free)(const void *p),

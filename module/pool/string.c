@@ -37,8 +37,9 @@ char *kpool_strndup(struct kpool *pool, const char *s, size_t max, gfp_t gfp)
 EXPORT_SYMBOL_GPL(kpool_strndup);
 
 /* Format into memory from @alloc. */
-char *kpool_format(kpool_alloc_fn *alloc, struct kpool *pool, gfp_t gfp, unsigned long caller,
-		   const char *fmt, va_list args)
+char *kpool_format(void *(*alloc)(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller),
+		   struct kpool *pool, gfp_t gfp, unsigned long caller, const char *fmt,
+		   va_list args)
 {
 	va_list again;
 	size_t size;

@@ -5,10 +5,10 @@
 
 #include "pool/route.h"
 
-typedef void *kpool_alloc_fn(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
-
-__printf(5, 0) char *kpool_format(kpool_alloc_fn *alloc, struct kpool *pool, gfp_t gfp,
-				  unsigned long caller, const char *fmt, va_list args);
+__printf(5, 0)
+char *kpool_format(void *(*alloc)(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller),
+		   struct kpool *pool, gfp_t gfp, unsigned long caller, const char *fmt,
+		   va_list args);
 void *kpool_memdup_user_for(struct kpool *pool, const void __user *src, size_t size,
 			    unsigned long caller);
 

@@ -57,6 +57,13 @@ static void sleeping_caller_waits_for_the_blocks_that_were_freed(struct kunit *t
 	}
 }
 
+static void *ask(struct filled *full, bool typed, gfp_t gfp)
+{
+	if (typed)
+		return kpool_cache_alloc(full->cache, gfp);
+	return kpool_alloc(full->pool, PAGE_SIZE, gfp);
+}
+
 /* Make one request with the handler on, and expect it to evict little. Returns if it was served. */
 static bool ask_with_handler(struct kunit *test, bool typed, gfp_t gfp)
 {
@@ -65,12 +72,14 @@ static bool ask_with_handler(struct kunit *test, bool typed, gfp_t gfp)
 	void *p;
 
 	kpool_set_oom_handler(full->pool, &full->handler);
-	/* A caller that cannot sleep may well be a reader, which no grace period passes. */
-	if (!gfpflags_allow_blocking(gfp))
+	if (gfpflags_allow_blocking(gfp)) {
+		p = ask(full, typed, gfp);
+	} else {
+		/* Such a caller may well be a reader, which no grace period passes. */
 		rcu_read_lock();
-	p = typed ? kpool_cache_alloc(full->cache, gfp) : kpool_alloc(full->pool, PAGE_SIZE, gfp);
-	if (!gfpflags_allow_blocking(gfp))
+		p = ask(full, typed, gfp);
 		rcu_read_unlock();
+	}
 	kpool_set_oom_handler(full->pool, NULL);
 
 	KUNIT_EXPECT_LE(test, before - full->live, 2 * STEP);

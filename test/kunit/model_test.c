@@ -122,7 +122,8 @@ static void allocate_typed(struct model *model, unsigned int n)
 	KUNIT_ASSERT_TRUE(model->test, !type->options.ctor || filled(p, MARK_SIZE, MARK_SEED));
 	model->objects[n] = p;
 	model->typed[n] = type;
-	adopt(model, n, type->size, keeps_state ? gfp & __GFP_ZERO : want_init_on_alloc(gfp));
+	adopt(model, n, type->size,
+	      (gfp & __GFP_ZERO) || (!keeps_state && want_init_on_alloc(0)));
 }
 
 /* Replace the cache of one kind with one of another size and alignment. */
