@@ -28,7 +28,7 @@ table() {
 		's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
 	bug refill_leaves_the_link secret.refill_leaves_no_link_in_an_object \
 		module/pool/route.c \
-		's/kpool_schedule_trim\(cache->pool\);/$& if (!want_init_on_alloc(req->gfp)) { return entry; }/'
+		's/entry = kpool_pcp_refill.*/$& if (!want_init_on_alloc(req->gfp)) { return entry; }/'
 
 	# A check of corruption that is not made.
 	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
