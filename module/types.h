@@ -91,6 +91,16 @@ struct kpool_cache {
 	struct kpool_bin bins[];		/* by node; each has its lock */
 };
 
+/* Work that a caller can wait for with a time limit, which flush_work() lacks. */
+struct kpool_job {
+	struct work_struct work;
+	atomic_t asked;		/* how many times it has been asked for */
+	atomic_t done;		/* @asked, as it was when the latest whole run began */
+	int overdue;		/* @done + 1, if a wait for the coming run has timed out */
+	struct kpool *pool;	/* constant, as is @run */
+	void (*run)(struct kpool *pool);
+};
+
 /* Counts that the CPUs add up. One CPU's may be negative. */
 enum kpool_counter {
 	KPOOL_LARGE_OBJECTS,
@@ -98,6 +108,7 @@ enum kpool_counter {
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
 	KPOOL_IDLE_BLOCKS,	/* on the nodes' lists, in quarantine, or waiting for RCU */
+	KPOOL_RCU_BYTES,	/* in objects that kpool_free_rcu() has yet to free */
 	KPOOL_NR_COUNTERS
 };
 
@@ -109,8 +120,7 @@ struct kpool_cpu {
 	 * 1, so that this is 0 only if there is nothing to drain.
 	 */
 	atomic_t pcp_budget_used;
-	struct work_struct drain_work;
-	struct kpool *pool;
+	struct kpool_job drain;
 	struct __kpool_pcp idle_pages;	/* see cache/idle.c */
 	struct __kpool_pcp class_pcp[];
 };
@@ -147,13 +157,15 @@ struct kpool {
 	size_t limit;			/* @limit_lock; read without it */
 	size_t idle_max;		/* the cap on @idle_bytes; 0 once destroyed */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
+	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
 	atomic_long_t peak;
 	atomic_long_t big_asked;	/* running totals; see kpool_update_peak() */
 	atomic_long_t big_answered;
-	atomic_long_t deferred_bytes;	/* of @held, what waits for a grace period */
+	atomic_long_t deferred_bytes;	/* of @held, the blocks that wait for RCU or vfree() */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
+	atomic_t flushers;		/* callers in the midst of kpool_flush_local() */
 	atomic_long_t failures;
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;
@@ -161,6 +173,8 @@ struct kpool {
 	struct mutex limit_lock;	/* serialises changes to @limit */
 	struct mutex flush_lock;	/* keeps statistics from seeing a flush half done */
 	struct srcu_struct handler_srcu;
+	struct lock_class_key handler_key;	/* each pool's handler takes other locks */
+	struct kpool_job deferred_job;	/* ends when the deferred frees have */
 	struct delayed_work trim_work;
 	struct work_struct flush_work;
 	struct shrinker *shrinker;

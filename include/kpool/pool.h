@@ -70,10 +70,16 @@ struct kpool_stats {
 /**
  * struct kpool_oom_handler - what a pool calls when it is refused memory
  * @reclaim: free something and return true to have the request tried again, or
- *	return false to let it fail. It gets the request's size and flags, and is
- *	called at most 64 times for one request. It runs in the requester's
- *	context, perhaps on several CPUs at once, and may sleep only if the flags
- *	allow it. It may free to the pool, and do nothing else with it.
+ *	return false to let it fail. It gets the request's size, and its flags less
+ *	what a scope such as memalloc_nofs_save() forbids. It runs in the
+ *	requester's context, perhaps on several CPUs at once, and may sleep only if
+ *	those flags allow it. It may free to the pool, and do nothing else with it.
+ *
+ * It is called once the pool has released what it caches, before the kernel's OOM
+ * killer, and never for a request that could not fit whatever it freed. For a
+ * caller that may sleep it is called until the request fits, or 64 calls in a row
+ * free nothing; for any other, and with %__GFP_NOFAIL, at most 64 times. It is not
+ * called while frees that wait for RCU would make room.
  *
  * Embed it, and reach your own state with container_of().
  */
@@ -207,6 +213,9 @@ static __always_inline __alloc_size(2, 3) void *kpool_alloc_array(struct kpool *
  * @gfp: as for kpool_alloc(). As with krealloc(), %__GFP_ZERO clears the added
  *	bytes only if every earlier call for this object had it too.
  *
+ * A smaller @size never fails, if @p has the alignment that it needs. The object
+ * may then stay where it is, whatever @gfp says of nodes and cgroups.
+ *
  * Context: Wherever krealloc() may be called with @gfp.
  * Return: The object, which may have moved; %ZERO_SIZE_PTR if @size is 0; or
  * NULL, which leaves @p whole.
@@ -241,8 +250,8 @@ void kpool_free_bulk(size_t n, void **objects);
  * kpool_shrink() - give every block that holds no live object back to the kernel
  * @pool: the pool
  *
- * Context: Process context. Sleeps until each CPU has drained its lists, and for
- * an RCU grace period if a type-safe cache has blocks to give back.
+ * Context: Process context, a shrinker included. Sleeps until each CPU has drained
+ * its lists, and for an RCU grace period if any frees wait for one.
  */
 void kpool_shrink(struct kpool *pool);
 
@@ -270,8 +279,8 @@ struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
 /**
  * kpool_set_limit() - cap the memory that a pool holds
  * @pool: the pool
- * @limit: in bytes; 0 means none. Cached and partly used blocks count, and only
- *	%__GFP_NOFAIL takes the pool past it.
+ * @limit: in bytes; 0 means none. Cached and partly used blocks count, as does
+ *	freed memory until the kernel has it back. Only %__GFP_NOFAIL passes it.
  *
  * Context: Process context. May sleep.
  * Return: 0; -EBUSY, with the old limit in force, if the pool holds more than
@@ -284,8 +293,9 @@ int kpool_set_limit(struct kpool *pool, size_t limit);
  * @pool: the pool
  * @n: which allocation from now, in the pool or its arenas; 0 disarms
  *
- * The handler is not called for that failure. Requests with %__GFP_NOFAIL, and
- * those that an arena serves from a reservation, are not counted.
+ * The handler is not called for that failure. Requests that cannot fail are not
+ * counted: those with %__GFP_NOFAIL, reallocs that shrink, and those that an arena
+ * serves from a reservation.
  *
  * Context: Process context.
  * Return: 0, or -EINVAL if @pool is not a debug pool.

@@ -4,43 +4,83 @@
 #include <linux/llist.h>
 #include <linux/vmalloc.h>
 
-#include "block/block.h"
+#include "block/defer.h"
 
 #define KPOOL_VMALLOC_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOWARN | __GFP_ZERO | \
 				 __GFP_NOFAIL | __GFP_NORETRY | __GFP_RETRY_MAYFAIL | \
 				 __GFP_ACCOUNT | __GFP_HARDWALL | __GFP_NOLOCKDEP)
 
-struct workqueue_struct *kpool_wq;
+/* Written over the start of a vmalloc block that has been freed. */
+struct kpool_vfree {
+	struct llist_node node;
+	struct kpool *pool;
+	size_t bytes;
+};
 
-/* vfree() may sleep, and a free cannot tell whether it may, so a worker calls it. */
+/*
+ * vfree() may sleep, and a free cannot tell whether it may, so blocks wait here,
+ * still charged. A worker frees them, unless a caller that may sleep comes first.
+ */
 static LLIST_HEAD(vfree_list);
+DEFINE_STATIC_SRCU(vfree_srcu);		/* held by whoever has taken blocks off the list */
+static atomic_t nr_vfrees;		/* on the list, or taken and not yet freed */
 
-static void vfree_listed(struct work_struct *work)
+/* Free the vmalloc blocks that wait. May sleep. Returns whether there were any. */
+bool kpool_vfree_now(void)
 {
-	struct llist_node *node, *next;
+	struct kpool_vfree *block, *next;
+	int index;
 
-	llist_for_each_safe(node, next, llist_del_all(&vfree_list))
-		vfree(node);
+	if (llist_empty(&vfree_list))
+		return false;
+	index = srcu_read_lock(&vfree_srcu);
+	llist_for_each_entry_safe(block, next, llist_del_all(&vfree_list), node) {
+		struct kpool *pool = block->pool;
+		size_t bytes = block->bytes;
+
+		vfree(block);
+		rcu_read_lock();
+		kpool_uncharge(pool, bytes);
+		kpool_defer_done(pool, bytes);
+		rcu_read_unlock();
+		/* Pairs with kpool_vfree_wait(). */
+		atomic_dec_return_release(&nr_vfrees);
+	}
+	srcu_read_unlock(&vfree_srcu, index);
+	return true;
 }
 
-static DECLARE_WORK(vfree_work, vfree_listed);
+static void vfree_work_fn(struct work_struct *work)
+{
+	kpool_vfree_now();
+}
+
+static DECLARE_WORK(vfree_work, vfree_work_fn);
 
 /* Wait until the vmalloc memory that has been freed is back with the kernel. */
 void kpool_vfree_wait(void)
 {
-	flush_work(&vfree_work);
+	kpool_vfree_now();
+	if (atomic_read_acquire(&nr_vfrees))
+		synchronize_srcu_expedited(&vfree_srcu);
 }
 
 int kpool_block_init(void)
 {
-	kpool_wq = alloc_workqueue("kpool", WQ_MEM_RECLAIM | KPOOL_WQ_PERCPU, 0);
-	return kpool_wq ? 0 : -ENOMEM;
+	int err = kpool_node_init();
+
+	if (err)
+		return err;
+	err = kpool_work_init();
+	if (err)
+		kpool_node_exit();
+	return err;
 }
 
 void kpool_block_exit(void)
 {
-	kpool_vfree_wait();
-	destroy_workqueue(kpool_wq);
+	kpool_work_exit();
+	kpool_node_exit();
 	kpool_index_exit();
 }
 
@@ -57,7 +97,11 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	/* The page allocator warns of __GFP_NOFAIL at these orders; kpool_retry() loops instead. */
 	if (order > 1)
 		gfp &= ~__GFP_NOFAIL;
-	page = alloc_pages_node(node, gfp | __GFP_NOWARN, order);
+	/* Only the first follows the task's memory policy. */
+	if (node == NUMA_NO_NODE)
+		page = alloc_pages(gfp | __GFP_NOWARN, order);
+	else
+		page = alloc_pages_node(node, gfp | __GFP_NOWARN, order);
 	if (!page)
 		return NULL;
 
@@ -92,6 +136,9 @@ void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int
 	struct kpool_block_info info = { .owner = owner, .held = bytes, .flags = flags };
 	void *block;
 
+	/* A caller of real-time priority may never let the worker run. */
+	kpool_vfree_now();
+
 	/* Modules have no vmalloc that takes both a node and flags, and the flags matter more. */
 	gfp &= KPOOL_VMALLOC_GFP;
 	if (node != NUMA_NO_NODE && (gfp & ~(__GFP_ZERO | __GFP_NOWARN)) == GFP_KERNEL)
@@ -103,10 +150,16 @@ void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int
 	return block;
 }
 
-void kpool_vfree(void *block, size_t bytes)
+void kpool_vfree(struct kpool *pool, void *block, size_t bytes)
 {
+	struct kpool_vfree *freed = block;
+
 	kpool_page_clear(vmalloc_to_page(block));
 	kpool_unpoison(block, bytes);
-	llist_add(block, &vfree_list);
+	freed->pool = pool;
+	freed->bytes = bytes;
+	kpool_defer_begin(pool, bytes);
+	atomic_inc(&nr_vfrees);
+	llist_add(&freed->node, &vfree_list);
 	queue_work(kpool_wq, &vfree_work);
 }

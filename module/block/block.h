@@ -15,6 +15,7 @@
 #include "block/index.h"
 #include "block/page.h"
 #include "block/sanitize.h"
+#include "block/work.h"
 
 /* A raw block's flags. */
 #define KPOOL_BLOCK_OBJECT	0x01	/* holds a large object; its owner is the pool */
@@ -52,16 +53,15 @@ struct kpool_header {
 	u16 seal;		/* shows that no underrun has overwritten the header */
 } __aligned(8);
 
-extern struct workqueue_struct *kpool_wq;
-
 int kpool_block_init(void);
 void kpool_block_exit(void);
-void kpool_vfree_wait(void);
 
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
-void kpool_vfree(void *block, size_t bytes);
+void kpool_vfree(struct kpool *pool, void *block, size_t bytes);
+bool kpool_vfree_now(void);
+void kpool_vfree_wait(void);
 
 /* Store @info in @page, the first of a raw block. */
 static inline void kpool_raw_set_info(struct page *page, const struct kpool_block_info *info)

@@ -28,7 +28,7 @@ static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_r
 	}
 	rcu_read_unlock_sched();
 
-	req->over_limit = !fits;
+	req->refused = fits ? 0 : bytes;
 	return fits;
 }
 

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Blocks that go back to the kernel after an RCU grace period, and stay charged until then. */
+/* Blocks that wait for an RCU grace period or for vfree(), and stay charged until then. */
 #ifndef KPOOL_BLOCK_DEFER_H
 #define KPOOL_BLOCK_DEFER_H
 
-#include "block/budget.h"
-#include "compat.h"
+#include "block/block.h"
+
+static inline void kpool_defer_begin(struct kpool *pool, size_t bytes)
+{
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
+	atomic_long_add(bytes, &pool->deferred_bytes);
+}
 
 /* Have @free called for a block that is charged @bytes. It must end with kpool_defer_done(). */
 static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head *rcu,
 			       rcu_callback_t free)
 {
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
-	atomic_long_add(bytes, &pool->deferred_bytes);
+	kpool_defer_begin(pool, bytes);
 	kpool_call_rcu_hurry(rcu, free);
 }
 
@@ -23,7 +27,7 @@ static inline void kpool_defer_done(struct kpool *pool, size_t bytes)
 	atomic_long_sub_return_release(bytes, &pool->deferred_bytes);
 }
 
-/* What waits for a grace period just now. */
+/* The bytes of the blocks that wait just now. */
 static inline size_t kpool_deferred(const struct kpool *pool)
 {
 	return atomic_long_read_acquire(&pool->deferred_bytes);
@@ -32,8 +36,13 @@ static inline size_t kpool_deferred(const struct kpool *pool)
 /* Sleep until the blocks that have been deferred so far are freed. */
 static inline void kpool_defer_wait(struct kpool *pool)
 {
-	if (kpool_deferred(pool))
+	if (!kpool_deferred(pool))
+		return;
+	kpool_vfree_wait();
+	if (kpool_deferred(pool)) {
 		rcu_barrier();
+		kpool_vfree_wait();	/* for those that needed both */
+	}
 }
 
 #endif /* KPOOL_BLOCK_DEFER_H */

@@ -17,8 +17,8 @@
 
 #include <linux/mm.h>
 
+#include "block/node.h"
 #include "compat.h"
-#include "types.h"
 
 /*
  * A page's kind is the address of one of these fields, whose values are unused.
@@ -95,7 +95,7 @@ static __always_inline struct page *kpool_local_page(const void *p,
 		return page;
 	/* Read the kind again, so that the first compare need not keep it in a register. */
 	barrier();
-	return kpool_page_kind(page) == &kinds->node[numa_mem_id()] ? page : NULL;
+	return kpool_page_kind(page) == &kinds->node[kpool_local_node()] ? page : NULL;
 }
 
 /* These two are for a page of a cache's block. */

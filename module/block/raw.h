@@ -34,12 +34,15 @@ static __always_inline size_t kpool_kmalloc_bytes(size_t size, size_t align)
 	return bytes <= PAGE_ALIGN(size) ? bytes : 0;
 }
 
-/* Could the kernel ever grant a raw block of @size for @req? */
-static inline bool kpool_raw_possible(const struct kpool_request *req, size_t size)
+/* Could the kernel ever grant a raw block of @size for @req? If not, this marks @req. */
+static inline bool kpool_raw_possible(struct kpool_request *req, size_t size)
 {
-	if (kpool_may_vmalloc(req, size))
-		return size >> PAGE_SHIFT < totalram_pages();
-	return size <= PAGE_SIZE << KPOOL_MAX_ORDER;
+	if (size <= PAGE_SIZE << KPOOL_MAX_ORDER ||
+	    (kpool_may_vmalloc(req, size) && size >> PAGE_SHIFT < totalram_pages() &&
+	     size < VMALLOC_END - VMALLOC_START))
+		return true;
+	req->refused = KPOOL_IMPOSSIBLE;
+	return false;
 }
 
 /* What kpool_raw_alloc() would charge. */
@@ -125,7 +128,6 @@ again:
 	info->held = slab ?: PAGE_ALIGN(size);
 	if (unlikely(big)) {
 		/* Even a brief charge for the impossible could get another request refused. */
-		req->over_limit = false;
 		if (!kpool_raw_possible(req, size))
 			return NULL;
 		atomic_long_add_return(info->held, &pool->big_asked);
@@ -164,7 +166,8 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 		kpool_index_remove(info->slot);
 		kfree(start);
 	} else if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
-		kpool_vfree(block, held);
+		kpool_vfree(pool, block, held);
+		return;
 	} else {
 		struct page *page = virt_to_page(block);
 

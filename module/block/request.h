@@ -3,7 +3,19 @@
 #ifndef KPOOL_BLOCK_REQUEST_H
 #define KPOOL_BLOCK_REQUEST_H
 
-#include "types.h"
+#include "block/node.h"
+
+/* In &kpool_request.refused: the kernel could never give that much with these flags. */
+#define KPOOL_IMPOSSIBLE	UINT_MAX
+
+/* How far kpool_retry() has got with a request. */
+struct kpool_retries {
+	u8 stage;
+	u8 calls;		/* of the handler, that count towards the most there may be */
+	u8 waits;		/* for deferred frees */
+	u8 last_rounds;
+	size_t least_live;	/* the fewest live bytes seen after a call of the handler */
+};
 
 /* One call to an allocation function, on its way down the layers. */
 struct kpool_request {
@@ -11,12 +23,16 @@ struct kpool_request {
 	unsigned long caller;
 	unsigned int align;
 	gfp_t caller_gfp;
-	gfp_t gfp;		/* for this attempt; kpool_retry() adds __GFP_NOFAIL last */
+	/*
+	 * For this attempt. It starts with __GFP_RETRY_MAYFAIL, which keeps the OOM
+	 * killer away, and without __GFP_NOFAIL. kpool_retry() undoes each in the end.
+	 */
+	gfp_t gfp;
 	int node;		/* preferred, or with __GFP_THISNODE required; or NUMA_NO_NODE */
-	/* These start as zero, and are together so that two stores clear them. */
 	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
-	unsigned int retries;
-	bool over_limit;	/* the limit, and not the kernel, refused the latest attempt */
+	size_t pinned;		/* held bytes that the caller keeps, and no eviction can free */
+	unsigned int refused;	/* the latest attempt's charge, if the limit refused it; or 0 */
+	struct kpool_retries retries;
 };
 
 static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,
@@ -27,8 +43,8 @@ static __always_inline struct kpool_request kpool_request(size_t size, size_t al
 		.align = align,
 		.caller = caller,
 		.caller_gfp = gfp,
-		.gfp = gfp & ~(__GFP_NOFAIL | __GFP_COMP),
-		.node = unlikely(gfp & __GFP_THISNODE) ? numa_mem_id() : NUMA_NO_NODE,
+		.gfp = (gfp & ~(__GFP_NOFAIL | __GFP_COMP)) | __GFP_RETRY_MAYFAIL,
+		.node = unlikely(gfp & __GFP_THISNODE) ? kpool_local_node() : NUMA_NO_NODE,
 	};
 }
 
@@ -52,9 +68,18 @@ static __always_inline bool kpool_may_vmalloc(const struct kpool_request *req, s
 	       !(req->gfp & __GFP_THISNODE);
 }
 
+/* The kernel ignores __GFP_NOFAIL for a caller that cannot wait, and so does kpool. */
+static inline bool kpool_gfp_must_not_fail(gfp_t gfp)
+{
+	return (gfp & __GFP_NOFAIL) && gfpflags_allow_blocking(gfp);
+}
+
 /* For a block that will serve other callers too, and so must not use the emergency reserves. */
 static inline gfp_t kpool_gfp_shared(gfp_t gfp)
 {
+	/* Reclaim may be waiting for this caller, whose own object can come from the reserves. */
+	if (unlikely(gfp & __GFP_MEMALLOC))
+		gfp &= ~__GFP_DIRECT_RECLAIM;
 	return (gfp & ~(__GFP_ZERO | __GFP_RECLAIMABLE | __GFP_MEMALLOC)) | __GFP_NOMEMALLOC;
 }
 

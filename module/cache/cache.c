@@ -53,14 +53,14 @@ void kpool_cache_delete(struct kpool_cache *cache)
 /*
  * The fast paths keep no statistics. Live objects are those that the blocks
  * have room for, minus those on any list, and every list knows its length. So
- * the time this takes depends on CPUs and nodes, never on objects.
+ * the time this takes depends on CPUs and nodes, never on objects. Only the
+ * pool's flush_lock keeps objects that are being drained from counting as live.
  */
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
 {
 	unsigned long total;
 	int cpu, node;
 
-	lockdep_assert_held(&cache->pool->flush_lock);
 	*stats = (struct kpool_cache_stats){ .large = atomic_long_read(&cache->nr_large) };
 
 	for_each_node(node) {

@@ -27,7 +27,7 @@ static struct list_head *node_list(struct kpool_node *node, size_t bytes)
 
 static struct page *take_from_node(struct kpool *pool, size_t bytes)
 {
-	struct kpool_node *node = &pool->nodes[numa_mem_id()];
+	struct kpool_node *node = &pool->nodes[kpool_local_node()];
 	struct list_head *list = node_list(node, bytes);
 	struct page *page, *found = NULL;
 	unsigned int tries = 0;
@@ -86,6 +86,7 @@ static void open_list(struct kpool *pool)
 		WRITE_ONCE(cpu->idle_pages.cap, cap);
 	}
 	__kpool_pcp_unlock(&pool->cpus->idle_pages);
+	kpool_schedule_trim(pool);
 }
 
 /* Whether kpool_idle_put() is likely to keep a block of @bytes. */
@@ -114,6 +115,7 @@ bool kpool_idle_put(struct kpool *pool, void *block, size_t bytes)
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	scoped_guard(spinlock_irqsave, &node->lock)
 		list_add(&page->lru, node_list(node, bytes));
+	kpool_schedule_trim(pool);
 	return true;
 }
 

@@ -32,7 +32,7 @@ static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *pag
 	struct __kpool_pcp __percpu *pcp = &pool->cpus->idle_pages;
 	bool room;
 
-	if (page_to_nid(page) != numa_mem_id() || !__kpool_pcp_trylock(pcp))
+	if (page_to_nid(page) != kpool_local_node() || !__kpool_pcp_trylock(pcp))
 		return false;
 	room = raw_cpu_read(pcp->room);
 	if (likely(room)) {

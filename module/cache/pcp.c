@@ -208,7 +208,7 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 	struct __kpool_pcp *pcp = this_cpu_ptr(cache->head.pcp);
 
 	/* On the main list, another node's object would make some later allocation remote. */
-	if (bin->node != numa_mem_id()) {
+	if (bin->node != kpool_local_node()) {
 		if (!pcp->nr_remote)
 			atomic_inc(&cpu->pcp_budget_used);
 		kpool_link_write(entry, pcp->remote);
@@ -254,7 +254,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	kpool_object_freed(cache, object);
 
 	/* An object that is wiped, or whose entry follows it, skipped the fast path's push. */
-	if (bin->node == numa_mem_id() && __kpool_pcp_push(pcp, entry))
+	if (bin->node == kpool_local_node() && __kpool_pcp_push(pcp, entry))
 		return;
 
 	/* Once the object is on a list, it no longer keeps a destroyed cache or pool alive. */
@@ -273,6 +273,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 		kpool_misuse(cache->pool, "double free of %u-byte object %p",
 			     cache->size ?: cache->stride, object);
 	put_detached(cache, &detached);
+	kpool_schedule_trim(cache->pool);
 	rcu_read_unlock();
 }
 

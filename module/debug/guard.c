@@ -122,12 +122,15 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 			struct kpool_block_info *info, void **block)
 {
 	size_t front = max_t(size_t, KPOOL_RED_ZONE, req->align);
+	size_t bytes = front + room + KPOOL_RED_ZONE;
 	gfp_t gfp = kpool_gfp_metadata(req->gfp);
 	struct kpool_record *older;
 	struct kpool_guard *guard;
 
-	if (!kpool_charge(pool, KPOOL_GUARD_BYTES, req))
+	if (!kpool_raw_possible(req, bytes))
 		return NULL;
+	if (!kpool_charge(pool, KPOOL_GUARD_BYTES, req))
+		goto refused;
 	guard = kzalloc(KPOOL_GUARD_BYTES, gfp);
 	if (!guard)
 		goto uncharge;
@@ -135,7 +138,7 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 	if (!guard->record.site)
 		goto free_guard;
 	info->flags |= KPOOL_BLOCK_GUARDED;
-	*block = kpool_raw_alloc(pool, req, front + room + KPOOL_RED_ZONE, info);
+	*block = kpool_raw_alloc(pool, req, bytes, info);
 	if (!*block)
 		goto free_guard;
 
@@ -162,6 +165,10 @@ free_guard:
 	kfree(guard);
 uncharge:
 	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
+refused:
+	/* Whichever charge the limit refused, the request needs both. */
+	if (req->refused)
+		req->refused = kpool_guard_cost(room, req->align);
 	return NULL;
 }
 
@@ -238,6 +245,8 @@ static void quarantine(struct kpool_guard *guard)
 	}
 
 	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
+	if (cost(guard) > KPOOL_QUARANTINE)
+		kpool_schedule_trim(pool);
 }
 
 static void quarantine_rcu(struct rcu_head *rcu)
@@ -434,8 +443,8 @@ void kpool_guard_kfreed(struct kpool_record *record, unsigned long caller)
 		atomic_long_dec(&cache->nr_large);
 }
 
-/* Resize an arena's allocation in place, if it is guarded and its block has the room. */
-bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
+/* Resize @p in place, if it is in a guarded block of @kind that has the room. */
+bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned long caller)
 {
 	struct kpool_guard *guard;
 	size_t old_size = 0;
@@ -444,8 +453,7 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned long caller)
 	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
 		guard = lookup(p);
 		if (guard && p == guard->record.object && !guard->freed_by &&
-		    (guard->info.flags & KPOOL_BLOCK_ARENA) &&
-		    size <= block_end(guard) - p - KPOOL_RED_ZONE)
+		    (guard->info.flags & kind) && size <= block_end(guard) - p - KPOOL_RED_ZONE)
 			old_size = guard->record.size;
 	}
 	if (!old_size)

@@ -40,12 +40,15 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 		return NULL;
 	}
 	/* This CPU's lists serve its own node, and stand in for one that has no memory. */
-	if (node == NUMA_NO_NODE ||
-	    (!(gfp & __GFP_THISNODE) && (node == numa_mem_id() || !node_state(node, N_MEMORY))))
+	if (node == NUMA_NO_NODE || (!(gfp & __GFP_THISNODE) &&
+				     (node == kpool_local_node() || !node_state(node, N_MEMORY))))
 		return kpool_alloc_for(pool, size, gfp, caller);
 
 	kpool_might_alloc(gfp);
 	req.node = node;
+	/* vmalloc takes a node only with plain flags, and only a handler needs the killer put off. */
+	if (!rcu_access_pointer(pool->handler) && !(gfp & __GFP_RETRY_MAYFAIL))
+		req.gfp &= ~__GFP_RETRY_MAYFAIL;
 	if (!kpool_check_request(pool, &req))
 		return NULL;
 	if (!node_state(node, N_MEMORY) && size) {

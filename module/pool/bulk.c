@@ -7,6 +7,7 @@
  */
 #include "cache/clear.h"
 #include "cache/pcp.h"
+#include "pool/debug.h"
 #include "pool/route.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
@@ -117,17 +118,51 @@ static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 	return i;
 }
 
+/* Whether @n objects of @size would be more than the limit, or the machine, even on their own. */
+static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
+{
+	size_t limit = READ_ONCE(pool->limit), align = kpool_align_of(size), alone, bytes;
+
+	if (size - 1 >= INT_MAX)
+		return false;
+	if (pool->debug)
+		alone = kpool_guard_cost(size, align);
+	else
+		alone = kpool_raw_cost(size, align);
+	bytes = size_mul(n, alone);
+
+	if (kpool_class_serves(pool, size, gfp)) {
+		const struct kpool_cache *cache = pool->classes[kpool_class_of(size)];
+		size_t cost = kpool_block_cost(cache), rest = n % cache->block_objects;
+
+		bytes = min(bytes, size_add(size_mul(n / cache->block_objects, cost),
+					    min(cost, rest * alone)));
+	}
+	return bytes >> PAGE_SHIFT >= totalram_pages() ||
+	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));
+}
+
 /* Finish a call whose first run is in @out, up to a NULL or all @n, as it came off the list. */
 static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
 				unsigned long caller)
 {
-	bool clear = want_init_on_alloc(gfp);
+	bool clear = want_init_on_alloc(gfp), first = true;
 	size_t done = 0, popped;
 
 	for (;;) {
 		done += post_alloc_run(size, clear, n - done, out + done);
 		if (done == n)
 			return true;
+
+		if (unlikely(first && could_never_fit(pool, size, gfp, n))) {
+			struct kpool_request req = kpool_request(size, 8, gfp, caller);
+
+			if (kpool_check_request(pool, &req))
+				kpool_count_failure(pool, &req, true);
+			free_rest(done, out, caller);
+			return false;
+		}
+		first = false;
 
 		out[done] = kpool_alloc_slow(pool, size, gfp, caller);
 		if (!out[done])
@@ -144,7 +179,7 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 	/* What the call took must not stay charged. */
 	free_rest(done, out, caller);
 	if (done)
-		kpool_flush(pool, NULL);
+		kpool_flush(pool);
 	return false;
 }
 

@@ -6,6 +6,7 @@
  * and keeps its structures, so that what is live can still be freed. Each later
  * create or destroy releases the retired pools that have emptied.
  */
+#include <linux/cpu.h>
 #include <linux/device.h>
 
 #include "pool/create.h"
@@ -35,7 +36,12 @@ static void count_debug_pools(int change)
 static void release_work_fn(struct work_struct *work)
 {
 	struct kpool *pool = container_of(to_rcu_work(work), struct kpool, release_work);
+	int cpu;
 
+	/* Its last free may have started the timer, and the timer the drains. */
+	cancel_delayed_work_sync(&pool->trim_work);
+	for_each_possible_cpu(cpu)
+		cancel_work_sync(&per_cpu_ptr(pool->cpus, cpu)->drain.work);
 	kpool_teardown(pool);
 	if (pool != kpool_default)
 		kfree(pool);
@@ -46,9 +52,8 @@ static void release(struct kpool *pool)
 {
 	list_del(&pool->list);
 	kpool_hotplug_remove(pool);
-	/* An arena that outlived the pool may have grown, and queued these works again. */
-	cancel_delayed_work_sync(&pool->trim_work);
-	kpool_flush_wait(pool);
+	/* A request that gave up waiting may have left this running. */
+	cancel_work_sync(&pool->deferred_job.work);
 	if (pool->debug) {
 		count_debug_pools(-1);
 		if (!nr_debug_pools)
@@ -133,6 +138,9 @@ static void stop(struct kpool *pool)
 	kpool_shrinker_remove(pool);
 	WRITE_ONCE(pool->idle_max, 0);
 	kpool_shrink(pool);
+	/* If a CPU is just going offline, wait until its lists have been drained too. */
+	cpus_read_lock();
+	cpus_read_unlock();
 	kpool_destroy_caches(pool);
 	report_live(pool);
 

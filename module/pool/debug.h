@@ -8,6 +8,13 @@
 /* The least that lies on each side of a guarded object. */
 #define KPOOL_RED_ZONE		16
 
+/* What a guarded block with room for @size bytes is charged, with its record. */
+static inline size_t kpool_guard_cost(size_t size, size_t align)
+{
+	size += max_t(size_t, KPOOL_RED_ZONE, align) + KPOOL_RED_ZONE;
+	return kpool_raw_cost(size, align) + KPOOL_GUARD_BYTES;
+}
+
 /* What a call that frees an object said about it. */
 struct kpool_free_call {
 	struct kpool *pool;		/* kpool_free_sized()'s, or NULL */
@@ -38,7 +45,7 @@ void *kpool_guard_alloc(struct kpool *pool, struct kpool_request *req, size_t ro
 bool kpool_guard_free(const void *p, struct kpool_free_call call);
 int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned long caller);
 bool kpool_guard_size(const void *p, size_t *size);
-bool kpool_guard_resize(const void *p, size_t size, unsigned long caller);
+bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned long caller);
 void kpool_guard_free_block(void *block, unsigned long caller);
 size_t kpool_quarantine_bytes(const struct kpool *pool);
 void kpool_quarantine_reduce(struct kpool *pool, size_t keep);

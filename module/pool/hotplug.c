@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Taking back what an offline CPU had cached. */
+/* CPUs that come and go: taking back what an offline one had cached. */
 #include <linux/cpuhotplug.h>
 
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
 #include "pool/create.h"
+#include "pool/reclaim.h"
 
 /* The kernel has few of these, so all pools share one. */
 static enum cpuhp_state state;
+
+/* A CPU that was plugged in later had no node until now. */
+static int cpu_prepare(unsigned int cpu, struct hlist_node *node)
+{
+	if (node == &kpool_default->hotplug)
+		kpool_node_update(cpu);
+	return 0;
+}
 
 static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 {
@@ -19,12 +28,14 @@ static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 	kpool_for_each_cache(cache, pool)
 		kpool_pcp_drain_dead(cache, cpu);
 	kpool_idle_drain_dead(pool, cpu);
+	kpool_free_idle_blocks(pool, NULL);
 	return 0;
 }
 
 int kpool_hotplug_init(void)
 {
-	int ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "kpool:dead", NULL, cpu_dead);
+	int ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "kpool:dead", cpu_prepare,
+					  cpu_dead);
 
 	if (ret < 0)
 		return ret;

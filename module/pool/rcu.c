@@ -8,7 +8,7 @@
  */
 #include <linux/llist.h>
 
-#include "block/lookup.h"
+#include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
 
@@ -32,6 +32,37 @@ static const void *object_of(const void *head)
 	return head;	/* its header has been damaged since, and the free will report that */
 }
 
+/* Count @p as waiting, or with a @sign of -1 as no longer. False if it is guarded, or a mistake. */
+static bool count(const void *p, long sign)
+{
+	struct kpool_block_info info;
+	struct kpool *pool;
+	size_t bytes;
+
+	switch (kpool_lookup(p, &info)) {
+	case KPOOL_ADDRESS_SMALL:
+		pool = info.bin->cache->pool;
+		bytes = info.bin->cache->stride;
+		break;
+	case KPOOL_ADDRESS_LARGE:
+		pool = kpool_large_pool(&info);
+		bytes = info.held;
+		break;
+	default:
+		return false;
+	}
+	if (unlikely(!READ_ONCE(pool->frees_by_rcu)))
+		WRITE_ONCE(pool->frees_by_rcu, true);
+	kpool_count(pool, KPOOL_RCU_BYTES, sign * bytes);
+	return true;
+}
+
+static void free_object(const void *p)
+{
+	count(p, -1);
+	kpool_free(p);
+}
+
 static void free_waiting(struct work_struct *work)
 {
 	struct llist_node *node, *next;
@@ -43,7 +74,7 @@ static void free_waiting(struct work_struct *work)
 
 	for_each_possible_cpu(cpu) {
 		llist_for_each_safe(node, next, per_cpu(taken, cpu)) {
-			kpool_free(object_of(node));
+			free_object(object_of(node));
 			cond_resched();
 		}
 	}
@@ -54,11 +85,8 @@ static DECLARE_WORK(free_work, free_waiting);
 /* @head is the rcu_head in @p. */
 void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
 {
-	struct kpool_block_info info;
-	enum kpool_address kind = kpool_lookup(p, &info);
-
 	/* A guarded object waits by its record, so that a second free is noticed. */
-	if (kind != KPOOL_ADDRESS_SMALL && kind != KPOOL_ADDRESS_LARGE) {
+	if (!count(p, 1)) {
 		struct kpool_free_call call = { .caller = caller, .rcu = true };
 
 		if (!kpool_guard_free(p, call))
@@ -78,14 +106,16 @@ void __kpool_free_rcu(const void *p, void *head)
 }
 EXPORT_SYMBOL_GPL(__kpool_free_rcu);
 
-/* Sleep until the objects that have been given to kpool_free_rcu() so far are freed. */
-void kpool_free_rcu_wait(void)
+/* Sleep until the objects of @pool that have been given to kpool_free_rcu() so far are freed. */
+void kpool_free_rcu_wait(struct kpool *pool)
 {
+	if (!READ_ONCE(pool->frees_by_rcu))
+		return;
 	/*
 	 * The work may be pending and not yet queued, if another CPU is in the midst
 	 * of queueing it. Once any earlier run has ended, wait for that one too.
 	 */
 	flush_work(&free_work);
 	while (!flush_work(&free_work) && work_pending(&free_work))
-		cpu_relax();
+		cond_resched();
 }

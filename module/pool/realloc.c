@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Resizing an object, where it is or by moving it. */
+#include "cache/bin.h"
 #include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
@@ -8,8 +9,10 @@
 struct kpool_old {
 	struct kpool *pool;
 	size_t capacity;
-	bool may_stay;		/* it can serve the request where it is */
+	size_t held;		/* what the pool is charged for as long as it lives */
+	bool may_stay;		/* it has the room and the alignment where it is */
 	bool should_stay;	/* and a new object would be no better */
+	bool guarded;
 	bool in_class;		/* it is in the class of the new size */
 };
 
@@ -27,23 +30,27 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		typed = kpool_if_typed(info.bin->cache);
 		old->pool = info.bin->cache->pool;
 		old->capacity = info.bin->cache->stride;
-		old->may_stay = !typed && req->size <= old->capacity && aligned &&
-				!(req->gfp & __KPOOL_UNCACHED_GFP);
+		old->held = kpool_block_cost(info.bin->cache);
+		old->may_stay = !typed && req->size <= old->capacity && aligned;
 		old->in_class = old->may_stay && kpool_class_size(req->size) == old->capacity;
-		old->should_stay = old->in_class;
+		old->should_stay = old->in_class && !(req->gfp & __KPOOL_UNCACHED_GFP);
 		break;
 	case KPOOL_ADDRESS_LARGE:
 		typed = kpool_large_cache(&info);
 		old->pool = kpool_large_pool(&info);
 		old->capacity = info.capacity;
-		old->may_stay = req->size <= old->capacity && aligned && kpool_node_suits(req, p);
-		old->should_stay = old->may_stay &&
+		old->held = info.held;
+		old->may_stay = req->size <= old->capacity && aligned;
+		old->should_stay = old->may_stay && kpool_node_suits(req, p) &&
 				   !kpool_class_serves(pool, req->size, req->gfp) &&
 				   kpool_raw_cost(req->size, req->align) >= info.held;
 		break;
 	default:
-		/* A guarded object always moves, which exposes stale pointers to it. */
+		/* A guarded object moves whenever it can, which exposes stale pointers to it. */
 		err = kpool_guard_find(p, &old->pool, &old->capacity, req->caller);
+		old->held = kpool_guard_cost(old->capacity, 8);
+		old->may_stay = req->size <= old->capacity && aligned;
+		old->guarded = true;
 	}
 
 	if (err == -ENOENT)
@@ -58,6 +65,10 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 
 static void *resize_in_place(void *p, const struct kpool_request *req, const struct kpool_old *old)
 {
+	if (old->guarded) {
+		kpool_guard_resize(p, req->size, KPOOL_BLOCK_OBJECT, req->caller);
+		return p;
+	}
 	if (!old->in_class)
 		kpool_note_misplaced(old->pool, req->size);
 
@@ -84,16 +95,17 @@ void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, uns
 		return ZERO_SIZE_PTR;
 	}
 
-	if (!kpool_check_request(pool, &req))
-		return NULL;
 	if (!examine(pool, p, &req, &old)) {
 		kpool_count_failure(pool, &req, true);
 		return NULL;
 	}
-
+	/* An object that may stay cannot be refused, not even by injection. */
+	if ((!old.may_stay || (gfp & GFP_ZONEMASK)) && !kpool_check_request(pool, &req))
+		return NULL;
 	if (old.should_stay)
 		return resize_in_place(p, &req, &old);
 
+	req.pinned = old.held;
 	/* To save memory by moving is not worth a call to the handler, or a failure. */
 	moved = old.may_stay ? kpool_try_object(pool, &req) : kpool_get_object(pool, &req);
 	if (!moved)
@@ -114,5 +126,5 @@ EXPORT_SYMBOL_GPL(kpool_realloc);
 /* Resize an arena's allocation in place, if it is a guarded object and its block has the room. */
 bool kpool_resize_guarded(struct kpool *pool, const void *p, size_t size, unsigned long caller)
 {
-	return pool->debug && kpool_guard_resize(p, size, caller);
+	return pool->debug && kpool_guard_resize(p, size, KPOOL_BLOCK_ARENA, caller);
 }

@@ -26,7 +26,7 @@ bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *re
 /* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
 static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
 {
-	struct kpool_bin *local = &cache->bins[numa_mem_id()];
+	struct kpool_bin *local = &cache->bins[kpool_task_node()];
 	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
 	int node;
 
@@ -43,7 +43,8 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 	if (nr_node_ids > 1 && !chain->count && !kpool_bin_grow(local, chain, req, optional)) {
 		chain->max = chain->min;
 		for_each_node(node)
-			kpool_bin_take(&cache->bins[node], chain);
+			if (req->refused || kpool_node_allowed(node))
+				kpool_bin_take(&cache->bins[node], chain);
 	}
 	if (!chain->count && !kpool_bin_grow(local, chain, req, gfp))
 		return;
@@ -60,8 +61,8 @@ static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req
 	struct kpool_chain chain = { .max = 1 };
 
 	kpool_bin_take(bin, &chain);
-	if (!chain.count && kpool_bin_grow(bin, &chain, req, gfp))
-		kpool_schedule_trim(cache->pool);
+	if (!chain.count)
+		kpool_bin_grow(bin, &chain, req, gfp);
 	return chain.head;
 }
 
@@ -98,10 +99,9 @@ static noinline void *from_guarded_block(struct kpool *pool, struct kpool_reques
 					 void *owner, unsigned int flags)
 {
 	struct kpool_block_info info = { .owner = owner, .flags = flags };
-	void *block, *object = kpool_guard_alloc(pool, req, req->size, &info, &block);
+	void *block;
 
-	kpool_schedule_trim(pool);
-	return object;
+	return kpool_guard_alloc(pool, req, req->size, &info, &block);
 }
 
 /* Give @req a block of its own with @size bytes, or in a debug pool a guarded one. */
@@ -139,37 +139,19 @@ static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_requ
 	return object;
 }
 
-/*
- * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
- * the limit, so it takes one object's memory, and not a cache's whole block.
- */
-static __always_inline struct kpool_cache *cache_for(struct kpool *pool,
-						     const struct kpool_request *req)
-{
-	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
-		return NULL;
-	if (unlikely(req->cache))
-		return pool->max_small ? req->cache : NULL;
-	return req->size <= pool->max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
-}
-
 /* Try once to serve a checked request, with no reclaim of the pool's own. */
 __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
 {
-	struct kpool_cache *cache = cache_for(pool, req);
+	struct kpool_cache *cache = kpool_cache_for(pool, req);
 	void *object;
 
-	if (cache) {
-		object = from_cache(cache, req);
-
-		/*
-		 * If no block can be had for the cache, allocate the object alone:
-		 * that needs less memory, and may use the emergency reserves. But
-		 * if the limit is why, first let kpool_retry() flush the pool.
-		 */
-		if (object || (req->over_limit && !req->retries))
-			return object;
-	}
+	/*
+	 * If no block can be had for the cache, allocate the object alone: that
+	 * needs less memory, and may use the emergency reserves.
+	 */
+	object = cache ? from_cache(cache, req) : NULL;
+	if (object)
+		return object;
 	if (unlikely(req->cache))
 		return typed_from_own_block(pool, req);
 
@@ -210,7 +192,7 @@ static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size
 	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != info->held)
 		return NULL;
 	info->flags |= KPOOL_BLOCK_PAGES;
-	if (req->gfp & __KPOOL_UNCACHED_GFP)
+	if ((req->gfp & __KPOOL_UNCACHED_GFP) || kpool_task_is_placed())
 		return NULL;
 
 	/* If idle blocks of other sizes fill the allowance, make room to keep the new one. */
@@ -245,6 +227,5 @@ void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_
 			kpool_poison(p, info->capacity, KPOOL_POISON_REDZONE);
 		*block = p;
 	}
-	kpool_schedule_trim(pool);
 	return p;
 }

@@ -12,12 +12,27 @@
 #ifndef KPOOL_POOL_ROUTE_H
 #define KPOOL_POOL_ROUTE_H
 
+#include "cache/class.h"
 #include "pool/reclaim.h"
 
 /* Can a size class serve this? A size of 0 wraps, and so cannot. */
 static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
 {
 	return size - 1 < pool->max_small && !(gfp & __KPOOL_UNCACHED_GFP);
+}
+
+/*
+ * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
+ * the limit, so it takes one object's memory, and not a cache's whole block.
+ */
+static __always_inline struct kpool_cache *kpool_cache_for(struct kpool *pool,
+							   const struct kpool_request *req)
+{
+	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
+		return NULL;
+	if (unlikely(req->cache))
+		return pool->max_small ? req->cache : NULL;
+	return req->size <= pool->max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
 }
 
 /*
@@ -53,6 +68,9 @@ void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long
 void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
 void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 			   unsigned long caller);
+
+/* oom.c */
+bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 
 /* object.c */
 size_t kpool_usable_size(const void *p);

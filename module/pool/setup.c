@@ -30,11 +30,8 @@ static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 	for (i = 0; i < extra; i++)
 		kpool_pcp_init(pool->head.inline_pcp + i);
 
-	for_each_possible_cpu(id) {
-		cpu = per_cpu_ptr(pool->cpus, id);
-		cpu->pool = pool;
-		INIT_WORK(&cpu->drain_work, kpool_drain_work);
-	}
+	for_each_possible_cpu(id)
+		kpool_job_init(&per_cpu_ptr(pool->cpus, id)->drain, pool, kpool_drain_job);
 	return 0;
 }
 
@@ -86,10 +83,16 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	mutex_init(&pool->limit_lock);
 	mutex_init(&pool->flush_lock);
 	ratelimit_default_init(&pool->misuse_rate);
+	kpool_job_init(&pool->deferred_job, pool, kpool_deferred_job);
 
 	err = init_srcu_struct(&pool->handler_srcu);
 	if (err)
 		return err;
+	/* The default pool takes no handler, and its key, being static, cannot be registered. */
+	if (pool != kpool_default) {
+		lockdep_register_key(&pool->handler_key);
+		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_handler");
+	}
 	err = setup_cpus(pool, nr_classes) ?: setup_nodes(pool) ?: setup_classes(pool, nr_classes);
 	if (!err && debug) {
 		pool->debug = kpool_debug_new();
@@ -112,4 +115,6 @@ void kpool_teardown(struct kpool *pool)
 	kfree(pool->nodes);
 	free_percpu(pool->cpus);
 	cleanup_srcu_struct(&pool->handler_srcu);
+	if (pool != kpool_default)
+		lockdep_unregister_key(&pool->handler_key);
 }

@@ -2,12 +2,12 @@
 /*
  * Giving memory back unasked.
  *
- * Left alone, a pool keeps per-CPU lists of KPOOL_PCP_BUDGET each, and empty
- * blocks of as much again and one more. But cached objects may each pin a block
- * that is otherwise empty, so a pool above KPOOL_KEEP_PER_CPU is looked at once
- * a second. Under pressure the shrinker takes everything that is not live.
+ * Whatever caches anything starts the pool's timer, unless it is running. When
+ * it fires, all that is cached goes back, and the timer stays off. So a pool that
+ * is in use refills its lists, at the sizes that it needs now, and an idle one
+ * keeps nothing and wakes nobody. Under pressure the shrinker does the same, and
+ * takes isolated CPUs' lists and a debug pool's quarantine too.
  */
-#include "cache/cache.h"
 #include "pool/create.h"
 #include "pool/debug.h"
 #include "pool/reclaim.h"
@@ -42,7 +42,7 @@ static unsigned long scan(struct shrinker *shrinker, struct shrink_control *sc)
 		return SHRINK_STOP;
 	}
 	bytes = kpool_held(pool);
-	kpool_flush(pool, NULL);
+	kpool_flush(pool);
 	bytes -= kpool_held(pool);
 	mutex_unlock(&pool->flush_lock);
 
@@ -56,40 +56,26 @@ static void flush_work_fn(struct work_struct *work)
 	struct kpool *pool = container_of(work, struct kpool, flush_work);
 
 	guard(mutex)(&pool->flush_lock);
-	kpool_flush(pool, NULL);
-}
-
-/* Whether the pool keeps too much, and its per-CPU lists rather than its live objects are why. */
-static bool keeps_too_much(struct kpool *pool)
-{
-	unsigned long live = 0, on_cpus = 0;
-	struct kpool_cache_stats counts;
-	struct kpool_cache *cache;
-	struct kpool_stats stats;
-
-	kpool_get_stats(pool, &stats);
-	if (stats.bytes_held <=
-	    stats.bytes_in_use + stats.arena_bytes + (u64)KPOOL_KEEP_PER_CPU * num_online_cpus())
-		return false;
-	if (pool->debug)
-		return kpool_quarantine_bytes(pool) > KPOOL_KEEP_PER_CPU;
-
-	guard(mutex)(&pool->flush_lock);
-	kpool_for_each_cache(cache, pool) {
-		kpool_cache_get_stats(cache, &counts);
-		live += counts.live;
-		on_cpus += counts.on_cpus;
-	}
-	return on_cpus >= live;
+	kpool_flush(pool);
 }
 
 static void trim_work_fn(struct work_struct *work)
 {
 	struct kpool *pool = container_of(to_delayed_work(work), struct kpool, trim_work);
+	int id;
 
-	if (keeps_too_much(pool))
-		flush_work_fn(&pool->flush_work);
-	kpool_schedule_trim(pool);
+	for_each_online_cpu(id) {
+		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
+
+		if (atomic_read(&cpu->pcp_budget_used) && !kpool_cpu_is_isolated(id))
+			kpool_job_ask(&cpu->drain, id);
+	}
+
+	guard(mutex)(&pool->flush_lock);
+	kpool_free_idle_blocks(pool, NULL);
+	/* The quarantine stays, to catch late writes, unless one object has made it large. */
+	if (pool->debug && kpool_quarantine_bytes(pool) > SZ_2M)
+		kpool_quarantine_reduce(pool, 0);
 }
 
 int kpool_shrinker_add(struct kpool *pool)
@@ -105,5 +91,4 @@ void kpool_shrinker_remove(struct kpool *pool)
 {
 	kpool_shrinker_delete(pool->shrinker);
 	cancel_work_sync(&pool->flush_work);
-	cancel_delayed_work_sync(&pool->trim_work);
 }

@@ -1,13 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adding up what a pool holds. The time it takes depends on caches and CPUs, never on objects. */
+#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
+#include "pool/reclaim.h"
+
+/* The bytes in live objects and arenas. It takes no mutex, so a flush may make it seem more. */
+size_t kpool_live_estimate(struct kpool *pool)
+{
+	size_t bytes = kpool_counter(pool, KPOOL_LARGE_BYTES) +
+		       kpool_counter(pool, KPOOL_ARENA_BYTES);
+	struct kpool_cache_stats counts;
+	struct kpool_cache *cache;
+
+	rcu_read_lock();
+	kpool_for_each_cache(cache, pool) {
+		kpool_cache_get_stats(cache, &counts);
+		bytes += counts.live * cache->stride;
+	}
+	rcu_read_unlock();
+	return bytes - min_t(size_t, bytes, kpool_counter(pool, KPOOL_RCU_BYTES));
+}
 
 void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 {
 	struct kpool_cache_stats counts;
 	struct kpool_cache *cache;
 	int cpu;
+
+	/* So that a vmalloc object is gone from the figures once its free has returned. */
+	if (kpool_deferred(pool))
+		kpool_vfree_wait();
 
 	guard(mutex)(&pool->flush_lock);
 	stats->large_objects = kpool_counter(pool, KPOOL_LARGE_OBJECTS);

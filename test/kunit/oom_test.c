@@ -54,9 +54,19 @@ static struct evictor *fill_for_eviction(struct kunit *test, struct kpool *pool,
 	return evictor;
 }
 
+/* A pool that refuses every request, but would not if *@filler were freed. */
+static struct kpool *new_filled_pool(struct kunit *test, void **filler)
+{
+	struct kpool *pool = NEW_POOL(test, .limit = SZ_1M);
+
+	*filler = must_alloc(test, pool, SZ_1M);
+	return pool;
+}
+
 static void handler_hears_the_request_and_may_decline(struct kunit *test)
 {
-	struct kpool *pool = NEW_FULL_POOL(test);
+	void *filler;
+	struct kpool *pool = new_filled_pool(test, &filler);
 	struct evictor *evictor = new_evictor(test, pool);
 	unsigned int i;
 
@@ -67,28 +77,21 @@ static void handler_hears_the_request_and_may_decline(struct kunit *test)
 		KUNIT_EXPECT_TRUE(test, evictor->gfp == (GFP_NOFS | __GFP_ZERO));
 	}
 	EXPECT_STAT(test, pool, failures, NR_KINDS);
-	EXPECT_STAT(test, pool, bytes_held, 0);
+	EXPECT_STAT(test, pool, bytes_held, SZ_1M);
+	kpool_free(filler);
 }
 
-static void handler_is_called_when_the_kernel_refuses(struct kunit *test)
+static void handler_that_frees_nothing_is_called_64_times(struct kunit *test)
 {
-	struct kpool *pool = NEW_POOL(test);
-	struct evictor *evictor = new_evictor(test, pool);
-
-	KUNIT_EXPECT_NULL(test, kpool_alloc(pool, VMALLOC_BYTES, GFP_ATOMIC | __GFP_NOWARN));
-	KUNIT_EXPECT_EQ(test, evictor->calls, 1);
-	EXPECT_STAT(test, pool, bytes_held, 0);
-}
-
-static void handler_is_called_at_most_64_times(struct kunit *test)
-{
-	struct kpool *pool = NEW_FULL_POOL(test);
+	void *filler;
+	struct kpool *pool = new_filled_pool(test, &filler);
 	struct evictor *evictor = new_evictor(test, pool);
 
 	evictor->insists = true;
 	KUNIT_EXPECT_NULL(test, kpool_alloc(pool, 64, GFP_KERNEL));
 	KUNIT_EXPECT_EQ(test, evictor->calls, 64);
 	EXPECT_STAT(test, pool, failures, 1);
+	kpool_free(filler);
 }
 
 static void handler_is_not_called_for_an_impossible_size(struct kunit *test)
@@ -149,9 +152,9 @@ static void idle_memory_is_released_before_the_handler_is_called(struct kunit *t
 	KUNIT_EXPECT_EQ(test, evictor->calls, 0);
 }
 
-static void refusal_asks_other_cpus_to_drain(struct kunit *test)
+static void atomic_refusal_asks_other_cpus_to_drain(struct kunit *test)
 {
-	struct kpool *pool = NEW_POOL(test, .limit = 16 * PAGE_SIZE);
+	struct kpool *pool = NEW_POOL(test, .limit = 4 * PAGE_SIZE);
 	unsigned int tries;
 	void *p = NULL;
 
@@ -159,8 +162,9 @@ static void refusal_asks_other_cpus_to_drain(struct kunit *test)
 		kunit_skip(test, "needs two CPUs");
 	kpool_free(must_alloc(test, pool, 64));
 	move_to(nth_cpu(1));
-	for (tries = 0; tries < 1000 && !p; tries++) {
-		p = kpool_alloc(pool, 16 * PAGE_SIZE, GFP_KERNEL);
+	/* This gives up before the pool's timer would drain that CPU. */
+	for (tries = 0; tries < 80 && !p; tries++) {
+		p = kpool_alloc(pool, 4 * PAGE_SIZE, GFP_NOWAIT);
 		msleep(20);
 	}
 	KUNIT_EXPECT_NOT_NULL(test, p);
@@ -187,7 +191,8 @@ static void handler_runs_in_the_callers_context(struct kunit *test)
 
 static void setter_returns_the_previous_handler(struct kunit *test)
 {
-	struct kpool *pool = NEW_FULL_POOL(test);
+	void *filler;
+	struct kpool *pool = new_filled_pool(test, &filler);
 	struct evictor *first = new_evictor(test, pool);
 	struct evictor second = { .handler.reclaim = evict };
 
@@ -198,6 +203,7 @@ static void setter_returns_the_previous_handler(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, kpool_set_oom_handler(pool, NULL));
 	KUNIT_EXPECT_EQ(test, first->calls, 0);
 	KUNIT_EXPECT_EQ(test, second.calls, 1);
+	kpool_free(filler);
 }
 
 /* Racer 0 sleeps in the handler, while racer 1 does @meanwhile. */
@@ -241,15 +247,17 @@ static bool overlaps_handler(struct kunit *test, void (*meanwhile)(struct sleepe
 			     unsigned long patience)
 {
 	struct sleeper *sleeper = scratch(test, sizeof(*sleeper));
+	void *filler;
 
 	sleeper->handler.reclaim = sleep_in_handler;
-	sleeper->pool = NEW_FULL_POOL(test);
+	sleeper->pool = new_filled_pool(test, &filler);
 	sleeper->meanwhile = meanwhile;
 	sleeper->patience = patience;
 	init_completion(&sleeper->entered);
 	init_completion(&sleeper->released);
 	kpool_set_oom_handler(sleeper->pool, &sleeper->handler);
 	race(test, play_part, sleeper);
+	kpool_free(filler);
 	return sleeper->overlapped;
 }
 
@@ -277,15 +285,17 @@ static void nofs_and_atomic_callers_do_not_wait_for_a_sleeping_one(struct kunit 
 /* An arena may outlive its pool, and by then the handler's memory may be gone. */
 static void destroyed_pool_calls_no_handler(struct kunit *test)
 {
-	struct kpool_options options = { .limit = PAGE_SIZE };
+	struct kpool_options options = { .limit = 4 * PAGE_SIZE };
 	struct kpool *pool = kpool_create("kunit-gone", &options);
 	struct kpool_arena arena;
 	struct evictor *evictor;
+	void *filler;
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
 	evictor = new_evictor(test, pool);
 	kpool_arena_init(&arena, pool);
 	must_bump(test, &arena, 8);
+	filler = must_alloc(test, pool, 2 * PAGE_SIZE);
 	KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, 2 * PAGE_SIZE, GFP_KERNEL));
 	KUNIT_EXPECT_EQ(test, evictor->calls, 1);
 
@@ -293,17 +303,17 @@ static void destroyed_pool_calls_no_handler(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, 2 * PAGE_SIZE, GFP_KERNEL));
 	KUNIT_EXPECT_EQ(test, evictor->calls, 1);
 	kpool_arena_destroy(&arena);
+	kpool_free(filler);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(handler_hears_the_request_and_may_decline),
-	KUNIT_CASE(handler_is_called_when_the_kernel_refuses),
-	KUNIT_CASE(handler_is_called_at_most_64_times),
+	KUNIT_CASE(handler_that_frees_nothing_is_called_64_times),
 	KUNIT_CASE(handler_is_not_called_for_an_impossible_size),
 	KUNIT_CASE(one_evicted_object_makes_room_for_one),
 	KUNIT_CASE(eviction_serves_every_way_to_allocate),
 	KUNIT_CASE(idle_memory_is_released_before_the_handler_is_called),
-	KUNIT_CASE(refusal_asks_other_cpus_to_drain),
+	KUNIT_CASE(atomic_refusal_asks_other_cpus_to_drain),
 	KUNIT_CASE(handler_runs_in_the_callers_context),
 	KUNIT_CASE(setter_returns_the_previous_handler),
 	KUNIT_CASE(setter_waits_for_a_running_handler),

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which node a CPU, and a task, take their memory from. */
+#ifndef KPOOL_BLOCK_NODE_H
+#define KPOOL_BLOCK_NODE_H
+
+#include <linux/cpuset.h>
+
+#include "types.h"
+
+DECLARE_PER_CPU(int, kpool_cpu_node);
+
+int kpool_node_init(void);
+void kpool_node_exit(void);
+void kpool_node_update(unsigned int cpu);
+int kpool_placed_node(void);
+
+/* The nearest node that has memory. On x86, numa_mem_id() may name one that has none. */
+static __always_inline int kpool_local_node(void)
+{
+	return IS_ENABLED(CONFIG_NUMA) ? raw_cpu_read(kpool_cpu_node) : 0;
+}
+
+/* Whether the caller's cpuset lets it have memory of @node. */
+static inline bool kpool_node_allowed(int node)
+{
+	/* Read without the task's lock: a stale answer only misplaces some objects. */
+	return !in_task() || data_race(node_isset(node, cpuset_current_mems_allowed));
+}
+
+/* Whether a cpuset or a memory policy may keep the caller off this CPU's node. */
+static inline bool kpool_task_is_placed(void)
+{
+#ifdef CONFIG_NUMA
+	return nr_node_ids > 1 && in_task() &&
+	       (current->mempolicy || !kpool_node_allowed(kpool_local_node()));
+#else
+	return false;
+#endif
+}
+
+/* The node that the caller's next objects should be on. */
+static inline int kpool_task_node(void)
+{
+	return unlikely(kpool_task_is_placed()) ? kpool_placed_node() : kpool_local_node();
+}
+
+#endif /* KPOOL_BLOCK_NODE_H */

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Work that kpool leaves to its workers. */
+#include <linux/sched/isolation.h>
+#include <linux/wait_bit.h>
+
+#include "block/work.h"
+#include "compat.h"
+
+/* How long a pool keeps what it has cached. */
+#define KPOOL_TRIM_DELAY	(3 * HZ)
+
+struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
+
+int kpool_work_init(void)
+{
+	kpool_wq = alloc_workqueue("kpool", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	if (!kpool_wq)
+		return -ENOMEM;
+	kpool_percpu_wq = alloc_workqueue("kpool_percpu", WQ_MEM_RECLAIM | KPOOL_WQ_PERCPU, 0);
+	if (!kpool_percpu_wq) {
+		destroy_workqueue(kpool_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void kpool_work_exit(void)
+{
+	destroy_workqueue(kpool_wq);
+	destroy_workqueue(kpool_percpu_wq);
+}
+
+static void job_work_fn(struct work_struct *work)
+{
+	struct kpool_job *job = container_of(work, struct kpool_job, work);
+	int asked = atomic_read_acquire(&job->asked);
+
+	job->run(job->pool);
+	/* Fully ordered, as wake_up_var() requires; pairs with job_reached(). */
+	atomic_xchg(&job->done, asked);
+	wake_up_var(job);
+}
+
+void kpool_job_init(struct kpool_job *job, struct kpool *pool, void (*run)(struct kpool *pool))
+{
+	INIT_WORK(&job->work, job_work_fn);
+	job->pool = pool;
+	job->run = run;
+}
+
+/* Have @job run once more, from its start, on @cpu or WORK_CPU_UNBOUND. */
+void kpool_job_ask(struct kpool_job *job, int cpu)
+{
+	/* Fully ordered; pairs with job_work_fn(). */
+	atomic_inc_return(&job->asked);
+	queue_work_on(cpu, kpool_percpu_wq, &job->work);
+}
+
+static bool job_reached(struct kpool_job *job, int asked)
+{
+	return atomic_read_acquire(&job->done) - asked >= 0;
+}
+
+/*
+ * Sleep until the runs of @job that have been asked for so far are over. False
+ * if @deadline comes first. A run that has outlasted one wait is not waited for
+ * again, so a CPU that never schedules does not hold up every request.
+ */
+bool kpool_job_wait(struct kpool_job *job, unsigned long deadline)
+{
+	int asked = atomic_read(&job->asked), run = atomic_read(&job->done) + 1;
+	long left = deadline - jiffies;
+
+	if (job_reached(job, asked))
+		return true;
+	if (READ_ONCE(job->overdue) == run)
+		return false;
+	if (wait_var_event_timeout(job, job_reached(job, asked), max(left, 1L)))
+		return true;
+	WRITE_ONCE(job->overdue, run);
+	return false;
+}
+
+bool kpool_cpu_is_isolated(int cpu)
+{
+	bool housekeeping;
+
+	rcu_read_lock();
+	housekeeping = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TICK);
+	rcu_read_unlock();
+	return !housekeeping;
+}
+
+/* Left to itself, a timer may fire on the CPU that started it, even an isolated one. */
+static int timer_cpu(void)
+{
+	int cpu;
+
+	if (kpool_cpu_is_isolated(smp_processor_id()))
+		for_each_online_cpu(cpu)
+			if (!kpool_cpu_is_isolated(cpu))
+				return cpu;
+	return WORK_CPU_UNBOUND;
+}
+
+void kpool_start_trim_timer(struct kpool *pool)
+{
+	preempt_disable();	/* keeps the chosen CPU online */
+	queue_delayed_work_on(timer_cpu(), kpool_wq, &pool->trim_work, KPOOL_TRIM_DELAY);
+	preempt_enable();
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Work that kpool leaves to its workers. */
+#ifndef KPOOL_BLOCK_WORK_H
+#define KPOOL_BLOCK_WORK_H
+
+#include "types.h"
+
+/* The longest that an allocation waits for a worker. */
+#define KPOOL_WAIT		HZ
+
+/* Work on the first may wait for work on the second, and never the other way round. */
+extern struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
+
+int kpool_work_init(void);
+void kpool_work_exit(void);
+
+void kpool_job_init(struct kpool_job *job, struct kpool *pool, void (*run)(struct kpool *pool));
+void kpool_job_ask(struct kpool_job *job, int cpu);
+bool kpool_job_wait(struct kpool_job *job, unsigned long deadline);
+
+bool kpool_cpu_is_isolated(int cpu);
+void kpool_start_trim_timer(struct kpool *pool);
+
+/*
+ * The pool has just cached something, so have shrinker.c take it back later. If
+ * the pool may have been destroyed, the caller is within rcu_read_lock().
+ */
+static inline void kpool_schedule_trim(struct kpool *pool)
+{
+	if (unlikely(!delayed_work_pending(&pool->trim_work)))
+		kpool_start_trim_timer(pool);
+}
+
+#endif /* KPOOL_BLOCK_WORK_H */

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Setting a pool's limit, and its out-of-memory handler. */
+#include "pool/reclaim.h"
+
+struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
+						struct kpool_oom_handler *handler)
+{
+	struct kpool_oom_handler *old;
+
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and takes no handler");
+		return NULL;
+	}
+	if (handler && !handler->reclaim) {
+		kpool_misuse(pool, "a handler needs a reclaim function");
+		return NULL;
+	}
+
+	old = unrcu_pointer(xchg(&pool->handler, RCU_INITIALIZER(handler)));
+	if (old)
+		synchronize_srcu(&pool->handler_srcu);
+	return old;
+}
+EXPORT_SYMBOL_GPL(kpool_set_oom_handler);
+
+static bool shrinks_to(struct kpool *pool, size_t limit)
+{
+	if (kpool_held(pool) > limit)
+		kpool_shrink(pool);
+	return kpool_held(pool) <= limit;
+}
+
+int kpool_change_limit(struct kpool *pool, size_t limit)
+{
+	size_t old;
+
+	guard(mutex)(&pool->limit_lock);
+	old = pool->limit;
+	if (limit && !shrinks_to(pool, limit))
+		return -EBUSY;
+
+	WRITE_ONCE(pool->limit, limit);
+	if (!limit || (old && limit >= old))
+		return 0;
+
+	/* A charge that read the old limit may yet land; see kpool_charge(). */
+	synchronize_rcu();
+	if (shrinks_to(pool, limit))
+		return 0;
+	WRITE_ONCE(pool->limit, old);
+	return -EBUSY;
+}
+
+int kpool_set_limit(struct kpool *pool, size_t limit)
+{
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and only debugfs sets its limit");
+		return -EINVAL;
+	}
+	return kpool_change_limit(pool, limit);
+}
+EXPORT_SYMBOL_GPL(kpool_set_limit);
