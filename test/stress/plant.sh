@@ -91,11 +91,11 @@ table() {
 
 	# A type-safe cache at its pool's limit.
 	bug limit_ignores_deferred_blocks cache_limit.sleeping_caller_waits_for_the_blocks_that_were_freed \
-		module/pool/oom.c 's/kpool_defer_wait\(pool\);//'
+		module/pool/oom.c 's/return kpool_job_wait\(&pool->deferred_job.*/return false;/'
 	bug limit_defers_the_askers_blocks cache_limit.cache_reuses_what_the_handler_has_evicted \
-		module/pool/oom.c 's/\? NULL : req->cache/? NULL : NULL/'
+		module/pool/reclaim.c 's/\? wanted : NULL/? NULL : NULL/'
 	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
-		module/pool/oom.c 's/kpool_deferred\(pool\) >= /0 > /'
+		module/pool/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
 		module/pool/free.c 's/kpool_misuse\(owner, "double free of object.*//'
 
