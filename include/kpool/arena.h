@@ -6,6 +6,25 @@
  * limit and out-of-memory handling. It takes no lock: its owner serialises all
  * calls but kpool_arena_usage(). Sizes, flags and contexts are as for
  * kpool_alloc(), and a call that fails changes nothing.
+ *
+ * After any sequence of calls, with a block being %PAGE_SIZE:
+ *
+ *	kpool_arena_usage() <= 4 * (bytes used + what is left of the reservation) + a block
+ *
+ * An arena frees nothing singly, so the bytes used are a running total:
+ *
+ * - An allocation counts its size, and the most padding that its alignment can need.
+ * - A realloc counts the bytes that it adds, and a shrink takes none off. One that
+ *   moves an allocation counts as a new allocation, unless that is the newest:
+ *   nothing else has been allocated, moved or reserved since.
+ * - A rewind takes both terms back to what they were at its mark, and a reset to 0.
+ * - A call that cannot share memory counts its whole size, and at least a block.
+ *   That is any call in a debug pool, and one with %__GFP_THISNODE that finds the
+ *   current block, or the allocation to grow, on another node or in vmalloc memory.
+ *
+ * To keep this bound, a realloc or a reservation may need a block of up to twice
+ * its size, and fails if it cannot have that. Only %__GFP_NOFAIL with
+ * %__GFP_THISNODE settles for less: the page allocator's largest block.
  */
 #ifndef _KPOOL_ARENA_H
 #define _KPOOL_ARENA_H
@@ -195,10 +214,9 @@ void *kpool_arena_alloc_array(struct kpool_arena *arena, size_t n, size_t size, 
  * @gfp: as for kpool_arena_alloc_aligned(); %__GFP_ZERO clears the added bytes
  *
  * The newest allocation grows in place where it fits. Memory that moves is
- * aligned to 8. Grown again and again, the newest holds at most four times its
- * size, or a block; with %__GFP_THISNODE, up to a block more. Any other is
- * copied each time it grows, until it gets a block of its own: above a quarter
- * of a block, or sooner if small steps have filled a block with copies. An
+ * aligned to 8. Any other is copied each time it grows, until it gets a block of
+ * its own, which doubles as it fills: above a quarter of a block, or sooner if
+ * small steps have filled a block with copies. A shrink never moves or fails. An
  * allocation that is resized after a mark counts as allocated after it.
  *
  * Return: The allocation, %ZERO_SIZE_PTR if @size is 0, or NULL, which leaves @p whole.
@@ -260,7 +278,8 @@ char *kpool_arena_asprintf(struct kpool_arena *arena, gfp_t gfp, const char *fmt
  * Until the next rewind, reset or destroy, requests that fit in @size take no
  * lock and call no allocator. They may be made under a raw spinlock, in an NMI
  * and on PREEMPT_RT, with flags that do not block. Every request that the
- * current block serves uses the reservation up, in the order made.
+ * current block serves uses the reservation up, in the order made. What is
+ * left of an earlier reservation counts towards @size, and is never cut short.
  *
  * Return: 0; -ENOMEM; or -EINVAL if @gfp is misuse.
  */

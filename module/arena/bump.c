@@ -4,6 +4,11 @@
  *
  * On a debug pool the inline bump is off, and each allocation is a guarded
  * block. Only the buffer and a reservation, which must take no lock, are bumped.
+ *
+ * The bound on usage in <kpool/arena.h> rests on two rules. An allocation leaves
+ * the rest of a block unused only if it is larger than that rest. And a growth or
+ * a reservation that leaves bytes behind takes a block of twice as many, or
+ * fails, so all that it has ever left behind sums to less than its last block.
  */
 #include "arena/arena.h"
 #include "cache/idle.h"
@@ -54,10 +59,10 @@ static void *bump(struct kpool_arena *arena, unsigned long p, size_t size, unsig
 	return hand_out(arena, (void *)p, size, gfp);
 }
 
-/* How far a request with @gfp may bump. */
-static unsigned long bump_bound(const struct kpool_arena *arena, gfp_t gfp)
+/* How far @req may bump. */
+static unsigned long bump_bound(const struct kpool_arena *arena, const struct kpool_request *req)
 {
-	if (gfp & __GFP_THISNODE)
+	if (!kpool_node_suits(req, (void *)arena->start))
 		return arena->reserved;
 	if (arena->fast_end || kpool_arena_in_buffer(arena, arena->start))
 		return arena->end;
@@ -69,48 +74,62 @@ static size_t reserved_left(const struct kpool_arena *arena)
 	return arena->reserved > arena->next ? arena->reserved - arena->next : 0;
 }
 
-/* Try once to serve @req from a block of its own, with @room bytes. */
-static void *own_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
+/* The bytes that a new current block would leave held and unused. The buffer is not held. */
+static size_t unused(const struct kpool_arena *arena)
+{
+	return kpool_arena_in_buffer(arena, arena->start) ? 0 : arena->end - arena->next;
+}
+
+/* Add a block with @room bytes, or count @req's failure. */
+static void *get_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
 		       unsigned int flags)
 {
-	void *p = kpool_arena_add_block(arena, req, room, KPOOL_BLOCK_SINGLE | flags);
+	void *p;
 
+	do
+		p = kpool_arena_add_block(arena, req, room, flags);
+	while (unlikely(!p) && kpool_retry(arena->pool, req));
+	return p;
+}
+
+/* Let the caller use @p, if there is one: a block that @req has to itself. */
+static void *hand_out_block(struct kpool_arena *arena, void *p, const struct kpool_request *req)
+{
 	/* A guarded object comes ready for use. */
 	return p && !arena->pool->debug ? hand_out(arena, p, req->size, req->gfp) : p;
 }
 
-/* Try once to serve @req, which does not fit the current block. */
-static void *attempt(struct kpool_arena *arena, struct kpool_request *req)
+/* Whether @req, which the current block cannot serve, should leave that block current. */
+static bool needs_own_block(const struct kpool_arena *arena, const struct kpool_request *req)
 {
-	/* What is left of a reservation moves to a new block, with room to align it. */
-	size_t left = reserved_left(arena);
-	void *p;
-
-	if (req->size > KPOOL_ARENA_QUARTER || arena->pool->debug || (req->gfp & __GFP_THISNODE) ||
-	    left > 2 * KPOOL_ARENA_QUARTER)
-		return own_block(arena, req, req->size, 0);
-
-	p = kpool_arena_add_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
-	if (!p)
-		return NULL;
-	make_current(arena, p, PAGE_SIZE);
-	arena->next += req->size;
-	arena->reserved = left ? ALIGN(arena->next, 8) + left : 0;
-	return hand_out(arena, p, req->size, req->gfp);
+	if (req->size > KPOOL_ARENA_QUARTER || arena->pool->debug ||
+	    reserved_left(arena) > 2 * KPOOL_ARENA_QUARTER)
+		return true;
+	return !kpool_node_suits(req, (void *)arena->start) && unused(arena) > KPOOL_ARENA_QUARTER;
 }
 
 /* Serve a checked request. */
 static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 {
-	void *p = bump(arena, ALIGN(arena->next, req->align), req->size,
-		       bump_bound(arena, req->gfp), req->gfp);
+	size_t left = reserved_left(arena);
+	void *p;
 
+	p = bump(arena, ALIGN(arena->next, req->align), req->size, bump_bound(arena, req),
+		 req->gfp);
 	if (p)
 		return p;
-	do
-		p = attempt(arena, req);
-	while (unlikely(!p) && kpool_retry(arena->pool, req));
-	return p;
+	if (needs_own_block(arena, req))
+		return hand_out_block(arena, get_block(arena, req, req->size, KPOOL_BLOCK_SINGLE),
+				      req);
+
+	p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
+	if (!p)
+		return NULL;
+	make_current(arena, p, PAGE_SIZE);
+	arena->next += req->size;
+	/* What is left of a reservation moves to the new block, with room to align it. */
+	arena->reserved = left ? ALIGN(arena->next, 8) + left : 0;
+	return hand_out(arena, p, req->size, req->gfp);
 }
 
 noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, size_t align,
@@ -160,6 +179,21 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 }
 EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
 
+/* The room for @req, which leaves @behind bytes unused. */
+static size_t doubled(const struct kpool_request *req, size_t behind)
+{
+	size_t most = INT_MAX;
+
+	/* If those were enough, they are on the wrong node, and spare room would not help. */
+	if (behind >= req->size)
+		return req->size;
+
+	/* __GFP_NOFAIL must not be refused for spare room that only vmalloc could give. */
+	if (kpool_gfp_must_not_fail(req->caller_gfp) && (req->gfp & __GFP_THISNODE))
+		most = PAGE_SIZE << KPOOL_MAX_ORDER;
+	return max(req->size, min(2 * behind, most));
+}
+
 int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
 {
 	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
@@ -172,16 +206,16 @@ int kpool_arena_reserve(struct kpool_arena *arena, size_t size, gfp_t gfp)
 		return 0;
 
 	/* An earlier reservation still holds. */
-	size = max(size, reserved_left(arena));
-	if (size > arena->end - arena->next || (gfp & __GFP_THISNODE)) {
-		do
-			block = kpool_arena_add_block(arena, &req, size, KPOOL_BLOCK_PAGES);
-		while (!block && kpool_retry(arena->pool, &req));
+	req.size = max(size, reserved_left(arena));
+	if (req.size > arena->end - arena->next || !kpool_node_suits(&req, (void *)arena->start)) {
+		size_t room = doubled(&req, unused(arena));
+
+		block = get_block(arena, &req, room, KPOOL_BLOCK_PAGES);
 		if (!block)
 			return -ENOMEM;
-		make_current(arena, block, PAGE_ALIGN(size));
+		make_current(arena, block, PAGE_ALIGN(room));
 	}
-	arena->reserved = arena->next + size;
+	arena->reserved = arena->next + req.size;
 	return 0;
 }
 EXPORT_SYMBOL_GPL(kpool_arena_reserve);
@@ -233,7 +267,7 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 	size_t more = req->size - old_size;
 
 	if (is_newest(arena, p, old_size))
-		return bump(arena, arena->next, more, bump_bound(arena, req->gfp), req->gfp);
+		return bump(arena, arena->next, more, bump_bound(arena, req), req->gfp);
 	if (!kpool_node_suits(req, p))
 		return false;
 	if (resize_guarded(arena, p, req->size, req->caller)) {
@@ -247,36 +281,50 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 	return true;
 }
 
-/*
- * An allocation that has grown once will likely grow again, so it gets twice
- * the room, if that is easily had. The blocks it leaves behind then sum to less
- * than the last, and so do the bytes copied.
- */
-static void *roomy_block(struct kpool_arena *arena, const struct kpool_request *req)
+/* The room for the block that @p moves to, when it grows as @req asks. */
+static size_t growth_room(struct kpool_arena *arena, const struct kpool_request *req, void *p,
+			  size_t old_size)
 {
-	struct kpool_request easy = *req;
-	size_t room = min_t(size_t, 2 * req->size, INT_MAX);
+	size_t size = req->size, behind, room;
 
-	if (room > PAGE_SIZE)
-		room = max(ALIGN_DOWN(room, PAGE_SIZE), req->size);
-	easy.gfp = kpool_gfp_noretry(easy.gfp);
-	return own_block(arena, &easy, room, KPOOL_BLOCK_PAGES);
+	/* If this block is as large as all the others together, it needs no spare room. */
+	if (arena->usage <= PAGE_ALIGN(size) && !arena->pool->debug)
+		return size;
+
+	if (is_newest(arena, p, old_size))
+		behind = old_size + unused(arena);
+	else
+		behind = own_capacity(arena, p) ?: old_size;
+	room = doubled(req, behind);
+	return room > PAGE_SIZE ? max(ALIGN_DOWN(room, PAGE_SIZE), size) : room;
 }
 
 /*
- * A block is too much for a small allocation that grows once, but one that
- * grows in small steps would fill many blocks with its old copies. So a small
- * one gets a block of its own each time that such copies add up to a page.
+ * Find a new place for @old. Above a page, it gets its spare room or fails: a
+ * block that only just fits would be left behind at the very next step.
+ *
+ * A page is too much for a small allocation that grows once, but one that grows
+ * in small steps would fill many pages with its old copies. So a small one gets
+ * a page of its own, if that is easily had, each time that such copies add up to one.
  */
-static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, size_t old_size)
+static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req, void *old,
+			   size_t old_size)
 {
+	const unsigned int flags = KPOOL_BLOCK_SINGLE | KPOOL_BLOCK_PAGES;
 	bool large = req->size > KPOOL_ARENA_QUARTER || arena->pool->debug;
 	bool small_step = !large && req->size - old_size <= old_size / 8;
 	void *p;
 
-	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req->gfp), req->gfp);
+	p = bump(arena, ALIGN(arena->next, 8), req->size, bump_bound(arena, req), req->gfp);
 	if (!p && (large || (small_step && arena->copy_waste >= PAGE_SIZE))) {
-		p = roomy_block(arena, req);
+		size_t room = growth_room(arena, req, old, old_size);
+		struct kpool_request easy = *req;
+
+		if (req->size > PAGE_SIZE)
+			return hand_out_block(arena, get_block(arena, req, room, flags), req);
+
+		easy.gfp = kpool_gfp_noretry(easy.gfp);
+		p = hand_out_block(arena, kpool_arena_add_block(arena, &easy, room, flags), req);
 		if (p && small_step)
 			arena->copy_waste = 0;
 	}
@@ -301,7 +349,7 @@ void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, s
 	struct kpool_request req = kpool_request(size, 8, gfp, _RET_IP_);
 	void *grown = NULL;
 
-	if (ZERO_OR_NULL_PTR(p) || !old_size || (gfp & GFP_ZONEMASK))
+	if (ZERO_OR_NULL_PTR(p) || !old_size || (size > old_size && (gfp & GFP_ZONEMASK)))
 		return kpool_arena_alloc_for(arena, size, 8, gfp, _RET_IP_);
 
 	kpool_might_alloc(gfp);
@@ -314,7 +362,7 @@ void *kpool_arena_realloc(struct kpool_arena *arena, void *p, size_t old_size, s
 		grown = grow_reserved(arena, p, old_size, size, gfp);
 	if (!grown && kpool_check_request(arena->pool, &req))
 		grown = grow_in_place(arena, p, old_size, &req) ?
-			p : serve_growing(arena, &req, old_size);
+			p : serve_growing(arena, &req, p, old_size);
 	if (grown && grown != p)
 		memcpy(grown, p, old_size);
 	return grown;
