@@ -86,6 +86,7 @@ static void *get_block(struct kpool_arena *arena, struct kpool_request *req, siz
 {
 	void *p;
 
+	req->pinned = arena->usage;
 	do
 		p = kpool_arena_add_block(arena, req, room, flags);
 	while (unlikely(!p) && kpool_retry(arena->pool, req));
