@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# conditions.sh [faults|machine|unplug]...: check kpool where allocations fail, memory runs out,
-# CPUs go offline, cgroups are billed and copies are hardened. The default is every guest.
+# conditions.sh [faults|machine|topology]...: check kpool where allocations fail, memory runs out,
+# CPUs idle or go offline, nodes are ruled out, cgroups are billed and copies are hardened. The
+# default is every guest.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -21,13 +22,13 @@ guest() {
 no_scan_area='kmemleak: Cannot allocate a scan area'
 
 status=0
-[ $# != 0 ] || set -- faults machine unplug
+[ $# != 0 ] || set -- faults machine topology
 for which; do
 	case $which in
 	faults) guest faults 6.12 --expect "$no_scan_area" ;;
 	machine) guest machine stock-6.12 --memory 160 ;;
-	unplug) guest unplug stock-6.12 --cpus 4 ;;
-	*) die "usage: conditions.sh [faults|machine|unplug]..." ;;
+	topology) guest topology stock-6.12 --cpus 4 --numa --memoryless --append isolcpus=2 ;;
+	*) die "usage: conditions.sh [faults|machine|topology]..." ;;
 	esac
 done
 exit $status

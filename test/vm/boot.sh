@@ -10,6 +10,7 @@
 #   --append ARGS    kernel arguments; VAR=value reaches SCRIPT's environment
 #   --icount         count instructions as nanoseconds, and interrupt between any two
 #   --numa           two nodes
+#   --memoryless     with --numa, put the last CPU on a third node, which has no memory
 #   --quick          turn kmemleak and its scan off, as QUICK=1 in the environment does
 #   --expect REGEX   a splat that the script provokes on purpose
 #   --output FILE    receive what the script writes to /dev/ttyS1 (x86)
@@ -23,24 +24,25 @@
 . "$VM/kernels.sh"
 
 name='' cpus=2 memory=1024 timeout=300 expect='' output='' image=''
-icount='' numa='' quick=${QUICK-} show='' interactive=''
+icount='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
 append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
 while [[ ${1-} == --* ]]; do
 	case $1 in
 	--name | --cpus | --memory | --timeout | --expect | --output | --image)
 		declare "${1#--}=$2" && shift
 		;;
-	--icount | --numa | --quick | --show | --interactive) declare "${1#--}=1" ;;
+	--icount | --numa | --memoryless | --quick | --show | --interactive) declare "${1#--}=1" ;;
 	--append) append+=" $2" && shift ;;
 	*) die "boot.sh has no option $1" ;;
 	esac
 	shift
 done
 [ $# -ge 2 ] || die "usage: boot.sh [OPTION...] KERNEL SCRIPT [FILE...]"
+[ -z "$memoryless" ] || ((numa && cpus >= 3)) || die "--memoryless needs --numa and three CPUs"
 [ -z "$quick" ] || append+=' kmemleak=off stack_depot_disable=on'
 
 qemu_command() {
-	local node cpu=max
+	local node last cpu=max
 
 	if [ "$GUEST_ARCH" = arm64 ]; then
 		need qemu-system-arm:qemu-system-aarch64
@@ -59,11 +61,13 @@ qemu_command() {
 	else
 		guest+=(-accel 'tcg,thread=multi')
 	fi
-	guest+=(-smp "$cpus${numa:+,sockets=2}")
+	guest+=(-smp "$cpus${numa:+,sockets=$((memoryless ? cpus : 2))}")
 	for node in ${numa:+0 1}; do
 		guest+=(-object "memory-backend-ram,id=ram$node,size=$((memory / 2))M")
-		guest+=(-numa "node,memdev=ram$node,cpus=$((node * cpus / 2))-$(((node + 1) * cpus / 2 - 1))")
+		last=$(((node + 1) * cpus / 2 - 1 - node * memoryless))
+		guest+=(-numa "node,memdev=ram$node,cpus=$((node * cpus / 2))-$last")
 	done
+	[ -z "$memoryless" ] || guest+=(-numa "node,cpus=$((cpus - 1))")
 }
 
 # Of the console, show only what lies between init's two marks.

@@ -75,10 +75,24 @@ nofs_and_atomic_callers_pass_a_sleeping_refill() { tell pass_a_sleeper; }
 
 exhaustion_gives_null_and_then_recovers() { tell run_out; }
 
+memalloc_gets_the_reserves_before_reclaim_or_the_handler() {
+	for size in 512 3000 8192; do tell use_reserves $size; done
+}
+
+# A small object, one from kmalloc, a run of pages, and vmalloc memory.
+full_machine_calls_the_handler_and_not_the_oom_killer() {
+	for size in 1024 5000 16384 $((5 * MIB)); do tell evict_when_full $size; done
+}
+
+consumers_shrinker_may_shrink_the_pool() { tell shrink_when_full 2048; }
+
 insmod /kpool.ko
 insmod /kpool_conditions.ko
 check drop_caches_takes_an_emptied_pool_to_zero an_offline_cpu_loses_nothing \
 	account_bills_the_callers_cgroup_until_the_free \
 	hardened_usercopy_accepts_pool_and_arena_memory objects_passed_between_cpus_stay_flat \
-	nofs_and_atomic_callers_pass_a_sleeping_refill exhaustion_gives_null_and_then_recovers
+	nofs_and_atomic_callers_pass_a_sleeping_refill \
+	memalloc_gets_the_reserves_before_reclaim_or_the_handler \
+	exhaustion_gives_null_and_then_recovers \
+	full_machine_calls_the_handler_and_not_the_oom_killer consumers_shrinker_may_shrink_the_pool
 rmmod kpool_conditions kpool

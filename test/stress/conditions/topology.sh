@@ -1,0 +1,110 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# In a guest with four CPUs. Node 0 has CPUs 0 and 1, node 1 has CPU 2, which is isolated, and
+# node 2 has CPU 3 and no memory. In the end a pool loses all but CPU 0.
+# shellcheck disable=SC2317 # check calls them
+
+# shellcheck source=test/vm/guest/lib.sh
+. /lib.sh
+
+CGROUP=/sys/fs/cgroup
+TRACING=/sys/kernel/tracing
+# Twice as long as a pool keeps what it caches.
+WATCH_SECONDS=6
+
+# on CPU COMMAND
+on() { taskset $((1 << $1)) sh -c "echo $2 >/proc/kpool_conditions"; }
+
+cpuset_keeps_memory_off_the_cpus_own_node() {
+	mount -t cgroup2 cgroup $CGROUP
+	put +cpuset $CGROUP/cgroup.subtree_control
+	mkdir $CGROUP/far
+	put 1 $CGROUP/far/cpuset.mems
+	(put 0 $CGROUP/far/cgroup.procs && on 0 'expect_memory_on 1')
+	rmdir $CGROUP/far
+	umount $CGROUP
+	on 0 'expect_memory_on 0'
+}
+
+bind_policy_keeps_memory_off_the_cpus_own_node() { on 0 'expect_memory_when_bound_to 1'; }
+
+thisnode_succeeds_on_a_cpu_whose_node_has_no_memory() { on 3 ask_for_this_node; }
+
+# works EVENT CPU: how often the CPU has begun (execute_start) or queued (queue_work) kpool's work.
+works() { grep -c "workqueue_$1: .*\[kpool\]" "$TRACING/per_cpu/cpu$2/trace" || true; }
+
+forget_works() { : >$TRACING/trace; }
+
+# Have a CPU cache objects and pages, in a pool that holds more than 2 MiB.
+work_on() {
+	on "$1" 'hold_objects 256'
+	on "$1" 'hold_mixture 500'
+	refused keeps_2m
+}
+
+let_go_and_shrink() {
+	put let_go /proc/kpool_conditions
+	put 1 $KPOOL/pools/conditions/shrink
+	expect "$(pool_stat conditions bytes_held)" = 0
+}
+
+idle_cpu_runs_at_most_one_work_after_its_last_use() {
+	work_on 1
+	forget_works
+	sleep $WATCH_SECONDS
+	expect "$(works execute_start 1)" -le 1
+	expect "$(works queue_work 1)" -le 1
+	expect "$(works execute_start 3)" -le 1
+	let_go_and_shrink
+}
+
+isolated_cpu_runs_no_work_but_for_a_shrink() {
+	expect "$(cat /sys/devices/system/cpu/isolated)" = 2
+	forget_works
+	work_on 2
+	queued_in_use=$(works queue_work 2)
+	sleep $WATCH_SECONDS
+	expect "$(works execute_start 2)" = 0
+	# A timer that fired there would have queued a work.
+	expect "$(works queue_work 2)" = "$queued_in_use"
+	let_go_and_shrink
+	expect "$(works execute_start 2)" -ge 1
+}
+
+keeps_2m() { [ "$(pool_stat conditions bytes_held)" -le 2097152 ]; }
+
+# use COMMAND: hold more than the pool may keep, and let it go.
+use() {
+	put "$1" /proc/kpool_conditions
+	refused keeps_2m
+	put let_go /proc/kpool_conditions
+	eventually keeps_2m
+}
+
+idle_arena_blocks_follow_the_cpus_that_are_left() { use 'hold_arena 100'; }
+
+pages_that_a_cpu_keeps_count_too() {
+	put 1 $KPOOL/pools/conditions/shrink
+	use 'hold_arena 2097152'
+	sleep 2 # at just 2 MiB, the pool is soon no longer watched
+	put 'hold_mixture 0' /proc/kpool_conditions
+	put let_go /proc/kpool_conditions
+	eventually keeps_2m
+}
+
+insmod /kpool.ko
+insmod /kpool_conditions.ko
+taskset -p 1 $$ >/dev/null
+check cpuset_keeps_memory_off_the_cpus_own_node bind_policy_keeps_memory_off_the_cpus_own_node \
+	thisnode_succeeds_on_a_cpu_whose_node_has_no_memory
+
+mount -t tracefs tracing $TRACING
+put 'workqueue_execute_start workqueue_queue_work' $TRACING/set_event
+check idle_cpu_runs_at_most_one_work_after_its_last_use isolated_cpu_runs_no_work_but_for_a_shrink
+: >$TRACING/set_event
+
+for cpu in 1 2 3; do
+	put 0 /sys/devices/system/cpu/cpu$cpu/online
+done
+check idle_arena_blocks_follow_the_cpus_that_are_left pages_that_a_cpu_keeps_count_too
+rmmod kpool_conditions kpool
