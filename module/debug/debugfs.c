@@ -253,6 +253,35 @@ static ssize_t knob_read(struct file *file, char __user *to, size_t count, loff_
 				       sprintf(text, "%lu\n", knob->get(file->private_data)));
 }
 
+/*
+ * Copy what a user has written to the file @name of @owner into @buffer, which
+ * has KPOOL_INPUT_MAX + 1 bytes. Returns it without the white space around it,
+ * or an ERR_PTR(). A NUL would hide the rest: "16M" in UTF-16 would be "1".
+ */
+static char *text_from_user(char *buffer, const char __user *from, size_t count, const char *owner,
+			    const char *name)
+{
+	size_t i;
+
+	if (count > KPOOL_INPUT_MAX) {
+		pr_err_ratelimited("kpool: %s: %s takes at most %d characters\n", owner, name,
+				   KPOOL_INPUT_MAX);
+		return ERR_PTR(-EINVAL);
+	}
+	if (copy_from_user(buffer, from, count))
+		return ERR_PTR(-EFAULT);
+
+	for (i = 0; i < count; i++) {
+		if (isascii(buffer[i]) && (isprint(buffer[i]) || isspace(buffer[i])))
+			continue;
+		pr_err_ratelimited("kpool: %s: %s takes ASCII text, with no NUL or byte-order mark; byte %zu is 0x%02x\n",
+				   owner, name, i + 1, (u8)buffer[i]);
+		return ERR_PTR(-EINVAL);
+	}
+	buffer[count] = '\0';
+	return strim(buffer);
+}
+
 static ssize_t knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
 {
 	const struct kpool_knob *knob = knob_of(file);
@@ -260,15 +289,9 @@ static ssize_t knob_write(struct file *file, const char __user *from, size_t cou
 	char buffer[KPOOL_INPUT_MAX + 1], *text;
 	int err;
 
-	if (count > KPOOL_INPUT_MAX) {
-		pr_err_ratelimited("kpool: %s: %s takes at most %d characters\n", pool->name,
-				   knob->name, KPOOL_INPUT_MAX);
-		return -EINVAL;
-	}
-	if (copy_from_user(buffer, from, count))
-		return -EFAULT;
-	buffer[count] = '\0';
-	text = strim(buffer);
+	text = text_from_user(buffer, from, count, pool->name, knob->name);
+	if (IS_ERR(text))
+		return PTR_ERR(text);
 
 	/* Some programs write the newline by itself. */
 	if (!*text && *pos)

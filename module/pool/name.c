@@ -8,6 +8,9 @@
 
 #include "pool/create.h"
 
+/* Between the names in the debug parameter. */
+#define SEPARATORS	", \t\r\n"
+
 static DEFINE_HASHTABLE(names, 8);
 
 static char debug[256];
@@ -21,7 +24,7 @@ static int set_debug(const char *value, const struct kernel_param *param)
 	const char *c;
 
 	for (c = value; c && *c; c++) {
-		if (isascii(*c) && (isspace(*c) || (isgraph(*c) && *c != '/')))
+		if (isascii(*c) && (strchr(SEPARATORS, *c) || (isgraph(*c) && *c != '/')))
 			continue;
 		pr_err("kpool: debug takes a list of names, and no name has the character \"%1pE\"\n",
 		       c);
@@ -112,7 +115,7 @@ bool kpool_name_wants_debug(const char *name)
 	strscpy(patterns, debug, sizeof(patterns));
 	mutex_unlock(&debug_lock);
 
-	while ((pattern = strsep(&rest, ", \t\r\n")))
+	while ((pattern = strsep(&rest, SEPARATORS)))
 		if (matches(pattern, name))
 			return true;
 	return false;

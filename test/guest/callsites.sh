@@ -52,7 +52,8 @@ debug_parameter_takes_a_name_that_looks_like_a_glob() {
 
 debug_parameter_refuses_what_no_name_could_match() {
 	put kept $DEBUG
-	for list in pools/a "$(printf 'a\302\240b')" "$(printf 'a\033')"; do
+	for list in pools/a "$(printf 'a\302\240b')" "$(printf 'a\033')" \
+		"$(printf 'a\fb')" "$(printf '\377\376a')"; do
 		dmesg -c >/dev/null
 		failed_with 'Invalid argument' send "$list" $DEBUG
 		logged 'kpool: debug .* no name has the character'

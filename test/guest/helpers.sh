@@ -24,6 +24,9 @@ failed_with() {
 # send TEXT FILE: write TEXT in one call, and print the error if there is one.
 send() { printf %s "$1" >/tmp/sent && dd if=/tmp/sent of="$2" bs=64k status=none; }
 
+# send_bytes TEXT FILE: as send, with \0NNN for any byte.
+send_bytes() { printf %b "$1" >/tmp/sent && dd if=/tmp/sent of="$2" bs=64k status=none; }
+
 shrink() { put 1 "$POOLS/$1/shrink"; }
 
 # How many lines kpool has logged during this check, apart from the kernel's about tainting.

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../vm/lib.sh"
 
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
-on_stock=(reports callsites trace sweep)
+on_stock=(reports callsites encodings trace sweep)
 on_debug=(debugfs wordcount examples cycles)
 on_both=(watched served)
 suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" kbuild demo snippets)
