@@ -76,8 +76,24 @@ session_is_replaced_and_its_object_reused() {
 	unload sessions
 }
 
+full_data_pool_evicts_little_and_leaves_control_working() {
+	knobs=/sys/module/two_pools/parameters
+	insmod /two_pools.ko
+	for _ in $(seq 600); do echo 400; done >$knobs/store
+	full=$(pool_stat data objects)
+	expect "$full" -lt 600
+	put 2000 $knobs/store
+	expect "$(pool_stat data objects)" -ge $((full - 32))
+	expect "$(pool_stat data bytes_peak)" -le 262144
+	put status $knobs/command
+	logged 'two_pools: done with status'
+	expect "$(pool_stat data failures) $(pool_stat control failures)" = '0 0'
+	unload two_pools
+}
+
 insmod /kpool.ko
 check hello_greets_with_the_version_of_the_module cache_evicts_the_oldest_to_stay_in_its_budget \
 	kmalloc_version_is_a_transaction_too scratch_uses_the_pool_only_when_its_buffer_is_full \
-	rcu_readers_see_whole_tables session_is_replaced_and_its_object_reused
+	rcu_readers_see_whole_tables session_is_replaced_and_its_object_reused \
+	full_data_pool_evicts_little_and_leaves_control_working
 rmmod kpool
