@@ -14,6 +14,7 @@
 /* Only the task that runs the command touches these. */
 static struct task_struct *caller;
 static struct link *entries;
+static LIST_HEAD(ballast);
 static unsigned int handler_calls, reclaims;
 
 static bool evict(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
@@ -36,8 +37,10 @@ static struct kpool_oom_handler evictor = { .reclaim = evict };
 /* The OOM killer is about to run. Spare its victim, but fail if it runs for the caller. */
 static int before_a_kill(struct notifier_block *block, unsigned long unused, void *freed)
 {
-	if (!expect(current != caller))
+	if (!expect(current != caller)) {
 		chain_free(&entries);
+		ballast_drop(&ballast);
+	}
 	*(unsigned long *)freed = 1;
 	return NOTIFY_OK;
 }
@@ -110,9 +113,9 @@ int shrink_when_full(unsigned long size)
 }
 
 /* Leave only the emergency reserves, and count direct reclaim from here on. */
-static void leave_reserves(struct list_head *ballast)
+static void leave_reserves(void)
 {
-	ballast_take(ballast, GFP_ATOMIC);
+	ballast_take(&ballast, GFP_ATOMIC);
 	reclaims = 0;
 }
 
@@ -123,7 +126,6 @@ static void draw_on_reserves(size_t size)
 
 	KPOOL_SCOPED_ARENA(arena, pool);
 	struct link *urgent = NULL;
-	LIST_HEAD(ballast);
 	unsigned int i;
 
 	if (!expect(!IS_ERR(cache)))
@@ -131,7 +133,7 @@ static void draw_on_reserves(size_t size)
 	/* The handler has something to evict, and so would return true. */
 	expect(chain_grow(&entries, 4, 2 * PAGE_SIZE, GFP_KERNEL) == 4);
 	for (i = 0; i < 4; i++) {
-		leave_reserves(&ballast);
+		leave_reserves();
 		expect(chain_add(&urgent, kpool_alloc(pool, size, gfp)));
 		expect(chain_add(&urgent, kpool_cache_alloc(cache, gfp)));
 		expect(kpool_arena_alloc(&arena, size, gfp));

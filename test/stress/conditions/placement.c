@@ -16,7 +16,7 @@ static const struct sample {
 } samples[] = {
 	{ "small", FROM_POOL, 256, 4000 },
 	{ "typed", FROM_CACHE, 200, 4000 },
-	{ "kmalloc", FROM_POOL, 5000, 400 },
+	{ "kmalloc", FROM_POOL, 5000, 2000 },
 	{ "pages", FROM_POOL, 4 * PAGE_SIZE, 100 },
 	{ "vmalloc", FROM_POOL, KMALLOC_MAX_SIZE + PAGE_SIZE, 1 },
 	{ "arena", FROM_ARENA, 256, 4000 },
