@@ -109,6 +109,7 @@ enum kpool_counter {
 	KPOOL_ARENA_BYTES,
 	KPOOL_IDLE_BLOCKS,	/* on the nodes' lists, in quarantine, or waiting for RCU */
 	KPOOL_RCU_BYTES,	/* in objects that kpool_free_rcu() has yet to free */
+	KPOOL_RCU_SMALL_BYTES,	/* the part of those that is in small objects */
 	KPOOL_NR_COUNTERS
 };
 
@@ -165,7 +166,8 @@ struct kpool {
 	atomic_long_t big_answered;
 	atomic_long_t deferred_bytes;	/* of @held, the blocks that wait for RCU or vfree() */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
-	atomic_t flushers;		/* callers in the midst of kpool_flush_local() */
+	atomic_long_t evicted_by_rcu;	/* small bytes that handlers have lately left to RCU */
+	atomic_t flushers;		/* callers in the midst of giving memory back */
 	atomic_long_t failures;
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;

@@ -30,6 +30,9 @@ static __always_inline __alloc_size(2, 3) void *kpool_calloc(struct kpool *pool,
  * @gfp: as for kpool_alloc(). Without %__GFP_THISNODE, @node is only preferred.
  * @node: a possible node, or %NUMA_NO_NODE; any other is misuse
  *
+ * vmalloc memory comes from @node only with plain %GFP_KERNEL, in a pool that has
+ * no handler.
+ *
  * Context: As kpool_alloc().
  * Return: As kpool_alloc().
  */

@@ -66,6 +66,14 @@ static inline size_t kpool_held(const struct kpool *pool)
 	return atomic_long_read_acquire(&pool->held);
 }
 
+/* Whether the limit has room for @bytes just now. */
+static inline bool kpool_fits(const struct kpool *pool, size_t bytes)
+{
+	size_t limit = READ_ONCE(pool->limit);
+
+	return !limit || kpool_held(pool) + bytes <= limit;
+}
+
 static inline void kpool_count(struct kpool *pool, enum kpool_counter counter, long delta)
 {
 	this_cpu_add(pool->cpus->counters[counter], delta);

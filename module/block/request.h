@@ -11,9 +11,13 @@
 /* How far kpool_retry() has got with a request. */
 struct kpool_retries {
 	u8 stage;
-	u8 calls;		/* of the handler, that count towards the most there may be */
 	u8 waits;		/* for deferred frees */
 	u8 last_rounds;
+	u8 batches;		/* of evictions, between attempts that the kernel refused */
+	u8 fruitless;		/* calls of the handler in a row that count towards the most */
+	bool called;		/* a caller that counts only fruitless calls has made one */
+	u16 unproven;		/* calls since @least_live last fell */
+	unsigned int waited;	/* jiffies spent waiting for other CPUs */
 	size_t least_live;	/* the fewest live bytes seen after a call of the handler */
 };
 
@@ -53,6 +57,11 @@ static inline size_t kpool_align_of(size_t size)
 {
 	size |= KPOOL_MAX_ALIGN;
 	return max_t(size_t, size & -size, 8);
+}
+
+static inline bool kpool_may_sleep(const struct kpool_request *req)
+{
+	return gfpflags_allow_blocking(req->caller_gfp);
 }
 
 /* Whether memory at @p is on a node that @req accepts. */

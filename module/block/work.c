@@ -26,11 +26,13 @@ int kpool_work_init(void)
 
 void kpool_work_exit(void)
 {
+	/* The pools' last works cancel timers, which must not fire into a queue that is closing. */
+	flush_workqueue(kpool_wq);
 	destroy_workqueue(kpool_wq);
 	destroy_workqueue(kpool_percpu_wq);
 }
 
-static void job_work_fn(struct work_struct *work)
+void kpool_job_work_fn(struct work_struct *work)
 {
 	struct kpool_job *job = container_of(work, struct kpool_job, work);
 	int asked = atomic_read_acquire(&job->asked);
@@ -41,17 +43,10 @@ static void job_work_fn(struct work_struct *work)
 	wake_up_var(job);
 }
 
-void kpool_job_init(struct kpool_job *job, struct kpool *pool, void (*run)(struct kpool *pool))
-{
-	INIT_WORK(&job->work, job_work_fn);
-	job->pool = pool;
-	job->run = run;
-}
-
 /* Have @job run once more, from its start, on @cpu or WORK_CPU_UNBOUND. */
 void kpool_job_ask(struct kpool_job *job, int cpu)
 {
-	/* Fully ordered; pairs with job_work_fn(). */
+	/* Fully ordered; pairs with kpool_job_work_fn(). */
 	atomic_inc_return(&job->asked);
 	queue_work_on(cpu, kpool_percpu_wq, &job->work);
 }

@@ -14,7 +14,17 @@ extern struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
 int kpool_work_init(void);
 void kpool_work_exit(void);
 
-void kpool_job_init(struct kpool_job *job, struct kpool *pool, void (*run)(struct kpool *pool));
+void kpool_job_work_fn(struct work_struct *work);
+
+/* A macro, so that lockdep gives each kind of job a class of its own. */
+#define kpool_job_init(job, owner, fn) do {		\
+	struct kpool_job *__job = (job);		\
+							\
+	INIT_WORK(&__job->work, kpool_job_work_fn);	\
+	__job->pool = (owner);				\
+	__job->run = (fn);				\
+} while (0)
+
 void kpool_job_ask(struct kpool_job *job, int cpu);
 bool kpool_job_wait(struct kpool_job *job, unsigned long deadline);
 

@@ -470,6 +470,8 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned 
 		kpool_unpoison_only(p, size, ALIGN(old_size, 8));
 	}
 	atomic_long_add(size - old_size, &guard->record.site->bytes);
+	if (is_object(guard))
+		kpool_count(pool_of(guard), KPOOL_LARGE_BYTES, ALIGN(size, 8) - ALIGN(old_size, 8));
 
 	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		guard->record.size = size;

@@ -118,7 +118,7 @@ static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 	return i;
 }
 
-/* Whether @n objects of @size would be more than the limit, or the machine, even on their own. */
+/* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
 	size_t limit = READ_ONCE(pool->limit), align = kpool_align_of(size), alone, bytes;
@@ -133,10 +133,11 @@ static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, si
 
 	if (kpool_class_serves(pool, size, gfp)) {
 		const struct kpool_cache *cache = pool->classes[kpool_class_of(size)];
-		size_t cost = kpool_block_cost(cache), rest = n % cache->block_objects;
+		size_t cost = kpool_block_cost(cache), full = (n - 1) / cache->block_objects;
 
-		bytes = min(bytes, size_add(size_mul(n / cache->block_objects, cost),
-					    min(cost, rest * alone)));
+		/* Objects get blocks of their own only once the cache can have no more. */
+		bytes = size_add(size_mul(full, cost),
+				 min(cost, (n - full * cache->block_objects) * alone));
 	}
 	return bytes >> PAGE_SHIFT >= totalram_pages() ||
 	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));

@@ -11,6 +11,7 @@
 #include "cache/cache.h"
 #include "cache/typed.h"
 #include "pool/create.h"
+#include "pool/reclaim.h"
 
 static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 			    const struct kpool_cache_options *options)
@@ -124,7 +125,7 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 		return;
 	}
 
-	kpool_shrink(pool);
+	kpool_shrink_wholly(pool);
 	scoped_guard(mutex, &pool->flush_lock)
 		mark_destroyed(cache);
 

@@ -6,7 +6,6 @@
  * and keeps its structures, so that what is live can still be freed. Each later
  * create or destroy releases the retired pools that have emptied.
  */
-#include <linux/cpu.h>
 #include <linux/device.h>
 
 #include "pool/create.h"
@@ -137,10 +136,7 @@ static void stop(struct kpool *pool)
 	kpool_debugfs_remove(pool);
 	kpool_shrinker_remove(pool);
 	WRITE_ONCE(pool->idle_max, 0);
-	kpool_shrink(pool);
-	/* If a CPU is just going offline, wait until its lists have been drained too. */
-	cpus_read_lock();
-	cpus_read_unlock();
+	kpool_shrink_wholly(pool);
 	kpool_destroy_caches(pool);
 	report_live(pool);
 

@@ -6,11 +6,12 @@
  * stages below, and is tried again after each that has given anything. Each
  * eviction starts them anew, since it may have left a block empty.
  */
+#include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 
 #include "block/defer.h"
 #include "pool/route.h"
-#include "trace.h"
 
 enum kpool_stage {
 	KPOOL_STAGE_LOCAL,	/* flush what this CPU can reach */
@@ -20,121 +21,79 @@ enum kpool_stage {
 	KPOOL_STAGE_NOFAIL,	/* the OOM killer has had its turn; pass the limit */
 };
 
-#define KPOOL_HANDLER_CALLS	64
 /* Enough for an object to wait for RCU, and then its type-safe block, with two to spare. */
 #define KPOOL_LAST_ROUNDS	4
+/* The first batch of evictions is this many halvings of the request. */
+#define KPOOL_BATCH_SHIFT	4
 
-static bool may_sleep(const struct kpool_request *req)
+/* Whether @size is more than one of the caller's memory cgroups may ever have. */
+static bool exceeds_cgroup(size_t size)
 {
-	return gfpflags_allow_blocking(req->caller_gfp);
+	bool exceeds = false;
+#ifdef CONFIG_MEMCG
+	struct mem_cgroup *memcg;
+
+	if (mem_cgroup_disabled() || !in_task() || current->active_memcg)
+		return false;
+	rcu_read_lock();
+	for (memcg = mem_cgroup_from_task(current); memcg; memcg = parent_mem_cgroup(memcg))
+		exceeds |= size >> PAGE_SHIFT > READ_ONCE(memcg->memory.max);
+	rcu_read_unlock();
+#endif
+	return exceeds;
 }
 
-static bool must_not_fail(const struct kpool_request *req)
+/* Whether the kernel, which has just refused @req, would do so whatever the pool freed. */
+static noinline bool kernel_will_refuse(const struct kpool_request *req)
 {
-	return kpool_gfp_must_not_fail(req->caller_gfp);
+	/* vmalloc gives up on a task that is being killed. */
+	return (kpool_may_vmalloc(req, req->size) && fatal_signal_pending(current)) ||
+	       ((req->gfp & __GFP_ACCOUNT) && exceeds_cgroup(req->size));
 }
 
 static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)
 {
 	size_t limit = READ_ONCE(pool->limit);
 
-	return req->refused == KPOOL_IMPOSSIBLE ||
-	       (limit && size_add(req->refused, req->pinned) > limit && !must_not_fail(req));
+	if (req->refused == KPOOL_IMPOSSIBLE)
+		return true;
+	if (kpool_gfp_must_not_fail(req->caller_gfp))
+		return false;
+	return req->refused ? limit && size_add(req->refused, req->pinned) > limit :
+			      kernel_will_refuse(req);
 }
 
-/* The caller's flags, less what its scope forbids. */
-static gfp_t handler_gfp(gfp_t gfp)
+static bool has_deferred(struct kpool *pool)
 {
-	if (!in_task())
-		return gfp;
-	if (current->flags & PF_MEMALLOC)
-		gfp &= ~(__GFP_DIRECT_RECLAIM | __GFP_IO | __GFP_FS);
-	return current_gfp_context(gfp);
-}
-
-static bool call_handler(struct kpool *pool, const struct kpool_request *req)
-{
-	gfp_t gfp = handler_gfp(req->caller_gfp);
-	int index = srcu_read_lock(&pool->handler_srcu);
-	struct kpool_oom_handler *handler = srcu_dereference(pool->handler, &pool->handler_srcu);
-	bool retry = false;
-
-	if (handler) {
-		retry = handler->reclaim(handler, req->size, gfp);
-		trace_kpool_oom_handler(pool, req->size, gfp, retry);
-	}
-	srcu_read_unlock(&pool->handler_srcu, index);
-	return retry;
+	return unlikely(kpool_deferred(pool)) ||
+	       (unlikely(READ_ONCE(pool->frees_by_rcu)) && kpool_counter(pool, KPOOL_RCU_BYTES));
 }
 
 /*
- * Falls with each free on @cpu that could help a request. The fast paths count
- * nothing, but @cpu has just been drained, so such a free has to open a list.
+ * The bytes that deferred frees can be expected to give. A small object helps
+ * only if it is of the right cache or empties a block, which cannot be known here,
+ * and other users' frees must not keep the handler from ever being called. So
+ * small objects count if a handler freed them, or they are much of the pool.
  */
-static long in_use_on(const struct kpool_cpu *cpu)
-{
-	/* Its CPU changes the counters without a lock, and the caller may have left it. */
-	return data_race(cpu->counters[KPOOL_LARGE_BYTES] + cpu->counters[KPOOL_ARENA_BYTES] -
-			 cpu->counters[KPOOL_RCU_BYTES]) - atomic_read(&cpu->pcp_budget_used);
-}
-
-/* For a handler that has freed nothing on its caller's CPU, but may have on another. */
-static bool live_bytes_fell(struct kpool *pool, struct kpool_retries *retries)
-{
-	size_t live = kpool_live_estimate(pool), least = retries->least_live;
-
-	if (!least || live < least)
-		retries->least_live = live;
-	return live < least;
-}
-
-/* Returns whether the request is worth another attempt. */
-static bool evict(struct kpool *pool, struct kpool_request *req)
-{
-	const struct kpool_cpu *cpu = raw_cpu_ptr(pool->cpus);
-	struct kpool_retries *retries = &req->retries;
-	long before = in_use_on(cpu);
-
-	if (!rcu_access_pointer(pool->handler) || retries->calls == KPOOL_HANDLER_CALLS ||
-	    !call_handler(pool, req))
-		return false;
-
-	/* A caller that can wait, and has no other way out, counts only fruitless calls. */
-	retries->calls++;
-	if (!may_sleep(req) || must_not_fail(req))
-		return true;
-	if (in_use_on(cpu) < before) {
-		retries->calls = 0;
-		retries->least_live = 0;
-	} else if (retries->calls > 1 && live_bytes_fell(pool, retries)) {
-		retries->calls = 0;
-	}
-	return true;
-}
-
 static size_t deferred_bytes(struct kpool *pool)
 {
-	size_t bytes = kpool_deferred(pool);
+	size_t all = kpool_counter(pool, KPOOL_RCU_BYTES);
+	size_t small = min_t(size_t, kpool_counter(pool, KPOOL_RCU_SMALL_BYTES), all);
 
-	if (unlikely(READ_ONCE(pool->frees_by_rcu)))
-		bytes += kpool_counter(pool, KPOOL_RCU_BYTES);
-	return bytes;
+	if (small < kpool_held(pool) / 4)
+		all -= small - min_t(size_t, small, atomic_long_read(&pool->evicted_by_rcu));
+	return kpool_deferred(pool) + all;
 }
 
-/*
- * Whether deferred frees would make room for @req. Small objects do so only if
- * they are of the right cache or empty a block, which cannot be known here. So
- * each wait that has not been enough doubles what the next one must be worth.
- */
-static bool deferred_would_do(struct kpool *pool, const struct kpool_request *req)
+/* Each wait that has not been enough doubles what the next one must be worth. */
+static noinline bool deferred_would_do(struct kpool *pool, const struct kpool_request *req)
 {
-	size_t deferred = deferred_bytes(pool), need = req->size;
+	size_t need = req->size;
 
-	if (likely(!deferred) || req->retries.waits == BITS_PER_LONG)
-		return false;
 	if (req->refused && !kpool_cache_for(pool, req))
 		need = max_t(long, kpool_held(pool) + req->refused - READ_ONCE(pool->limit), 1);
-	return deferred >> req->retries.waits >= need;
+	return req->retries.waits < BITS_PER_LONG &&
+	       deferred_bytes(pool) >> req->retries.waits >= need;
 }
 
 /* False if the wait has run out. */
@@ -144,88 +103,145 @@ static bool wait_for_deferred(struct kpool *pool)
 	return kpool_job_wait(&pool->deferred_job, jiffies + KPOOL_WAIT);
 }
 
-static void wait_for_flushers(struct kpool *pool)
+/* Returns whether this has waited. All of a request's waits here come to at most KPOOL_WAIT. */
+static noinline bool drain_others(struct kpool *pool, struct kpool_request *req,
+				  const struct kpool_cache *wanted)
 {
-	unsigned long deadline = jiffies + KPOOL_WAIT;
+	unsigned long start = jiffies;
 
-	/* Pairs with kpool_flush_local(). */
-	while (atomic_read_acquire(&pool->flushers) && time_before(jiffies, deadline))
-		schedule_timeout_uninterruptible(1);
+	/* A caller that cannot wait still asks, for the sake of its next request. */
+	kpool_ask_cpus(pool, wanted);
+	if (!kpool_may_sleep(req) || req->retries.waited >= KPOOL_WAIT)
+		return false;
+	kpool_wait_for_others(pool, KPOOL_WAIT - req->retries.waited);
+	req->retries.waited += jiffies - start;
+	return true;
+}
+
+/*
+ * A large attempt that the kernel refuses may first take all its free memory. So
+ * evict a batch before the next, and twice as much each time, up to the request.
+ */
+static noinline bool evict_batch(struct kpool *pool, struct kpool_request *req)
+{
+	size_t batch = req->size >> (KPOOL_BATCH_SHIFT - req->retries.batches), freed = 0, held;
+
+	if (req->retries.batches < KPOOL_BATCH_SHIFT)
+		req->retries.batches++;
+	do {
+		held = kpool_held(pool);
+		if (!kpool_evict(pool, req))
+			return false;
+		kpool_flush_local(pool, NULL);
+		freed += max_t(long, held - kpool_held(pool), 0);
+		cond_resched();
+	} while (freed + deferred_bytes(pool) < batch);
+	return true;
+}
+
+/* Returns whether the handler, or the frees that it has deferred, may have made room. */
+static bool evict(struct kpool *pool, struct kpool_request *req)
+{
+	if (has_deferred(pool) && deferred_would_do(pool, req)) {
+		req->retries.waits++;
+		if (!kpool_may_sleep(req))
+			return false;
+		if (wait_for_deferred(pool))
+			return true;
+		/* Even if RCU is stalled, the handler comes before the OOM killer. */
+		if (req->refused)
+			return false;
+	}
+	if (unlikely(!req->refused) && req->size > PAGE_SIZE && kpool_may_sleep(req))
+		return evict_batch(pool, req);
+	return kpool_evict(pool, req);
 }
 
 /*
  * Nothing more will be evicted. Other callers may have cached, or begun to give
  * back, what this one has seen nothing of, so look again before it is refused.
  */
-static bool last_round(struct kpool *pool, struct kpool_request *req, struct kpool_cache *wanted)
+static bool last_round(struct kpool *pool, struct kpool_request *req,
+		       const struct kpool_cache *wanted)
 {
+	unsigned int round = req->retries.last_rounds++;
+	bool again = !round && (req->refused || rcu_access_pointer(pool->handler));
 	size_t held = kpool_held(pool);
-	bool again = !req->retries.last_rounds && req->refused;
 
-	if (req->retries.last_rounds++ == KPOOL_LAST_ROUNDS)
+	if (round == KPOOL_LAST_ROUNDS)
 		return false;
-	if (deferred_bytes(pool))
+	/* Any object may be all that pins a block, and that may have to wait in its turn. */
+	if (round ? kpool_deferred(pool) : has_deferred(pool) && !(req->gfp & __GFP_NORETRY))
 		again |= wait_for_deferred(pool);
 	again |= kpool_flush_local(pool, wanted);
-	if (kpool_ask_cpus(pool, wanted)) {
-		kpool_wait_for_cpus(pool);
-		again |= kpool_held(pool) < held || req->refused;
+	if (kpool_others_have(pool, wanted)) {
+		kpool_ask_cpus(pool, wanted);
+		kpool_wait_for_others(pool, KPOOL_WAIT);
+		again |= req->refused;
 	}
-	wait_for_flushers(pool);
-	return again;
+	return again || kpool_held(pool) < held;
+}
+
+/* The stages after eviction, for a caller that may sleep. */
+static noinline bool last_stages(struct kpool *pool, struct kpool_request *req,
+				 const struct kpool_cache *wanted)
+{
+	if (req->retries.stage == KPOOL_STAGE_LAST) {
+		if (last_round(pool, req, wanted))
+			return true;
+		req->retries.stage = KPOOL_STAGE_NOFAIL;
+		if (!req->refused && !(req->caller_gfp & (__GFP_NORETRY | __GFP_RETRY_MAYFAIL))) {
+			req->gfp &= ~__GFP_RETRY_MAYFAIL;
+			return true;
+		}
+	}
+	if (!(req->caller_gfp & __GFP_NOFAIL))
+		return false;
+	if (req->gfp & __GFP_NOFAIL)
+		memalloc_retry_wait(req->gfp);
+	req->gfp = (req->gfp | __GFP_NOFAIL) & ~(__GFP_NORETRY | __GFP_RETRY_MAYFAIL);
+	return true;
+}
+
+static noinline bool flush_local(struct kpool *pool, const struct kpool_request *req,
+				 const struct kpool_cache *wanted)
+{
+	bool freed = kpool_flush_local(pool, wanted);
+
+	if (kpool_deferred(pool) && kpool_may_sleep(req))
+		freed |= kpool_vfree_now();
+	return freed;
 }
 
 /* Go on through the stages, until one makes another attempt worth while. */
 static bool next_stage(struct kpool *pool, struct kpool_request *req)
 {
-	struct kpool_cache *wanted = kpool_cache_for(pool, req);
+	const struct kpool_cache *wanted = kpool_cache_for(pool, req);
 	struct kpool_retries *retries = &req->retries;
-	bool freed;
 
 	switch (retries->stage) {
 	case KPOOL_STAGE_LOCAL:
 		retries->stage = KPOOL_STAGE_CPUS;
-		freed = kpool_flush_local(pool, wanted);
-		if (kpool_deferred(pool) && may_sleep(req))
-			freed |= kpool_vfree_now();
-		if (freed)
+		/* Eviction may go on for as long as the pool has objects. */
+		if (retries->called)
+			cond_resched();
+		if ((kpool_has_local(pool, wanted) || kpool_deferred(pool)) &&
+		    flush_local(pool, req, wanted))
 			return true;
 		fallthrough;
 	case KPOOL_STAGE_CPUS:
-		/* A caller that cannot wait for them still asks, for the sake of its next request. */
 		retries->stage = KPOOL_STAGE_EVICT;
-		if (kpool_ask_cpus(pool, wanted) && may_sleep(req)) {
-			kpool_wait_for_cpus(pool);
+		if (kpool_others_have(pool, wanted) && drain_others(pool, req, wanted))
 			return true;
-		}
 		fallthrough;
 	case KPOOL_STAGE_EVICT:
-		if (deferred_would_do(pool, req)) {
-			retries->waits++;
-			freed = may_sleep(req) && wait_for_deferred(pool);
-		} else {
-			freed = evict(pool, req);
-		}
-		retries->stage = freed ? KPOOL_STAGE_LOCAL : KPOOL_STAGE_LAST;
-		if (freed || !may_sleep(req))
-			return freed;
-		fallthrough;
-	case KPOOL_STAGE_LAST:
-		if (last_round(pool, req, wanted))
+		retries->stage = KPOOL_STAGE_LOCAL;
+		if (evict(pool, req))
 			return true;
-		retries->stage = KPOOL_STAGE_NOFAIL;
-		if (!req->refused && !(req->caller_gfp & (__GFP_NORETRY | __GFP_RETRY_MAYFAIL))) {
-			req->gfp &= ~__GFP_RETRY_MAYFAIL;
-			return true;
-		}
+		retries->stage = KPOOL_STAGE_LAST;
 		fallthrough;
 	default:
-		if (!must_not_fail(req))
-			return false;
-		if (req->gfp & __GFP_NOFAIL)
-			memalloc_retry_wait(req->gfp);
-		req->gfp = (req->gfp | __GFP_NOFAIL) & ~(__GFP_NORETRY | __GFP_RETRY_MAYFAIL);
-		return true;
+		return kpool_may_sleep(req) && last_stages(pool, req, wanted);
 	}
 }
 
@@ -235,12 +251,8 @@ static bool next_stage(struct kpool *pool, struct kpool_request *req)
  */
 bool kpool_retry(struct kpool *pool, struct kpool_request *req)
 {
-	if (!is_hopeless(pool, req) && next_stage(pool, req)) {
-		/* Eviction may go on for as long as the pool has objects. */
-		if (req->retries.stage == KPOOL_STAGE_CPUS && may_sleep(req))
-			cond_resched();
+	if (!is_hopeless(pool, req) && next_stage(pool, req))
 		return true;
-	}
 
 	/* To be refused at a limit is ordinary, and no news for the log. */
 	kpool_count_failure(pool, req, req->refused && req->refused != KPOOL_IMPOSSIBLE);

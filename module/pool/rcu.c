@@ -43,6 +43,10 @@ static bool count(const void *p, long sign)
 	case KPOOL_ADDRESS_SMALL:
 		pool = info.bin->cache->pool;
 		bytes = info.bin->cache->stride;
+		kpool_count(pool, KPOOL_RCU_SMALL_BYTES, sign * bytes);
+		/* A grace period has ended, so the handlers' count starts again. */
+		if (sign < 0 && atomic_long_read(&pool->evicted_by_rcu))
+			atomic_long_set(&pool->evicted_by_rcu, 0);
 		break;
 	case KPOOL_ADDRESS_LARGE:
 		pool = kpool_large_pool(&info);

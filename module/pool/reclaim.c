@@ -8,6 +8,9 @@
  *   3. a debug pool's quarantine;
  *   4. the other CPUs' lists, which only a worker on each of them may touch.
  */
+#include <linux/cpu.h>
+#include <linux/wait_bit.h>
+
 #include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/idle.h"
@@ -15,21 +18,17 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/*
- * Whether @cpu's lists may hold anything. In an evicting cache at its limit, a
- * CPU often has just the list of @wanted open, and that empty.
- */
-static bool has_cached(struct kpool *pool, int cpu, const struct kpool_cache *wanted)
+/* What is on its way back is in no list, so a refused request waits until @flushers is 0. */
+static void flush_begin(struct kpool *pool)
 {
-	unsigned int used = atomic_read(&per_cpu_ptr(pool->cpus, cpu)->pcp_budget_used);
-	const struct __kpool_pcp *pcp;
+	atomic_inc_return(&pool->flushers);
+}
 
-	if (!used || !wanted)
-		return used;
-	pcp = per_cpu_ptr(wanted->head.pcp, cpu);
-	/* That CPU changes its list without a lock, but not what it had cached before now. */
-	return used != data_race(READ_ONCE(pcp->room)) * wanted->stride ||
-	       kpool_pcp_count(pcp);
+static void flush_end(struct kpool *pool)
+{
+	/* Fully ordered, as wake_up_var() requires; pairs with kpool_wait_for_others(). */
+	if (atomic_dec_and_test(&pool->flushers))
+		wake_up_var(&pool->flushers);
 }
 
 static void drain_this_cpu(struct kpool *pool)
@@ -51,6 +50,7 @@ void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *wanted
 
 	if (!atomic_long_read(&pool->idle_bytes))
 		return;
+	flush_begin(pool);
 	kpool_idle_free_nodes(pool);
 	rcu_read_lock();
 	kpool_for_each_cache(cache, pool)
@@ -58,27 +58,23 @@ void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *wanted
 			if (cache != wanted)
 				kpool_bin_free_empty(&cache->bins[node]);
 	rcu_read_unlock();
+	flush_end(pool);
 }
 
 /* The first three stages, in any context. False if they had nothing to give. */
 bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted)
 {
-	bool cached = has_cached(pool, raw_smp_processor_id(), wanted);
-
-	if (!cached && !atomic_long_read(&pool->idle_bytes) &&
-	    !(pool->debug && kpool_quarantine_bytes(pool)))
+	if (!kpool_has_local(pool, wanted))
 		return false;
 
-	/* What is on its way back is in no list, so a refused request looks at this count. */
-	atomic_inc_return(&pool->flushers);
-	if (cached)
+	flush_begin(pool);
+	if (kpool_has_cached(pool, raw_smp_processor_id(), wanted))
 		drain_this_cpu(pool);
 	/* A type-safe cache can reuse its empty blocks at once, but not give them back at once. */
 	kpool_free_idle_blocks(pool, wanted && wanted->typesafe ? wanted : NULL);
 	if (pool->debug)
 		kpool_quarantine_reduce(pool, 0);
-	/* Pairs with the read in oom.c. */
-	atomic_dec_return_release(&pool->flushers);
+	flush_end(pool);
 	return true;
 }
 
@@ -86,34 +82,33 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted)
 void kpool_drain_job(struct kpool *pool)
 {
 	guard(mutex)(&pool->flush_lock);
+	flush_begin(pool);
 	drain_this_cpu(pool);
 	kpool_free_idle_blocks(pool, NULL);
+	flush_end(pool);
 }
 
-/* Have the CPUs that cache anything drain. Returns whether any has a drain to do or finish. */
-bool kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted)
+/* Have the CPUs that cache anything drain. */
+void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted)
 {
-	bool any = false;
 	int cpu;
 
-	for_each_online_cpu(cpu) {
-		struct kpool_job *drain = &per_cpu_ptr(pool->cpus, cpu)->drain;
-
-		if (has_cached(pool, cpu, wanted))
-			kpool_job_ask(drain, cpu);
-		any |= atomic_read(&drain->asked) != atomic_read(&drain->done);
-	}
-	return any;
+	for_each_online_cpu(cpu)
+		if (kpool_has_cached(pool, cpu, wanted))
+			kpool_job_ask(&per_cpu_ptr(pool->cpus, cpu)->drain, cpu);
 }
 
-/* Sleep until the CPUs have done what kpool_ask_cpus() has asked, or for KPOOL_WAIT. */
-void kpool_wait_for_cpus(struct kpool *pool)
+/* Sleep until the CPUs have drained as asked and nobody is flushing, or for @timeout. */
+void kpool_wait_for_others(struct kpool *pool, unsigned long timeout)
 {
-	unsigned long deadline = jiffies + KPOOL_WAIT;
+	unsigned long deadline = jiffies + timeout;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline);
+	/* Pairs with flush_end(). */
+	wait_var_event_timeout(&pool->flushers, !atomic_read_acquire(&pool->flushers),
+			       max_t(long, deadline - jiffies, 0));
 }
 
 /* Give back all that can be reached from this CPU, and ask the other CPUs for the rest. */
@@ -151,3 +146,11 @@ void kpool_shrink(struct kpool *pool)
 	kpool_defer_wait(pool);
 }
 EXPORT_SYMBOL_GPL(kpool_shrink);
+
+/* kpool_shrink(), and a wait for any CPU that is just going offline. */
+void kpool_shrink_wholly(struct kpool *pool)
+{
+	kpool_shrink(pool);
+	cpus_read_lock();
+	cpus_read_unlock();
+}

@@ -4,15 +4,56 @@
 #define KPOOL_POOL_RECLAIM_H
 
 #include "block/block.h"
+#include "pool/debug.h"
+
+/*
+ * Whether @cpu's lists may hold anything. In an evicting cache at its limit, a
+ * CPU often has just the list of @wanted open, and that empty.
+ */
+static __always_inline bool kpool_has_cached(struct kpool *pool, int cpu,
+					     const struct kpool_cache *wanted)
+{
+	unsigned int used = atomic_read(&per_cpu_ptr(pool->cpus, cpu)->pcp_budget_used);
+
+	if (!used || !wanted)
+		return used;
+	/* That CPU changes its list without a lock, but not what it had cached before now. */
+	return used != data_race(per_cpu_ptr(wanted->head.pcp, cpu)->room) * wanted->stride;
+}
+
+/* Whether kpool_flush_local() has anything to give. */
+static __always_inline bool kpool_has_local(struct kpool *pool, const struct kpool_cache *wanted)
+{
+	return kpool_has_cached(pool, raw_smp_processor_id(), wanted) ||
+	       atomic_long_read(&pool->idle_bytes) ||
+	       (unlikely(pool->debug) && kpool_quarantine_bytes(pool));
+}
+
+/* Whether kpool_ask_cpus() has anything to ask for, or anyone is giving memory back. */
+static __always_inline bool kpool_others_have(struct kpool *pool, const struct kpool_cache *wanted)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (kpool_has_cached(pool, cpu, wanted))
+			return true;
+	/* Pairs with flush_begin(): a list that has just been closed is still being flushed. */
+	smp_rmb();
+	return atomic_read(&pool->flushers);
+}
 
 /* reclaim.c. Where one of these takes @wanted, it is the cache that a request needs, or NULL. */
 void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *wanted);
 bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted);
-bool kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted);
-void kpool_wait_for_cpus(struct kpool *pool);
+void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted);
+void kpool_wait_for_others(struct kpool *pool, unsigned long timeout);
 void kpool_flush(struct kpool *pool);
+void kpool_shrink_wholly(struct kpool *pool);
 void kpool_drain_job(struct kpool *pool);
 void kpool_deferred_job(struct kpool *pool);
+
+/* evict.c */
+bool kpool_evict(struct kpool *pool, struct kpool_request *req);
 
 /* rcu.c */
 void kpool_free_rcu_wait(struct kpool *pool);

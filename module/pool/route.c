@@ -59,10 +59,12 @@ static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req
 	struct kpool_bin *bin = &cache->bins[req->node];
 	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
 	struct kpool_chain chain = { .max = 1 };
+	int node;
 
 	kpool_bin_take(bin, &chain);
-	if (!chain.count)
-		kpool_bin_grow(bin, &chain, req, gfp);
+	if (!chain.count && !kpool_bin_grow(bin, &chain, req, gfp) && req->refused)
+		for_each_node(node)
+			kpool_bin_take(&cache->bins[node], &chain);
 	return chain.head;
 }
 
@@ -139,6 +141,18 @@ static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_requ
 	return object;
 }
 
+/*
+ * The limit has refused @cache a block. Whether to leave @req to kpool_retry(),
+ * because its object would not fit alone either, or a flush may well make room.
+ */
+static bool flush_comes_first(struct kpool *pool, struct kpool_request *req,
+			      const struct kpool_cache *cache)
+{
+	req->refused = kpool_raw_cost(req->size, req->align);
+	return !kpool_fits(pool, req->refused) ||
+	       (!req->retries.stage && kpool_has_local(pool, cache));
+}
+
 /* Try once to serve a checked request, with no reclaim of the pool's own. */
 __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
 {
@@ -150,7 +164,7 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 	 * needs less memory, and may use the emergency reserves.
 	 */
 	object = cache ? from_cache(cache, req) : NULL;
-	if (object)
+	if (object || (cache && req->refused && flush_comes_first(pool, req, cache)))
 		return object;
 	if (unlikely(req->cache))
 		return typed_from_own_block(pool, req);
