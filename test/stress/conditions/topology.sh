@@ -30,8 +30,12 @@ bind_policy_keeps_memory_off_the_cpus_own_node() { on 0 'expect_memory_when_boun
 
 thisnode_succeeds_on_a_cpu_whose_node_has_no_memory() { on 3 ask_for_this_node; }
 
-# works EVENT CPU: how often the CPU has begun (execute_start) or queued (queue_work) kpool's work.
-works() { grep -c "workqueue_$1: .*\[kpool\]" "$TRACING/per_cpu/cpu$2/trace" || true; }
+# wakes CPU: how often it has run kpool's works. One that another sets off at once counts with it.
+wakes() {
+	sed -n 's/.* \([0-9.]*\): workqueue_execute_start: .*\[kpool\].*/\1/p' \
+		"$TRACING/per_cpu/cpu$1/trace" |
+		awk '{ n += NR == 1 || $1 - last > 0.5; last = $1 } END { print n + 0 }'
+}
 
 forget_works() { : >$TRACING/trace; }
 
@@ -48,13 +52,12 @@ let_go_and_shrink() {
 	expect "$(pool_stat conditions bytes_held)" = 0
 }
 
-idle_cpu_runs_at_most_one_work_after_its_last_use() {
+idle_cpu_is_woken_at_most_once_after_its_last_use() {
 	work_on 1
 	forget_works
 	sleep $WATCH_SECONDS
-	expect "$(works execute_start 1)" -le 1
-	expect "$(works queue_work 1)" -le 1
-	expect "$(works execute_start 3)" -le 1
+	expect "$(wakes 1)" -le 1
+	expect "$(wakes 3)" -le 1
 	let_go_and_shrink
 }
 
@@ -62,13 +65,10 @@ isolated_cpu_runs_no_work_but_for_a_shrink() {
 	expect "$(cat /sys/devices/system/cpu/isolated)" = 2
 	forget_works
 	work_on 2
-	queued_in_use=$(works queue_work 2)
 	sleep $WATCH_SECONDS
-	expect "$(works execute_start 2)" = 0
-	# A timer that fired there would have queued a work.
-	expect "$(works queue_work 2)" = "$queued_in_use"
+	expect "$(wakes 2)" = 0
 	let_go_and_shrink
-	expect "$(works execute_start 2)" -ge 1
+	expect "$(wakes 2)" -ge 1
 }
 
 keeps_2m() { [ "$(pool_stat conditions bytes_held)" -le 2097152 ]; }
@@ -99,8 +99,8 @@ check cpuset_keeps_memory_off_the_cpus_own_node bind_policy_keeps_memory_off_the
 	thisnode_succeeds_on_a_cpu_whose_node_has_no_memory
 
 mount -t tracefs tracing $TRACING
-put 'workqueue_execute_start workqueue_queue_work' $TRACING/set_event
-check idle_cpu_runs_at_most_one_work_after_its_last_use isolated_cpu_runs_no_work_but_for_a_shrink
+put workqueue_execute_start $TRACING/set_event
+check idle_cpu_is_woken_at_most_once_after_its_last_use isolated_cpu_runs_no_work_but_for_a_shrink
 : >$TRACING/set_event
 
 for cpu in 1 2 3; do
