@@ -86,16 +86,16 @@ bool kpool_cpu_is_isolated(int cpu)
 	return !housekeeping;
 }
 
-/* Left to itself, a timer may fire on the CPU that started it, even an isolated one. */
+/* A timer that is not pinned may fire on any CPU, even an isolated one. */
 static int timer_cpu(void)
 {
-	int cpu;
+	int cpu, this_cpu = smp_processor_id();
 
-	if (kpool_cpu_is_isolated(smp_processor_id()))
+	if (kpool_cpu_is_isolated(this_cpu))
 		for_each_online_cpu(cpu)
 			if (!kpool_cpu_is_isolated(cpu))
 				return cpu;
-	return WORK_CPU_UNBOUND;
+	return this_cpu;
 }
 
 void kpool_start_trim_timer(struct kpool *pool)

@@ -23,6 +23,10 @@ struct kpool_debug {
 /* debug.c */
 bool kpool_site_should_fail(struct kpool *pool, struct kpool_site *site);
 
+/* debugfs.c */
+int kpool_number_from_user(const char __user *from, size_t count, const char *name, u32 max,
+			   u32 *number);
+
 /* sweep.c */
 bool kpool_sweeping(void);
 bool kpool_sweep_visit(struct kpool_site *site);

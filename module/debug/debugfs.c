@@ -282,6 +282,22 @@ static char *text_from_user(char *buffer, const char __user *from, size_t count,
 	return strim(buffer);
 }
 
+/* For the sweep's file @name, which takes a @number up to @max. A refusal is logged. */
+int kpool_number_from_user(const char __user *from, size_t count, const char *name, u32 max,
+			   u32 *number)
+{
+	char buffer[KPOOL_INPUT_MAX + 1];
+	char *text = text_from_user(buffer, from, count, "sweep", name);
+
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+	if (!kstrtou32(text, 10, number) && *number <= max)
+		return 0;
+	pr_err_ratelimited("kpool: sweep: %s takes a whole number up to %u; \"%*pE\" is not that\n",
+			   name, max, (int)strlen(text), text);
+	return -EINVAL;
+}
+
 static ssize_t knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
 {
 	const struct kpool_knob *knob = knob_of(file);

@@ -127,13 +127,11 @@ static int stacks_open(struct inode *inode, struct file *file)
 
 static ssize_t stacks_write(struct file *file, const char __user *from, size_t count, loff_t *pos)
 {
-	bool start;
-	int err = kstrtobool_from_user(from, count, &start);
+	u32 start;
+	int err = kpool_number_from_user(from, count, "stacks", 1, &start);
 
-	if (err) {
-		pr_err_ratelimited("kpool: stacks takes 1 or 0\n");
+	if (err)
 		return err;
-	}
 	restart(start);
 	return count;
 }
@@ -147,8 +145,35 @@ static const struct file_operations stacks_fops = {
 	.release = single_release,
 };
 
+static ssize_t fail_stack_read(struct file *file, char __user *to, size_t count, loff_t *pos)
+{
+	char text[12];
+
+	return simple_read_from_buffer(to, count, pos, text,
+				       sprintf(text, "%u\n", READ_ONCE(fail_id)));
+}
+
+static ssize_t fail_stack_write(struct file *file, const char __user *from, size_t count,
+				loff_t *pos)
+{
+	u32 id;
+	int err = kpool_number_from_user(from, count, "fail_stack", U32_MAX, &id);
+
+	if (err)
+		return err;
+	WRITE_ONCE(fail_id, id);
+	return count;
+}
+
+static const struct file_operations fail_stack_fops = {
+	.owner = THIS_MODULE,
+	.read = fail_stack_read,
+	.write = fail_stack_write,
+	.llseek = default_llseek,
+};
+
 void kpool_sweep_add_files(struct dentry *dir)
 {
 	debugfs_create_file("stacks", 0600, dir, NULL, &stacks_fops);
-	debugfs_create_u32("fail_stack", 0600, dir, &fail_id);
+	debugfs_create_file("fail_stack", 0600, dir, NULL, &fail_stack_fops);
 }

@@ -51,7 +51,20 @@ fail_nth_takes_only_text() { refuses_what_is_no_text $POOLS/net/fail_nth; }
 
 shrink_takes_only_text() { refuses_what_is_no_text $POOLS/net/shrink; }
 
+sweeps_files_take_only_a_number() {
+	for file in stacks fail_stack; do
+		refuses_what_is_no_text $KPOOL/$file
+		for text in 1junk -1 4294967296; do
+			failed_with 'Invalid argument' send $text $KPOOL/$file
+			logged "kpool: sweep: $file takes a whole number .*\"$text\""
+		done
+		puppet destroy
+		reload
+	done
+}
+
 load
-check limit_takes_only_text fail_nth_takes_only_text shrink_takes_only_text
+check limit_takes_only_text fail_nth_takes_only_text shrink_takes_only_text \
+	sweeps_files_take_only_a_number
 puppet destroy
 rmmod puppet kpool

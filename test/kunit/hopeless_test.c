@@ -86,7 +86,9 @@ static void bulk_call_whose_total_is_above_the_limit_costs_nothing(struct kunit 
 
 	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(scene.pool, SZ_1K, QUIET, n, out));
 	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(scene.pool, LRU_LIMIT / 2, QUIET, 3, out));
-	expect_untouched(test, &scene, 2);
+	/* These would just fit, but for their blocks' descriptors. */
+	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(scene.pool, SZ_1K, QUIET, n - 1, out));
+	expect_untouched(test, &scene, 3);
 }
 
 static void realloc_whose_two_blocks_are_above_the_limit_costs_nothing(struct kunit *test)

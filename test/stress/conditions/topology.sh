@@ -37,6 +37,9 @@ wakes() {
 		awk '{ n += NR == 1 || $1 - last > 0.5; last = $1 } END { print n + 0 }'
 }
 
+# queued CPU: how many of kpool's works it has queued, as a timer that fires there does.
+queued() { grep -c 'workqueue_queue_work: .*\[kpool\]' "$TRACING/per_cpu/cpu$1/trace" || true; }
+
 forget_works() { : >$TRACING/trace; }
 
 # Have a CPU cache objects and pages, in a pool that holds more than 2 MiB.
@@ -65,8 +68,10 @@ isolated_cpu_runs_no_work_but_for_a_shrink() {
 	expect "$(cat /sys/devices/system/cpu/isolated)" = 2
 	forget_works
 	work_on 2
+	queued_in_use=$(queued 2)
 	sleep $WATCH_SECONDS
 	expect "$(wakes 2)" = 0
+	expect "$(queued 2)" = "$queued_in_use"
 	let_go_and_shrink
 	expect "$(wakes 2)" -ge 1
 }
@@ -99,7 +104,7 @@ check cpuset_keeps_memory_off_the_cpus_own_node bind_policy_keeps_memory_off_the
 	thisnode_succeeds_on_a_cpu_whose_node_has_no_memory
 
 mount -t tracefs tracing $TRACING
-put workqueue_execute_start $TRACING/set_event
+put 'workqueue_execute_start workqueue_queue_work' $TRACING/set_event
 check idle_cpu_is_woken_at_most_once_after_its_last_use isolated_cpu_runs_no_work_but_for_a_shrink
 : >$TRACING/set_event
 
