@@ -14,9 +14,12 @@ kpool-$(CONFIG_DEBUG_FS) += module/debug/debugfs.o
 
 ccflags-y := -I$(src)/include -I$(src)/module
 
-# The invariant checker is for tests: make KPOOL_CHECK=1.
+# For tests, make KPOOL_CHECK=1 adds the invariant checker, and a tap on the calls to the kernel's
+# allocators. The index and the probe of a task's node take memory that is no pool's.
 ifeq ($(KPOOL_CHECK),1)
-kpool-y += module/debug/check.o
+$(foreach object,$(filter-out %/block/index.o %/block/node.o,$(kpool-y)), \
+	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
+kpool-y += module/debug/check.o test/stress/module/tap.o
 endif
 
 ifeq ($(KPOOL_GCOV),1)

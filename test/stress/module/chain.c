@@ -46,12 +46,14 @@ void stress_hot_step(struct stress_actor *actor)
 		(kpool_free_sized)(pool, p, HOT_SIZE);
 }
 
-/* A refused request drains this CPU's lists, which trusts every count that they keep. */
+/* A request that the kernel refuses drains this CPU's lists, which trusts all their counts. */
 void stress_drain_step(struct stress_actor *actor)
 {
-	void *p = kpool_alloc(stress_pools[PLAIN], 2 * PLAIN_LIMIT, GFP_NOWAIT | __GFP_NOWARN);
+	struct stress_call *call = stress_call_begin(NO_ACCOUNT);
 
-	stress_expect(!p);
+	call->no_runs = true;
+	stress_expect(!kpool_alloc(stress_pools[PLAIN], 4 * PAGE_SIZE, GFP_NOWAIT | __GFP_NOWARN));
+	stress_call_end(call);
 	actor->operations++;
 }
 

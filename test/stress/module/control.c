@@ -11,8 +11,6 @@
 #include "../command.h"
 #include "debug/check.h"
 
-#define LIMIT_MAX	SZ_512K
-
 struct handler {
 	struct kpool_oom_handler oom;
 	atomic_t running;
@@ -26,9 +24,13 @@ static unsigned int seed = 1;
 module_param(seed, uint, 0444);
 MODULE_PARM_DESC(seed, "Seeds every actor's choices");
 
-static bool debug;
-module_param(debug, bool, 0444);
+bool stress_debug;
+module_param_named(debug, stress_debug, bool, 0444);
 MODULE_PARM_DESC(debug, "Make the third pool a debug pool");
+
+static unsigned int pace = 20000;
+module_param(pace, uint, 0444);
+MODULE_PARM_DESC(pace, "The workers' operations for each step of a sleeper");
 
 static atomic_long_t handler_calls, audits;
 static DEFINE_MUTEX(visiting);	/* a cache is coming or going, so its pool is not quiet */
@@ -83,7 +85,7 @@ static int set_limit(unsigned long limit)
 	struct kpool_stats stats;
 	int err;
 
-	if (!limit || limit > LIMIT_MAX)
+	if (!limit || limit > LIMITED_MAX)
 		return -EINVAL;
 	err = kpool_set_limit(stress_pools[LIMITED], limit);
 	stress_expect(!err || err == -EBUSY);
@@ -91,6 +93,7 @@ static int set_limit(unsigned long limit)
 		return verdict();
 	kpool_get_stats(stress_pools[LIMITED], &stats);
 	stress_expect(stats.bytes_held <= limit);
+	stress_expect(stress_ledger_balance(LIMITED_ACCOUNT) <= (long)limit);
 	return verdict();
 }
 
@@ -142,36 +145,83 @@ static int visit(unsigned long variant)
 	return verdict();
 }
 
+static int exhaust(unsigned long operations)
+{
+	stress_exhaust(operations);
+	return verdict();
+}
+
+/*
+ * The ledger proves nothing if kpool gets memory behind its back. The pool may be
+ * giving some back just now, so it is asked last; and it rounds its descriptors up.
+ */
+static void audit_ledger(void)
+{
+	u64 balance = stress_ledger_balance(LIMITED_ACCOUNT);
+	struct kpool_stats stats;
+	unsigned int tries = 100;
+
+	do {
+		kpool_get_stats(stress_pools[LIMITED], &stats);
+		if (stats.bytes_held <= balance + balance / 8)
+			return;
+		schedule_timeout_uninterruptible(HZ / 10);
+	} while (--tries);
+	stress_expect_that(false, "the ledger saw only %llu of %llu bytes", balance,
+			   stats.bytes_held);
+}
+
+/*
+ * One worker ends every pool's kpool_free_rcu(), in order. So wait for a later
+ * one in the default pool, whose shrink disturbs none of ours.
+ */
+static void wait_for_rcu_frees(void)
+{
+	struct { struct rcu_head rcu; } *p = kpool_alloc(kpool_default, sizeof(*p), GFP_KERNEL);
+
+	if (stress_expect(p))
+		kpool_free_rcu(p, rcu);
+	kpool_shrink(kpool_default);
+}
+
 static void audit_pools(const struct stress_books *books)
 {
 	struct kpool_stats stats;
 	enum stress_pool pool;
 
-	/* A shrink waits for every pool's kpool_free_rcu(), and this one disturbs none of ours. */
-	kpool_shrink(kpool_default);
+	wait_for_rcu_frees();
 	for (pool = 0; pool < NR_POOLS; pool++) {
 		stress_expect(!kpool_check(stress_pools[pool]));
 		kpool_get_stats(stress_pools[pool], &stats);
 		stress_expect(stats.objects == books->objects[pool]);
 		stress_expect(stats.arena_bytes == books->arena_bytes[pool]);
 		stress_expect(!stats.errors);
-		stress_expect(pool != LIMITED || stats.bytes_peak <= LIMIT_MAX);
+		stress_expect(pool != LIMITED || stats.bytes_peak <= LIMITED_MAX);
 	}
+	audit_ledger();
 }
 
 /* A run that never reached one of these has not shown what it claims to. */
 static void report(const struct stress_totals *totals)
 {
 	const u64 *done = totals->operations;
+	struct stress_limits seen;
 
+	stress_room_report(&seen);
+	stress_hopeless_report(&seen);
+	stress_exhaust_report(&seen);
 	stress_expect(done[THREAD] && done[SOFTIRQ] && done[HARDIRQ]);
 	stress_expect(totals->crossed || num_possible_cpus() == 1);
 	stress_expect(atomic_long_read(&handler_calls));
 	stress_expect(stress_stale_reads());
+	stress_expect(seen.crowded && seen.hopeless && stress_ledger_vmallocs());
 	pr_info("%llu operations: %llu in threads, %llu in softirqs, %llu in %s; %llu frees on another CPU, %ld handler calls, %ld audits\n",
 		stress_operations(), done[THREAD], done[SOFTIRQ], done[HARDIRQ],
 		IS_ENABLED(CONFIG_PREEMPT_RT) ? "more softirqs" : "hard IRQs", totals->crossed,
 		atomic_long_read(&handler_calls), atomic_long_read(&audits));
+	pr_info("limits: %lu vmalloc blocks, %lu sleepers needed room, %lu waited in vain, %lu hopeless requests, %lu exhaustions, %lu OOM kills averted\n",
+		stress_ledger_vmallocs(), seen.crowded, seen.excused, seen.hopeless,
+		seen.exhaustions, seen.killers);
 }
 
 /* Pause the workers, and compare the pools with their invariants and the actors' books. */
@@ -206,6 +256,7 @@ static struct command commands[] = {
 	{ "stats", read_stats },
 	{ "churn", churn },
 	{ "visit", visit },
+	{ "exhaust", exhaust },
 	{ "audit", audit },
 	{ "wait", wait },
 	{}
@@ -229,53 +280,74 @@ static const struct proc_ops file_ops = {
 	.proc_release = single_release,
 };
 
+/* Destroy a pool that has nothing live, and so must hold nothing after a shrink. */
+void stress_retire(struct kpool *pool)
+{
+	struct kpool_stats stats;
+	unsigned int tries = 100;
+
+	if (IS_ERR_OR_NULL(pool))
+		return;
+	/* What a CPU that is going offline had cached comes back a moment later. */
+	for (;;) {
+		kpool_shrink(pool);
+		kpool_get_stats(pool, &stats);
+		if (!stats.bytes_held || !--tries)
+			break;
+		schedule_timeout_uninterruptible(HZ / 10);
+	}
+	stress_expect(!stats.bytes_held && !stats.blocks && !stats.errors);
+	kpool_destroy(pool);
+}
+
 static void destroy_pools(void)
 {
 	enum stress_pool pool;
 
 	for (pool = 0; pool < NR_POOLS; pool++)
-		kpool_destroy(stress_pools[pool]);
+		stress_retire(stress_pools[pool]);
+	stress_room_exit();
+	stress_hopeless_exit();
+	stress_ledger_close();
 }
 
 static void stop(void)
 {
-	struct kpool_stats stats;
-	enum stress_pool pool;
-
+	stress_sleepers_stop();
 	stress_workers_stop();
 	stress_objects_free();
 	stress_chains_free();
 	stress_typed_free();
 	stress_arenas_free();
 	audit_pools(&(struct stress_books){});
-	for (pool = 0; pool < NR_POOLS; pool++) {
-		kpool_shrink(stress_pools[pool]);
-		kpool_get_stats(stress_pools[pool], &stats);
-		stress_expect(!stats.bytes_held && !stats.blocks);
-	}
 	destroy_pools();
 }
 
 static int __init stress_init(void)
 {
-	int err = -ENOMEM;
+	int err = stress_ledger_open();
 
+	if (err)
+		return err;
+	err = -ENOMEM;
 	stress_pools[PLAIN] = kpool_create("plain", &(struct kpool_options){
 		.limit = PLAIN_LIMIT });
 	stress_pools[LIMITED] = kpool_create("limited", &(struct kpool_options){
 		.max_small = SZ_8K, .limit = SZ_128K });
 	stress_pools[THIRD] = kpool_create("third", &(struct kpool_options){
-		.max_small = 128, .flags = debug ? KPOOL_DEBUG : 0 });
+		.max_small = 128, .flags = stress_debug ? KPOOL_DEBUG : 0 });
 	if (IS_ERR(stress_pools[PLAIN]) || IS_ERR(stress_pools[LIMITED]) ||
 	    IS_ERR(stress_pools[THIRD]))
 		goto destroy;
 
 	swap_handler(0);
 	stress_arenas_init();
-	err = stress_typed_init() ?: stress_workers_start(seed);
+	err = stress_typed_init() ?: stress_room_init() ?: stress_hopeless_init() ?:
+	      stress_workers_start(seed);
 	if (err)
 		goto destroy;
-	if (proc_create_data("kpool_stress", 0600, NULL, &file_ops, commands))
+	if (!stress_sleepers_start(seed, pace) &&
+	    proc_create_data("kpool_stress", 0600, NULL, &file_ops, commands))
 		return 0;
 	stop();
 	return -ENOMEM;

@@ -9,8 +9,14 @@
 
 tell() { put "$*" /proc/kpool_stress; }
 
-# pause N: let the workers do up to N times PACE operations.
-pause() { tell wait $((RANDOM * PACE * $1 / 32768)); }
+# pause N: let the workers do up to N times PACE operations, or until the run ends.
+pause() {
+	left=$((RANDOM * PACE * $1 / 32768))
+	while [ $left -gt 0 ] && [ ! -e /tmp/stop ]; do
+		tell wait $((left < 2 * PACE ? left : 2 * PACE))
+		left=$((left - 2 * PACE))
+	done
+}
 
 turn_knobs() {
 	tell shrink $RANDOM
@@ -58,6 +64,13 @@ unplug_a_cpu() {
 	put 1 "$online"
 }
 
+# Filling the machine takes long, so a short run does it once, in its first round.
+exhaust() {
+	[ "$debug" = 1 ] || tell exhaust "$PACE"
+	for _ in 1 2 3 4; do pause 250; done
+	[ -e /tmp/stop ] || [ "$debug" = 0 ] || tell exhaust "$PACE"
+}
+
 audit() {
 	pause 6
 	tell audit
@@ -89,7 +102,8 @@ finished() {
 round() {
 	debug=$1 jobs=''
 	rm -f /tmp/stop
-	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug"
+	insmod /kpool_stress.ko seed=$((SEED * 2 + debug)) debug="$debug" pace=$((PACE / 2)) \
+		hot_percent="${HOT:-25}"
 	IFS=. read -r began _ </proc/uptime
 	tell wait 10000 # enough to meet the first limit, and call the first handler
 
@@ -98,12 +112,15 @@ round() {
 	repeat churn_pools
 	repeat churn_caches
 	repeat audit
+	repeat exhaust
 	[ "$CPUS" = 1 ] || repeat unplug_a_cpu
 	until [ -e /tmp/stop ] || finished "$2"; do tell wait "$PACE"; done
 	: >/tmp/stop
 	for job in $jobs; do wait "$job"; done
 
 	tell audit 1
+	IFS=. read -r now _ </proc/uptime
+	echo "stress: took $((now - began)) s" >/dev/kmsg
 	dmesg -c >/dev/null
 	rmmod kpool_stress
 	logged 'stress: every pool emptied'

@@ -52,7 +52,7 @@ gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool)
 	return gfp | __GFP_NOWARN;
 }
 
-/* The guest has memory to spare, so only a limit may refuse a caller that can wait. */
+/* Only a limit may refuse a caller that can wait: exhaust.c frees memory for it in the end. */
 bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp)
 {
 	stress_expect(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
@@ -95,11 +95,13 @@ static void *take(struct stress_actor *actor, struct slot *slot)
 static void allocate(struct stress_actor *actor, struct slot *slot)
 {
 	size_t size = stress_pick_size(actor);
+	struct stress_call *call;
 	gfp_t gfp;
 	void *p;
 
 	slot->pool = stress_pick_pool(actor);
 	gfp = stress_pick_gfp(actor, slot->pool);
+	call = stress_call_to(slot->pool);
 	if (!stress_below(actor, 8))
 		p = kpool_alloc_node(stress_pools[slot->pool], size, gfp,
 				     stress_below(actor, nr_node_ids));
@@ -107,6 +109,7 @@ static void allocate(struct stress_actor *actor, struct slot *slot)
 		p = kpool_zalloc(stress_pools[slot->pool], size, gfp & ~__GFP_ZERO);
 	else
 		p = kpool_alloc(stress_pools[slot->pool], size, gfp);
+	stress_call_end(call);
 	if (!stress_granted(p, slot->pool, gfp))
 		return;
 	stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
@@ -117,8 +120,10 @@ static void resize(struct stress_actor *actor, struct slot *slot)
 {
 	size_t size = stress_pick_size(actor);
 	gfp_t gfp = stress_pick_gfp(actor, slot->pool);
+	struct stress_call *call = stress_call_to(slot->pool);
 	void *p = kpool_realloc(stress_pools[slot->pool], slot->p, size, gfp);
 
+	stress_call_end(call);
 	if (!stress_granted(p, slot->pool, gfp)) {
 		verify(slot);
 		return;
@@ -169,9 +174,13 @@ void stress_bulk_step(struct stress_actor *actor)
 	size_t i, n = 1 + stress_below(actor, BULK_MAX), size = 1 + stress_below(actor, 320);
 	enum stress_pool pool = stress_pick_pool(actor);
 	gfp_t gfp = stress_pick_gfp(actor, pool);
+	struct stress_call *call = stress_call_to(pool);
 	void *batch[BULK_MAX];
+	bool granted;
 
-	if (!kpool_alloc_bulk(stress_pools[pool], size, gfp, n, batch)) {
+	granted = kpool_alloc_bulk(stress_pools[pool], size, gfp, n, batch);
+	stress_call_end(call);
+	if (!granted) {
 		stress_granted(NULL, pool, gfp);
 		return;
 	}

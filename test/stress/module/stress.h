@@ -5,6 +5,9 @@
  *
  * Objects and arenas wait in shared slots, for any actor on any CPU to check
  * and free. A slot's lock is only ever tried, so no context waits for another.
+ *
+ * What a limit promises is checked meanwhile, in further pools: see ledger.c,
+ * room.c, hopeless.c and exhaust.c.
  */
 #ifndef STRESS_H
 #define STRESS_H
@@ -23,8 +26,35 @@ enum stress_context { THREAD, SOFTIRQ, HARDIRQ, NR_CONTEXTS };
 #define HOT_SIZE	64
 #define HOT_HELD	8
 
-/* Only stress_drain_step() meets the plain pool's limit. */
+/* Nothing meets the plain pool's limit. The limited pool's changes, up to its maximum. */
 #define PLAIN_LIMIT	SZ_256M
+#define LIMITED_MAX	SZ_512K
+#define ROOMY_LIMIT	(96 * PAGE_SIZE)
+#define FULL_LIMIT	(16 * PAGE_SIZE)
+
+#define NR_SLEEPERS	2
+
+/* The pools whose memory the ledger follows. */
+enum stress_account { NO_ACCOUNT, LIMITED_ACCOUNT, ROOMY_ACCOUNT, FULL_ACCOUNT, NR_ACCOUNTS };
+
+/* A call to kpool that is in progress. Only its own context touches more than @context. */
+struct stress_call {
+	unsigned long context;		/* 0 if this is not in use */
+	enum stress_account account;
+	long unposted;			/* bytes that go on the account when it ends */
+	unsigned int handler_calls;
+	unsigned int frees;		/* to the kernel, of memory that was on an account */
+	bool no_runs;			/* the kernel is to seem to have only lone pages */
+};
+
+/* How often the checks of the limits had something to check. */
+struct stress_limits {
+	unsigned long crowded;		/* requests that may sleep, and found the pool full */
+	unsigned long excused;		/* those refused after a wait had run out */
+	unsigned long hopeless;
+	unsigned long exhaustions;
+	unsigned long killers;		/* times that the OOM killer was about to run */
+};
 
 /* One context of one worker. Only that context touches it while the worker runs a burst. */
 struct stress_actor {
@@ -48,15 +78,18 @@ struct stress_totals {
 
 extern struct kpool *stress_pools[NR_POOLS];
 extern atomic_t stress_faults;
+extern bool stress_debug;	/* the third pool is a debug pool */
 
 /* The first fault stops the workers, and fails every later command. */
-#define stress_expect(truth) ({								\
+#define stress_expect_that(truth, fmt, ...) ({						\
 	bool __holds = (truth);								\
 											\
 	if (unlikely(!__holds) && atomic_inc_return(&stress_faults) <= 10)		\
-		pr_err("broken: %s, in %s()\n", #truth, __func__);			\
+		pr_err("broken: " fmt ", in %s()\n", ##__VA_ARGS__, __func__);		\
 	__holds;									\
 })
+
+#define stress_expect(truth)	stress_expect_that(truth, "%s", #truth)
 
 static inline u32 stress_below(struct stress_actor *actor, u32 bound)
 {
@@ -72,6 +105,24 @@ static inline void stress_unlock(unsigned long *lock)
 {
 	clear_bit_unlock(0, lock);
 }
+
+/* call.c */
+struct stress_call *stress_call_begin(enum stress_account account);
+void stress_call_end(struct stress_call *call);
+struct stress_call *stress_this_call(void);
+
+/* Begin a call to one of the three shared pools, if the ledger follows it. */
+static inline struct stress_call *stress_call_to(enum stress_pool pool)
+{
+	return pool == LIMITED ? stress_call_begin(LIMITED_ACCOUNT) : NULL;
+}
+
+/* ledger.c */
+int stress_ledger_open(void);
+void stress_ledger_close(void);
+void stress_ledger_post(enum stress_account account, long bytes);
+long stress_ledger_balance(enum stress_account account);
+unsigned long stress_ledger_vmallocs(void);
 
 /* object.c */
 enum stress_pool stress_pick_pool(struct stress_actor *actor);
@@ -104,6 +155,31 @@ void stress_arenas_init(void);
 void stress_arena_step(struct stress_actor *actor);
 void stress_arenas_audit(struct stress_books *books);
 void stress_arenas_free(void);
+
+/* room.c */
+int stress_room_init(void);
+void stress_litter_step(struct stress_actor *actor);
+void stress_room_step(struct stress_actor *actor, unsigned int sleeper);
+void stress_room_report(struct stress_limits *seen);
+void stress_room_exit(void);
+
+/* hopeless.c */
+int stress_hopeless_init(void);
+void stress_hopeless_step(struct stress_actor *actor);
+void stress_nofail_step(struct stress_actor *actor);
+void stress_hopeless_report(struct stress_limits *seen);
+void stress_hopeless_exit(void);
+
+/* exhaust.c */
+void stress_exhaust(unsigned long operations);
+void stress_exhaust_report(struct stress_limits *seen);
+
+/* sleeper.c */
+int stress_sleepers_start(unsigned int seed, unsigned int operations);
+void stress_sleepers_stop(void);
+
+/* control.c */
+void stress_retire(struct kpool *pool);
 
 /* worker.c */
 int stress_workers_start(unsigned int seed);

@@ -74,6 +74,7 @@ static bool create(struct type *type, enum stress_pool pool, unsigned int kind, 
 
 static struct item *take(struct stress_actor *actor, struct type *type, gfp_t gfp)
 {
+	struct stress_call *call = stress_call_to(type->pool);
 	struct item *item;
 
 	if (type->kind)
@@ -83,6 +84,7 @@ static struct item *take(struct stress_actor *actor, struct type *type, gfp_t gf
 		item = kpool_cache_alloc(type->cache, GFP_ATOMIC | __GFP_NOWARN);
 	else
 		item = (kpool_cache_alloc)(type->cache, gfp);
+	stress_call_end(call);
 	actor->operations++;
 	if (!stress_granted(item, type->pool, gfp))
 		return NULL;

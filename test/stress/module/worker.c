@@ -4,12 +4,13 @@
  *
  * The thread arms each timer anew once it has fired, so interrupts cannot starve
  * it, and scales the delay to its own speed, which differs a thousandfold
- * between kernels and emulators. Every fourth burst is hot: it keeps to the fast
+ * between kernels and emulators. Some bursts are hot: they keep to the fast
  * paths, where a race may be one instruction wide.
  */
 #include "stress.h"
 
 #include <linux/kthread.h>
+#include <linux/moduleparam.h>
 #include <linux/rwsem.h>
 #include <linux/wait.h>
 
@@ -35,6 +36,10 @@ struct worker {
 	u64 operations[NR_CONTEXTS], crossed;
 };
 
+static unsigned int hot_percent = 25;
+module_param(hot_percent, uint, 0444);
+MODULE_PARM_DESC(hot_percent, "The share of bursts that keep to the fast paths");
+
 static struct worker *workers;
 static unsigned int nr_workers;
 static DECLARE_RWSEM(running);		/* each burst holds it for reading */
@@ -43,14 +48,18 @@ static atomic64_t operations;
 
 static void mixed_step(struct stress_actor *actor)
 {
-	u32 draw = stress_below(actor, 32);
+	u32 draw = stress_below(actor, 256);
 
-	if (!draw)
+	if (draw < 8)
 		stress_bulk_step(actor);
-	else if (draw < 8)
+	else if (draw < 64)
 		stress_arena_step(actor);
-	else if (draw < 14)
+	else if (draw < 112)
 		stress_typed_step(actor);
+	else if (draw < 124)
+		stress_litter_step(actor);
+	else if (draw == 124)
+		stress_hopeless_step(actor);
 	else
 		stress_object_step(actor);
 }
@@ -120,7 +129,7 @@ static void burst(struct worker *worker)
 	struct interrupter *it;
 	u32 *delay_ns;
 
-	worker->hot = !stress_below(&worker->actor, 4);
+	worker->hot = stress_below(&worker->actor, 100) < hot_percent;
 	while (worker->actor.operations < BURST && !atomic_read(&stress_faults))
 		thread_step(&worker->actor, worker->hot);
 
@@ -216,6 +225,8 @@ void stress_workers_stop(void)
 			kpool_free_bulk(HOT_HELD, actor_of(&workers[i], context)->hot);
 	}
 	kfree(workers);
+	workers = NULL;
+	nr_workers = 0;
 }
 
 /* Wait until no actor is running, and add what they hold and have done. */
