@@ -13,7 +13,8 @@
 #include <linux/sizes.h>
 
 #define BENCH_SIZE	56	/* of the objects in fixed-size workloads */
-#define BENCH_LIVE	1000	/* objects held at once */
+#define BENCH_LIVE	1000	/* objects held at once, in most workloads */
+#define BENCH_MAX_LIVE	50000	/* and in any */
 #define BENCH_DRAWS	16384	/* random draws, made before any timing */
 
 enum bench_peer {
@@ -46,8 +47,10 @@ struct bench {
 	struct gen_pool *gen_pool;	/* NULL if the kernel has none */
 	unsigned int ops;		/* about how many operations make a round */
 	bool failed;			/* an allocation did, so the figures are void */
+	size_t size;			/* of the objects, where one loop serves many workloads */
+	unsigned int live;		/* and their number */
 	u64 started, elapsed;
-	void *objects[BENCH_LIVE];
+	void *objects[BENCH_MAX_LIVE];
 	u16 sizes[BENCH_LIVE];
 	struct bench_draw draws[BENCH_DRAWS];
 };
@@ -61,6 +64,11 @@ struct bench_case {
 extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
 			       bench_traffic_cases[], bench_typed_cases[];
 
+bool bench_wanted(const char *workload);
+void bench_time(struct bench *b, const struct bench_case *cases);
+void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases);
+struct kpool *bench_create_pool(struct bench *b, const struct kpool_options *options);
+void bench_grid(struct bench *b);
 int bench_typed_create(struct bench *b);
 void bench_typed_destroy(struct bench *b);
 int bench_replay_load(const char *path);
@@ -127,6 +135,19 @@ static __always_inline void bench_free(struct bench *b, struct kpool *pool, enum
 		kpool_free_sized(pool, p, size);
 	else if (peer == KPOOL || peer == KPOOL_VAR)
 		kpool_free(p);
+}
+
+/* Allocate @live objects of a size that the compiler cannot see, then free them all. */
+static __always_inline void bench_pass(struct bench *b, struct kpool *pool, enum bench_peer peer,
+				       size_t size, unsigned int live)
+{
+	void **slot, **end = b->objects + live;
+
+	OPTIMIZER_HIDE_VAR(size);
+	for (slot = b->objects; slot != end; slot++)
+		*slot = bench_alloc(b, pool, peer, size, GFP_KERNEL);
+	for (slot = b->objects; slot != end; slot++)
+		bench_free(b, pool, peer, *slot, size);
 }
 
 /*

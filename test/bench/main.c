@@ -23,9 +23,10 @@ static unsigned int rounds = 15;
 module_param(rounds, uint, 0444);
 MODULE_PARM_DESC(rounds, "Rounds, of which the best counts (default 15)");
 
-static char *only = "";
-module_param(only, charp, 0444);
-MODULE_PARM_DESC(only, "Time just the workloads whose names start with this");
+static char *only[16];
+static unsigned int nr_only;
+module_param_array(only, charp, &nr_only, 0444);
+MODULE_PARM_DESC(only, "Run just the workloads whose names start with one of these");
 
 static char *trace;
 module_param(trace, charp, 0444);
@@ -44,7 +45,28 @@ void bench_report(const char *workload, const char *peer, u64 total, u64 per, co
 	u32 thousandths;
 	u64 whole = div_u64_rem(div64_u64(total * 1000 + per / 2, per), 1000, &thousandths);
 
-	pr_info("%-12s %-11s %7llu.%03u %s\n", workload, peer, whole, thousandths, unit);
+	pr_info("%-18s %-15s %9llu.%03u %s\n", workload, peer, whole, thousandths, unit);
+}
+
+bool bench_wanted(const char *workload)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_only; i++)
+		if (strstarts(workload, only[i]))
+			return true;
+	return !nr_only;
+}
+
+/* Returns NULL, and voids the figures, if there is no memory for a pool. */
+struct kpool *bench_create_pool(struct bench *b, const struct kpool_options *options)
+{
+	struct kpool *pool = kpool_create("bench_new", options);
+
+	if (!IS_ERR(pool))
+		return pool;
+	b->failed = true;
+	return NULL;
 }
 
 /* Time the @n peers of one workload. They take turns, so a slow spell falls on all of them. */
@@ -68,7 +90,8 @@ static void time_workload(struct bench *b, const struct bench_case *cases, unsig
 			bench_report(cases[i].workload, cases[i].peer, best[i], done[i], "ns");
 }
 
-static void time_cases(struct bench *b, const struct bench_case *cases)
+/* Time each wanted workload of @cases, which ends with an empty entry. */
+void bench_time(struct bench *b, const struct bench_case *cases)
 {
 	unsigned int n;
 
@@ -76,9 +99,21 @@ static void time_cases(struct bench *b, const struct bench_case *cases)
 		for (n = 1; n < BENCH_MAX_PEERS && cases[n].run; n++)
 			if (strcmp(cases[n].workload, cases->workload))
 				break;
-		if (strstarts(cases->workload, only))
+		if (bench_wanted(cases->workload))
 			time_workload(b, cases, n);
 	}
+}
+
+/* As bench_time(), in a pool with default options that nothing else has used. */
+void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases)
+{
+	struct kpool *shared = b->pool;
+
+	b->pool = bench_create_pool(b, NULL);
+	if (b->pool)
+		bench_time(b, cases);
+	kpool_destroy(b->pool);
+	b->pool = shared;
 }
 
 static void draw(struct bench *b)
@@ -105,11 +140,12 @@ static int run(struct bench *b)
 	}
 
 	draw(b);
-	time_cases(b, bench_pool_cases);
-	time_cases(b, bench_typed_cases);
-	time_cases(b, bench_arena_cases);
-	time_cases(b, bench_replay_cases);
-	time_cases(b, bench_traffic_cases);
+	bench_time(b, bench_pool_cases);
+	bench_time(b, bench_typed_cases);
+	bench_time(b, bench_arena_cases);
+	bench_time(b, bench_replay_cases);
+	bench_time(b, bench_traffic_cases);
+	bench_grid(b);
 	if (memory)
 		err = bench_replay_memory(b) ?: bench_density(b);
 	if (locks && !err)

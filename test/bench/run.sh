@@ -3,29 +3,53 @@
 # run.sh [PART...]: measure kpool beside its peers, print the figures and draw the chart.
 # The parts are "instructions", "native" and "cpus"; by default, all. BOOTS is the number of
 # native boots for each figure (default 5). Each boot's figures stay in bench/ in the build directory.
+#
+# With ONLY, a part is one boot that runs the workloads whose names start with one of ONLY's
+# comma-separated words, and prints a short table. KERNEL is then the kernel (default 7.3, or its
+# User-Mode Linux for "native"), and ZERO=1 turns init_on_alloc on:
+#
+#   ONLY=grid KERNEL=7.3 run.sh instructions
+#   ONLY=grid_4096x,arena ZERO=1 run.sh native
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
 
 here=$TOP/test/bench
 results=$OUT/bench
+counted=ops=16000,rounds=3
 
 # measure NAME KERNEL PARAMETERS [boot.sh OPTION...]: one boot, whose figures go to NAME.txt.
 measure() {
-	local build log
+	local build log trace=()
 
 	say "Measuring $1"
+	if [[ ,$3, == *,trace=* ]]; then
+		[ -s trace ] || "$here/record.sh" trace
+		trace=("$results/trace")
+	fi
 	build=$("$VM/build.sh" "$2" test/bench)
 	log=$("$VM/boot.sh" --name "bench-$1" --cpus 1 --timeout 900 \
-		--append "BENCH=trace=/trace,$3" "${@:4}" "$2" "$here/guest.sh" \
-		"$build/kpool.ko" "$build/test/bench/kpool_bench.ko" "$results/trace")
+		--append "BENCH=$3" "${@:4}" "$2" "$here/guest.sh" \
+		"$build/kpool.ko" "$build/test/bench/kpool_bench.ko" "${trace[@]}")
 	awk '$1 == "kpool_bench:" && NF == 5 { print $2, $3, $4, $5 }' "$log" >"$results/$1.txt"
 }
+
+# show SCRIPT [awk's ARGUMENT...]
+show() { awk -f "$here/figures.awk" -f "$here/$1.awk" "${@:2}"; }
 
 # table TITLE UNIT NAME...: a column for each NAME.
 table() {
 	printf '\n%s\n\n' "$1"
-	(cd "$results" && awk -v unit="$2" -f "$here/table.awk" "${@:3}")
+	show table unit="$2" "${@:3}"
+}
+
+# grid TITLE PICTURE NAME...: the grid's table and heat map for each NAME.
+grid() {
+	printf '\n%s\n' "$1"
+	show grid data="$2.dat" "${@:3}"
+	need gnuplot-nox:gnuplot
+	gnuplot -e "name = '$2'; heading = \"$1\"" "$here/grid.gnuplot"
+	say "The heat map is $results/$2.svg"
 }
 
 instructions() {
@@ -33,7 +57,7 @@ instructions() {
 
 	for kernel in stock-6.12 7.3; do
 		for zero in 0 1; do
-			measure "$kernel,init=$zero" $kernel ops=16000,rounds=3,memory=$((!zero)) \
+			measure "$kernel,init=$zero" $kernel "$counted,trace=/trace,memory=$((!zero))" \
 				--icount --append init_on_alloc=$zero
 			names+=("./$kernel,init=$zero.txt")
 		done
@@ -43,9 +67,9 @@ instructions() {
 	table "Memory taken from the kernel, over the bytes asked for" times_asked \
 		"${names[0]}" "${names[2]}"
 	table "The trace's peak, in KiB" KiB "${names[2]}"
+	grid "kmalloc's instructions divided by kpool's" grid "${names[@]}"
 
-	need gnuplot-nox:gnuplot
-	(cd "$results" && gnuplot "$here/chart.gnuplot")
+	gnuplot "$here/chart.gnuplot"
 	say "The chart is $results/performance.svg"
 }
 
@@ -56,13 +80,14 @@ native() {
 	for ((boot = 1; boot <= ${BOOTS:-5}; boot++)); do
 		for kernel in uml-6.12 uml-7.3; do
 			for zero in 0 1; do
-				measure "$kernel,init=$zero@$boot" $kernel rounds=15 \
+				measure "$kernel,init=$zero@$boot" $kernel trace=/trace \
 					--append "init_on_alloc=$zero SETTLE=1"
 			done
 		done
 	done
 	table "Nanoseconds, median of the boots (and kmalloc's divided by that: median, least-most)" \
 		ns ./uml-*.txt
+	grid "kmalloc's time divided by kpool's" grid-time ./uml-*.txt
 }
 
 cpus() {
@@ -83,6 +108,23 @@ cpus() {
 	table "Instructions for an allocation and its free on another CPU" ns ./*,cpus=2.txt
 }
 
+# only PART: one boot, for the workloads in ONLY.
+only() {
+	local kernel=${KERNEL:-7.3} parameters=$counted options=(--icount) word
+
+	if [ "$1" = native ]; then
+		kernel=uml-${kernel#uml-} parameters=rounds=15 options=(--append SETTLE=1)
+	fi
+	for word in ${ONLY//,/ }; do
+		[[ trace != "$word"* ]] || parameters+=,trace=/trace
+	done
+	measure "only-$kernel" "$kernel" "$parameters" "${options[@]}" \
+		--append "ONLY=$ONLY init_on_alloc=${ZERO:-0}"
+	[ -s "only-$kernel.txt" ] || die "no workload of '$1' has a name that starts with '$ONLY'"
+	show brief "./only-$kernel.txt"
+	show grid "./only-$kernel.txt"
+}
+
 [ $# != 0 ] || set -- instructions native cpus
 for part; do
 	[[ ${part,,} =~ ^(instructions|native|cpus)$ ]] ||
@@ -90,7 +132,10 @@ for part; do
 done
 mkdir -p "$results"
 cd "$results"
-[ -s trace ] || "$here/record.sh" trace
 for part; do
-	"${part,,}"
+	if [ -n "${ONLY-}" ]; then
+		only "${part,,}"
+	else
+		"${part,,}"
+	fi
 done
