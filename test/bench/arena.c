@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The arena's workloads: allocate objects of 8 to 71 bytes, then free them all.
- * An operation is one allocation and its share of the freeing.
+ * The arena's workloads: allocate objects, of 8 to 71 bytes or of one size, then
+ * free them all. An operation is one allocation and its share of the freeing.
  */
 #include "bench.h"
 #include "compat.h"
+
+#define BENCH_BUFFERS	100
 
 static __always_inline void arena_life(struct bench *b, unsigned int count)
 {
@@ -69,12 +71,76 @@ static __always_inline unsigned long arena_10(struct bench *b, enum bench_peer p
 	return lives(b, peer, 10);
 }
 
+/* The life of @count objects of one size. */
+static __always_inline void uniform_life(struct bench *b, enum bench_peer peer, unsigned int count,
+					 size_t size, bool zeroed)
+{
+	void **slot, **end = b->objects + count;
+	struct kpool_arena arena;
+	unsigned int i;
+
+	if (peer == ARENA) {
+		kpool_arena_init(&arena, b->pool);
+		for (i = count; i; i--)
+			bench_touch(b, zeroed ? kpool_arena_zalloc(&arena, size, GFP_KERNEL) :
+						kpool_arena_alloc(&arena, size, GFP_KERNEL));
+		kpool_arena_destroy(&arena);
+		return;
+	}
+	for (slot = b->objects; slot != end; slot++)
+		*slot = bench_touch(b, zeroed ? kzalloc(size, GFP_KERNEL) :
+						kmalloc(size, GFP_KERNEL));
+	for (slot = b->objects; slot != end; slot++)
+		kfree(*slot);
+}
+
+/* A structure's size is a constant, in both peers. */
+static __always_inline unsigned long arena_zalloc(struct bench *b, enum bench_peer peer)
+{
+	unsigned int i, rounds = DIV_ROUND_UP(b->ops, BENCH_LIVE);
+
+	bench_start(b);
+	for (i = 0; i < rounds; i++)
+		uniform_life(b, peer, BENCH_LIVE, 40, true);
+	bench_stop(b);
+	return rounds * BENCH_LIVE;
+}
+
+/* A buffer's size is not. */
+static __always_inline unsigned long buffers(struct bench *b, enum bench_peer peer, size_t size)
+{
+	unsigned int i, rounds = DIV_ROUND_UP(b->ops / 4, BENCH_BUFFERS);
+
+	OPTIMIZER_HIDE_VAR(size);
+	bench_start(b);
+	for (i = 0; i < rounds; i++)
+		uniform_life(b, peer, BENCH_BUFFERS, size, false);
+	bench_stop(b);
+	return rounds * BENCH_BUFFERS;
+}
+
+static __always_inline unsigned long arena_size_1100(struct bench *b, enum bench_peer peer)
+{
+	return buffers(b, peer, 1100);
+}
+
+static __always_inline unsigned long arena_size_5000(struct bench *b, enum bench_peer peer)
+{
+	return buffers(b, peer, 5000);
+}
+
 BENCH_INSTANCE(arena_1000, ARENA)
 BENCH_INSTANCE(arena_1000, KMALLOC)
 BENCH_INSTANCE(arena_1000, PAGE_FRAG)
 BENCH_INSTANCE(arena_10, ARENA)
 BENCH_INSTANCE(arena_10, KMALLOC)
 BENCH_INSTANCE(arena_10, PAGE_FRAG)
+BENCH_INSTANCE(arena_zalloc, ARENA)
+BENCH_INSTANCE(arena_zalloc, KMALLOC)
+BENCH_INSTANCE(arena_size_1100, ARENA)
+BENCH_INSTANCE(arena_size_1100, KMALLOC)
+BENCH_INSTANCE(arena_size_5000, ARENA)
+BENCH_INSTANCE(arena_size_5000, KMALLOC)
 
 const struct bench_case bench_arena_cases[] = {
 	BENCH_CASE(arena_1000, ARENA),
@@ -83,5 +149,11 @@ const struct bench_case bench_arena_cases[] = {
 	BENCH_CASE(arena_10, ARENA),
 	BENCH_CASE(arena_10, KMALLOC),
 	BENCH_CASE(arena_10, PAGE_FRAG),
+	BENCH_CASE(arena_zalloc, ARENA),
+	BENCH_CASE(arena_zalloc, KMALLOC),
+	BENCH_CASE(arena_size_1100, ARENA),
+	BENCH_CASE(arena_size_1100, KMALLOC),
+	BENCH_CASE(arena_size_5000, ARENA),
+	BENCH_CASE(arena_size_5000, KMALLOC),
 	{}
 };

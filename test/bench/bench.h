@@ -15,12 +15,14 @@
 #define BENCH_SIZE	56	/* of the objects in fixed-size workloads */
 #define BENCH_LIVE	1000	/* objects held at once, in most workloads */
 #define BENCH_MAX_LIVE	50000	/* and in any */
+#define BENCH_MAX_BYTES	SZ_32M	/* held at once, where a workload has many sizes */
 #define BENCH_DRAWS	16384	/* random draws, made before any timing */
 
 enum bench_peer {
 	KPOOL,			/* the size is a constant, if the workload's is */
 	KPOOL_VAR,		/* the compiler cannot see the size */
 	KPOOL_SIZED,
+	KPOOL_SIZED_VAR,
 	KPOOL_CACHE,
 	KMALLOC,
 	KMALLOC_VAR,
@@ -62,13 +64,17 @@ struct bench_case {
 };
 
 extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
-			       bench_traffic_cases[], bench_typed_cases[];
+			       bench_traffic_cases[], bench_typed_cases[], bench_shift_cases[],
+			       bench_evict_cases[], bench_grow_cases[];
 
 bool bench_wanted(const char *workload);
 void bench_time(struct bench *b, const struct bench_case *cases);
 void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases);
 struct kpool *bench_create_pool(struct bench *b, const struct kpool_options *options);
 void bench_grid(struct bench *b);
+void bench_conditions(struct bench *b);
+void bench_longest_free(struct bench *b);
+void bench_idle(struct bench *b);
 int bench_typed_create(struct bench *b);
 void bench_typed_destroy(struct bench *b);
 int bench_replay_load(const char *path);
@@ -102,7 +108,7 @@ static __always_inline void *bench_touch(struct bench *b, void *p)
 static __always_inline void *bench_alloc(struct bench *b, struct kpool *pool, enum bench_peer peer,
 					 size_t size, gfp_t gfp)
 {
-	if (peer == KPOOL_VAR || peer == KMALLOC_VAR)
+	if (peer == KPOOL_VAR || peer == KPOOL_SIZED_VAR || peer == KMALLOC_VAR)
 		OPTIMIZER_HIDE_VAR(size);
 
 	if (peer == KMALLOC || peer == KMALLOC_VAR)
@@ -121,6 +127,9 @@ static __always_inline void *bench_alloc(struct bench *b, struct kpool *pool, en
 static __always_inline void bench_free(struct bench *b, struct kpool *pool, enum bench_peer peer,
 				       void *p, size_t size)
 {
+	if (peer == KPOOL_SIZED_VAR)
+		OPTIMIZER_HIDE_VAR(size);
+
 	if (peer == KMALLOC || peer == KMALLOC_VAR)
 		kfree(p);
 	else if (peer == KMEM_CACHE && p)
@@ -131,10 +140,24 @@ static __always_inline void bench_free(struct bench *b, struct kpool *pool, enum
 		gen_pool_free(b->gen_pool, (unsigned long)p, size);
 	else if (peer == PAGES)
 		free_pages((unsigned long)p, get_order(size));
-	else if (peer == KPOOL_SIZED)
+	else if (peer == KPOOL_SIZED || peer == KPOOL_SIZED_VAR)
 		kpool_free_sized(pool, p, size);
 	else if (peer == KPOOL || peer == KPOOL_VAR)
 		kpool_free(p);
+}
+
+/* Time @ops allocations, each freed at once. */
+static __always_inline unsigned long bench_pairs(struct bench *b, enum bench_peer peer, size_t size,
+						 gfp_t gfp, unsigned int ops)
+{
+	struct kpool *pool = b->pool;
+	unsigned int i;
+
+	bench_start(b);
+	for (i = ops; i; i--)
+		bench_free(b, pool, peer, bench_alloc(b, pool, peer, size, gfp), size);
+	bench_stop(b);
+	return ops;
 }
 
 /* Allocate @live objects of a size that the compiler cannot see, then free them all. */

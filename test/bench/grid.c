@@ -6,8 +6,6 @@
  */
 #include "bench.h"
 
-#define BENCH_GRID_BYTES	SZ_32M	/* the most that a cell holds at once */
-
 static const unsigned int sizes[] = {
 	16, 40, 64, 200, 512, 1100, SZ_2K, 3000, SZ_4K, 5000, SZ_8K, 20000, SZ_64K, 300000, SZ_512K
 };
@@ -46,7 +44,7 @@ void bench_grid(struct bench *b)
 	unsigned int i, j;
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
-		for (j = 0; j < ARRAY_SIZE(lives) && lives[j] <= BENCH_GRID_BYTES / sizes[i]; j++) {
+		for (j = 0; j < ARRAY_SIZE(lives) && lives[j] <= BENCH_MAX_BYTES / sizes[i]; j++) {
 			b->size = sizes[i];
 			b->live = lives[j];
 			snprintf(name, sizeof(name), "grid_%zux%u", b->size, b->live);

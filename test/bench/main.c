@@ -13,7 +13,7 @@
 #include "bench.h"
 
 #define BENCH_GEN_POOL_BYTES	SZ_1M
-#define BENCH_MAX_PEERS		8
+#define BENCH_MAX_PEERS		10
 
 static unsigned int ops = 200000;
 module_param(ops, uint, 0444);
@@ -34,7 +34,11 @@ MODULE_PARM_DESC(trace, "Path of a recorded trace to replay");
 
 static bool memory;
 module_param(memory, bool, 0444);
-MODULE_PARM_DESC(memory, "Also measure memory, which takes about 200 MiB");
+MODULE_PARM_DESC(memory, "Also measure memory, which takes about 200 MiB and five seconds");
+
+static bool longest;
+module_param(longest, bool, 0444);
+MODULE_PARM_DESC(longest, "Also find the longest single free, with interrupts off during each");
 
 static bool locks;
 module_param(locks, bool, 0444);
@@ -45,7 +49,7 @@ void bench_report(const char *workload, const char *peer, u64 total, u64 per, co
 	u32 thousandths;
 	u64 whole = div_u64_rem(div64_u64(total * 1000 + per / 2, per), 1000, &thousandths);
 
-	pr_info("%-18s %-15s %9llu.%03u %s\n", workload, peer, whole, thousandths, unit);
+	pr_info("%-20s %-15s %9llu.%03u %s\n", workload, peer, whole, thousandths, unit);
 }
 
 bool bench_wanted(const char *workload)
@@ -56,6 +60,12 @@ bool bench_wanted(const char *workload)
 		if (strstarts(workload, only[i]))
 			return true;
 	return !nr_only;
+}
+
+/* A measurement that is not made by default has a parameter, and "only" can also name it. */
+static bool asked_for(bool parameter, const char *workload)
+{
+	return parameter || (nr_only && bench_wanted(workload));
 }
 
 /* Returns NULL, and voids the figures, if there is no memory for a pool. */
@@ -146,9 +156,19 @@ static int run(struct bench *b)
 	bench_time(b, bench_replay_cases);
 	bench_time(b, bench_traffic_cases);
 	bench_grid(b);
-	if (memory)
-		err = bench_replay_memory(b) ?: bench_density(b);
-	if (locks && !err)
+	bench_time(b, bench_shift_cases);
+	bench_time(b, bench_evict_cases);
+	bench_time_in_new_pool(b, bench_grow_cases);
+	bench_conditions(b);
+	if (asked_for(longest, "longest_free"))
+		bench_longest_free(b);
+	if (asked_for(memory, "kept"))
+		bench_idle(b);
+	if (asked_for(memory, "trace_peak"))
+		err = bench_replay_memory(b);
+	if (asked_for(memory, "memory") && !err)
+		err = bench_density(b);
+	if (asked_for(locks, "locks") && !err)
 		err = bench_locks(b);
 	return b->failed ? -ENOMEM : err;
 }

@@ -4,38 +4,25 @@
 
 #define BENCH_BULK	16
 
-static __always_inline unsigned long pairs(struct bench *b, enum bench_peer peer, size_t size,
-					   unsigned int ops)
-{
-	struct kpool *pool = b->pool;
-	unsigned int i;
-
-	bench_start(b);
-	for (i = ops; i; i--)
-		bench_free(b, pool, peer, bench_alloc(b, pool, peer, size, GFP_KERNEL), size);
-	bench_stop(b);
-	return ops;
-}
-
 static __always_inline unsigned long pair(struct bench *b, enum bench_peer peer)
 {
-	return pairs(b, peer, BENCH_SIZE, b->ops);
+	return bench_pairs(b, peer, BENCH_SIZE, GFP_KERNEL, b->ops);
 }
 
 /* kpool takes this one from kmalloc, and the next two from the page allocator. */
 static __always_inline unsigned long large_5000(struct bench *b, enum bench_peer peer)
 {
-	return pairs(b, peer, 5000, b->ops / 32);
+	return bench_pairs(b, peer, 5000, GFP_KERNEL, b->ops / 32);
 }
 
 static __always_inline unsigned long large_8k(struct bench *b, enum bench_peer peer)
 {
-	return pairs(b, peer, SZ_8K, b->ops / 32);
+	return bench_pairs(b, peer, SZ_8K, GFP_KERNEL, b->ops / 32);
 }
 
 static __always_inline unsigned long large_32k(struct bench *b, enum bench_peer peer)
 {
-	return pairs(b, peer, SZ_32K, b->ops / 128);
+	return bench_pairs(b, peer, SZ_32K, GFP_KERNEL, b->ops / 128);
 }
 
 /* Allocate a thousand, then free them all. */
@@ -120,6 +107,7 @@ static __always_inline unsigned long bulk(struct bench *b, enum bench_peer peer)
 BENCH_INSTANCE(pair, KPOOL)
 BENCH_INSTANCE(pair, KPOOL_VAR)
 BENCH_INSTANCE(pair, KPOOL_SIZED)
+BENCH_INSTANCE(pair, KPOOL_SIZED_VAR)
 BENCH_INSTANCE(pair, KMALLOC)
 BENCH_INSTANCE(pair, KMALLOC_VAR)
 BENCH_INSTANCE(pair, KMEM_CACHE)
@@ -156,6 +144,7 @@ const struct bench_case bench_pool_cases[] = {
 	BENCH_CASE(pair, KPOOL),
 	BENCH_CASE(pair, KPOOL_VAR),
 	BENCH_CASE(pair, KPOOL_SIZED),
+	BENCH_CASE(pair, KPOOL_SIZED_VAR),
 	BENCH_CASE(pair, KMALLOC),
 	BENCH_CASE(pair, KMALLOC_VAR),
 	BENCH_CASE(pair, KMEM_CACHE),

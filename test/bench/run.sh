@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# run.sh [PART...]: measure kpool beside its peers, print the figures and draw the chart.
-# The parts are "instructions", "native" and "cpus"; by default, all. BOOTS is the number of
-# native boots for each figure (default 5). Each boot's figures stay in bench/ in the build directory.
+# run.sh [PART...]: measure kpool beside its peers, print the figures and draw the charts.
+# The parts are "instructions", "native", "cpus" and "nodes"; by default, all. BOOTS is the number
+# of native boots for each figure (default 5). Each boot's figures stay in bench/ in the build
+# directory.
 #
 # With ONLY, a part is one boot that runs the workloads whose names start with one of ONLY's
 # comma-separated words, and prints a short table. KERNEL is then the kernel (default 7.3, or its
@@ -10,6 +11,8 @@
 #
 #   ONLY=grid KERNEL=7.3 run.sh instructions
 #   ONLY=grid_4096x,arena ZERO=1 run.sh native
+#   ONLY=locks,remote run.sh cpus
+#   ONLY=pair_node,pair_memoryless run.sh nodes
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -17,6 +20,7 @@
 here=$TOP/test/bench
 results=$OUT/bench
 counted=ops=16000,rounds=3
+three_nodes=(--cpus 3 --numa --memoryless)
 
 # measure NAME KERNEL PARAMETERS [boot.sh OPTION...]: one boot, whose figures go to NAME.txt.
 measure() {
@@ -57,7 +61,8 @@ instructions() {
 
 	for kernel in stock-6.12 7.3; do
 		for zero in 0 1; do
-			measure "$kernel,init=$zero" $kernel "$counted,trace=/trace,memory=$((!zero))" \
+			measure "$kernel,init=$zero" $kernel \
+				"$counted,trace=/trace,memory=$((!zero)),longest=$((!zero))" \
 				--icount --append init_on_alloc=$zero
 			names+=("./$kernel,init=$zero.txt")
 		done
@@ -66,7 +71,8 @@ instructions() {
 		"${names[@]}"
 	table "Memory taken from the kernel, over the bytes asked for" times_asked \
 		"${names[0]}" "${names[2]}"
-	table "The trace's peak, in KiB" KiB "${names[2]}"
+	table "The trace's peak, and what an emptied pool keeps, in KiB" KiB "${names[0]}" "${names[2]}"
+	table "Instructions in the longest single free" ns_at_most "${names[0]}" "${names[2]}"
 	grid "kmalloc's instructions divided by kpool's" grid "${names[@]}"
 
 	gnuplot "$here/chart.gnuplot"
@@ -94,27 +100,45 @@ cpus() {
 	local count kernel
 
 	# The CPUs take turns anyway, and QEMU's parallel ones can crash when a kprobe is armed.
-	for count in 1 2 4 8; do
-		measure "cpus=$count" stock-6.12 only=none,locks=1,ops=40000 --cpus $count \
-			--icount --append SETTLE=1
+	for kernel in stock-6.12 7.3; do
+		for count in 1 2 4 8; do
+			measure "$kernel,locks,cpus=$count" $kernel only=locks,ops=40000 --cpus $count \
+				--icount --append SETTLE=1
+		done
 	done
 	table "Spinlocks taken in 1000 operations, freeing on another CPU" per_1000_operations \
-		./cpus=*.txt
+		./{stock-6.12,7.3},locks,cpus=*.txt
 
 	for kernel in stock-6.12 7.3; do
 		measure "$kernel,cpus=2" $kernel only=remote,ops=40000,rounds=3 --cpus 2 --icount \
 			--append init_on_alloc=0
 	done
-	table "Instructions for an allocation and its free on another CPU" ns ./*,cpus=2.txt
+	table "Instructions for an allocation and its free on another CPU" ns \
+		./{stock-6.12,7.3},cpus=2.txt
+}
+
+nodes() {
+	local kernel
+
+	for kernel in stock-6.12 7.3; do
+		measure "$kernel,nodes=1" $kernel "$counted,only=pair_" --icount \
+			--append init_on_alloc=0
+		measure "$kernel,nodes=3" $kernel "$counted,only=pair_" --icount \
+			--append init_on_alloc=0 "${three_nodes[@]}"
+	done
+	table "Instructions for an allocation and its free, with one node and with three" ns \
+		./{stock-6.12,7.3},nodes=*.txt
 }
 
 # only PART: one boot, for the workloads in ONLY.
 only() {
 	local kernel=${KERNEL:-7.3} parameters=$counted options=(--icount) word
 
-	if [ "$1" = native ]; then
-		kernel=uml-${kernel#uml-} parameters=rounds=15 options=(--append SETTLE=1)
-	fi
+	case $1 in
+	native) kernel=uml-${kernel#uml-} parameters=rounds=15 options=(--append SETTLE=1) ;;
+	cpus) parameters=ops=40000,rounds=3 options+=(--cpus 2) ;;
+	nodes) options+=("${three_nodes[@]}") ;;
+	esac
 	for word in ${ONLY//,/ }; do
 		[[ trace != "$word"* ]] || parameters+=,trace=/trace
 	done
@@ -125,10 +149,10 @@ only() {
 	show grid "./only-$kernel.txt"
 }
 
-[ $# != 0 ] || set -- instructions native cpus
+[ $# != 0 ] || set -- instructions native cpus nodes
 for part; do
-	[[ ${part,,} =~ ^(instructions|native|cpus)$ ]] ||
-		die "the benchmark has no part '$part'; there are instructions, native and cpus"
+	[[ ${part,,} =~ ^(instructions|native|cpus|nodes)$ ]] ||
+		die "the benchmark has no part '$part'; there are instructions, native, cpus and nodes"
 done
 mkdir -p "$results"
 cd "$results"

@@ -11,7 +11,7 @@ function cell(row, column,    list) {
 }
 
 END {
-	line = sprintf("| %-18s | %-15s |", "workload", "peer")
+	line = sprintf("| %-20s | %-15s |", "workload", "peer")
 	rule = "|---|---|"
 	for (c = 1; c <= nr_columns; c++) {
 		line = line sprintf(" %22s |", columns[c])
@@ -22,7 +22,7 @@ END {
 		if (unit_of[rows[r]] != unit || rows[r] ~ /^grid_/)
 			continue
 		split(rows[r], name, " ")
-		line = sprintf("| %-18s | %-15s |", name[1], tolower(name[2]))
+		line = sprintf("| %-20s | %-15s |", name[1], tolower(name[2]))
 		for (c = 1; c <= nr_columns; c++)
 			line = line sprintf(" %22s |", cell(rows[r], columns[c]))
 		print line

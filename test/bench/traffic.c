@@ -13,7 +13,7 @@
 #define BENCH_PARCEL	250
 
 static struct task_struct *counted;
-static unsigned long locks;
+static unsigned long locks, trylocks;
 
 static __always_inline long turn(struct bench *b, enum bench_peer peer, bool freeing)
 {
@@ -89,6 +89,13 @@ static int count_lock(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+static int count_trylock(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (in_task() && current == READ_ONCE(counted))
+		trylocks++;
+	return 0;
+}
+
 /* Here an operation is one allocation or one free. */
 static void report_locks(struct bench *b, enum bench_peer peer, const char *name)
 {
@@ -96,24 +103,42 @@ static void report_locks(struct bench *b, enum bench_peer peer, const char *name
 
 	traffic(b, peer);
 	locks = 0;
+	trylocks = 0;
 	pairs = traffic(b, peer);
 	bench_report("locks", name, locks * 1000ULL, 2 * pairs, "per_1000_operations");
+	bench_report("trylocks", name, trylocks * 1000ULL, 2 * pairs, "per_1000_operations");
 }
 
-/* Count every spinlock that either allocator takes, the page allocator's included. */
+/*
+ * Count every spinlock that either allocator takes, the page allocator's
+ * included. Trylocks are counted apart, since no CPU waits in one.
+ */
 int bench_locks(struct bench *b)
 {
-	static struct kprobe plain = { .symbol_name = "_raw_spin_lock", .pre_handler = count_lock };
-	static struct kprobe saving = {
-		.symbol_name = "_raw_spin_lock_irqsave", .pre_handler = count_lock
+	static struct kprobe probes[] = {
+		{ .symbol_name = "_raw_spin_lock", .pre_handler = count_lock },
+		{ .symbol_name = "_raw_spin_lock_irqsave", .pre_handler = count_lock },
+		{ .symbol_name = "_raw_spin_lock_irq", .pre_handler = count_lock },
+		{ .symbol_name = "_raw_spin_lock_bh", .pre_handler = count_lock },
+		{ .symbol_name = "_raw_spin_trylock", .pre_handler = count_trylock },
+		/* Only newer kernels have this one, so it comes last. */
+		{ .symbol_name = "_raw_spin_lock_irq_disable", .pre_handler = count_lock },
 	};
-	struct kprobe *probes[] = { &plain, &saving };
-	int err = register_kprobes(probes, ARRAY_SIZE(probes));
+	unsigned int n;
+	int err;
 
-	if (err)
-		return err;
-	report_locks(b, KPOOL, "KPOOL");
-	report_locks(b, KMALLOC, "KMALLOC");
-	unregister_kprobes(probes, ARRAY_SIZE(probes));
-	return 0;
+	for (n = 0; n < ARRAY_SIZE(probes); n++) {
+		err = register_kprobe(&probes[n]);
+		if (err)
+			break;
+	}
+	if (err == -ENOENT && n == ARRAY_SIZE(probes) - 1)
+		err = 0;
+	if (!err) {
+		report_locks(b, KPOOL, "KPOOL");
+		report_locks(b, KMALLOC, "KMALLOC");
+	}
+	while (n--)
+		unregister_kprobe(&probes[n]);
+	return err;
 }
