@@ -35,7 +35,7 @@ void bench_idle(struct bench *b)
 	}
 	report(b, pool, "kept_at_once");
 	/* msleep() could oversleep by an eighth. */
-	usleep_range(BENCH_IDLE_US, BENCH_IDLE_US);
+	usleep_range(BENCH_IDLE_US, BENCH_IDLE_US + USEC_PER_MSEC);
 	report(b, pool, "kept_after_5s");
 	kpool_destroy(pool);
 }

@@ -82,18 +82,41 @@ const struct bench_case bench_traffic_cases[] = {
 	{}
 };
 
+/*
+ * Leave out the locks of interrupts. in_task() cannot tell, since x86 enters a
+ * probe that is a breakpoint as an NMI, which adds one level of hard interrupt.
+ */
+static bool is_counted(void)
+{
+	return current == READ_ONCE(counted) && !in_serving_softirq() &&
+	       hardirq_count() == (in_nmi() ? HARDIRQ_OFFSET : 0);
+}
+
 static int count_lock(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (in_task() && current == READ_ONCE(counted))
+	if (is_counted())
 		locks++;
 	return 0;
 }
 
 static int count_trylock(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (in_task() && current == READ_ONCE(counted))
+	if (is_counted())
 		trylocks++;
 	return 0;
+}
+
+/* Where locks are inlined or compiled out, a count of 0 would mean nothing. */
+static bool probes_see_locks(void)
+{
+	static DEFINE_SPINLOCK(lock);
+
+	locks = 0;
+	WRITE_ONCE(counted, current);
+	spin_lock(&lock);
+	spin_unlock(&lock);
+	WRITE_ONCE(counted, NULL);
+	return locks;
 }
 
 /* Here an operation is one allocation or one free. */
@@ -134,6 +157,8 @@ int bench_locks(struct bench *b)
 	}
 	if (err == -ENOENT && n == ARRAY_SIZE(probes) - 1)
 		err = 0;
+	if (!err && !probes_see_locks())
+		err = -EOPNOTSUPP;
 	if (!err) {
 		report_locks(b, KPOOL, "KPOOL");
 		report_locks(b, KMALLOC, "KMALLOC");
