@@ -52,7 +52,8 @@ static long time_pairs(void *data)
 		{ c->name, "KPOOL_VAR", pair_KPOOL_VAR },
 		{ c->name, "KPOOL_SIZED", pair_KPOOL_SIZED },
 		{ c->name, "KPOOL_SIZED_VAR", pair_KPOOL_SIZED_VAR },
-		{ c->name, "KMALLOC", pair_KMALLOC },
+		/* A debug pool's probe slows kfree(), which would flatter kpool: stop here. */
+		{ c->name, "KMALLOC", c->debug ? NULL : pair_KMALLOC },
 		{ c->name, "KMALLOC_VAR", pair_KMALLOC_VAR },
 		{}
 	};
