@@ -13,6 +13,7 @@ unset key
 unset colorbox
 set border 0
 set tics scale 0
+set xtics font ",9"
 set xrange [0.5:STATS_max_x + 0.5]
 set yrange [STATS_max_y + 0.5:0.5]
 set xlabel "bytes" offset 0,0.6
