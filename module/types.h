@@ -35,8 +35,13 @@
 /* A name, "#", a number and the terminator. */
 #define KPOOL_NAME_SIZE		(KPOOL_NAME_MAX + 12)
 
-/* What one CPU may keep on its lists, and what it adds to the pool's allowance of idle blocks. */
+/* What one CPU may keep on its lists. */
 #define KPOOL_PCP_BUDGET	SZ_512K
+
+/* Idle raw blocks have a list for each size up to this many pages, on each CPU and node. */
+#define KPOOL_IDLE_SIZES	8
+/* A node has as many again for larger ones, by their order. */
+#define KPOOL_IDLE_LISTS	(2 * KPOOL_IDLE_SIZES)
 
 /*
  * Pages that a cache has cut into objects. This lies outside them, where no
@@ -49,7 +54,9 @@ struct kpool_block {
 	};
 	void *head, *tail;		/* its free list, if any; the tail's link is unset */
 	unsigned int nr_free;
-	struct kpool_bin *bin;		/* constant, as is @base */
+	unsigned int nr_objects;	/* constant, as is all below */
+	unsigned int bytes;
+	struct kpool_bin *bin;
 	void *base;
 };
 
@@ -60,7 +67,7 @@ struct kpool_bin {
 	struct list_head full;
 	struct list_head empty;
 	unsigned long nr_blocks;	/* on all three lists */
-	unsigned long nr_empty;
+	unsigned long nr_objects;	/* that those blocks have room for */
 	unsigned long nr_free;		/* objects on the blocks' free lists */
 	struct kpool_cache *cache;	/* constant, as is @node */
 	int node;
@@ -72,8 +79,8 @@ struct kpool_cache {
 	const struct kpool_node_kinds *page_kinds;	/* see block/page.h */
 	struct kpool *pool;
 	unsigned int stride;			/* from one object to the next */
-	unsigned int block_bytes;
-	unsigned int block_objects;
+	unsigned int block_bytes;		/* of the smallest block */
+	unsigned int wide_bytes;		/* of a block for a cache that has grown; or 0 */
 	bool wipe_on_free;
 
 	/* All zero in a size class. */
@@ -121,34 +128,27 @@ struct kpool_cpu {
 	 * 1, so that this is 0 only if there is nothing to drain.
 	 */
 	atomic_t pcp_budget_used;
+	unsigned int starved;		/* bytes that lists have lately had no budget for */
 	struct kpool_job drain;
-	struct __kpool_pcp idle_pages;	/* see cache/idle.c */
+	struct __kpool_pcp idle[KPOOL_IDLE_SIZES];	/* see cache/idle.c */
 	struct __kpool_pcp class_pcp[];
 };
 
-/* A pool's part on one node: blocks that arenas have given back. */
+/* A pool's part on one node: the idle raw blocks that the CPUs have no room for. */
 struct kpool_node {
-	spinlock_t lock;		/* for the two lists */
-	struct list_head idle_pages;	/* blocks of one page */
-	struct list_head idle_runs;	/* blocks of several pages */
+	spinlock_t lock;
+	struct list_head idle[KPOOL_IDLE_LISTS];	/* @lock */
 } ____cacheline_aligned_in_smp;
-
-/* Bits of &__kpool_head.careful: why a sized free cannot go by the size alone. */
-enum kpool_care {
-	KPOOL_CARE_KERNEL,	/* it has several nodes, init_on_free, or checkers */
-	KPOOL_CARE_DEBUG,	/* a debug pool exists, and reports a free to the wrong pool */
-	KPOOL_CARE_MISPLACED,	/* an object has been outside the class of its size */
-};
 
 struct kpool {
 	/* What the fast paths read. All but @head.careful is constant. */
 	struct __kpool_head head;
-	size_t max_small;		/* 0 if the pool caches nothing, as in a debug pool */
-	struct __kpool_pcp __percpu *class_pcp;
 
 	/* Constant after create. */
 	struct kpool_cpu __percpu *cpus;
 	struct kpool_node *nodes;
+	size_t idle_keep;		/* above this, @idle_bytes falls before the pool grows */
+	size_t idle_max;		/* above this, the pool is trimmed at once */
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
 	char name[KPOOL_NAME_SIZE];
@@ -156,7 +156,6 @@ struct kpool {
 	/* Written seldom. */
 	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
 	size_t limit;			/* @limit_lock; read without it */
-	size_t idle_max;		/* the cap on @idle_bytes; 0 once destroyed */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 

@@ -69,7 +69,7 @@ struct kpool_arena_mark {
 };
 
 /* Flags that the current block, as it stands, may not satisfy. */
-#define __KPOOL_ARENA_SLOW_GFP	(__GFP_ZERO | __GFP_THISNODE | GFP_ZONEMASK)
+#define __KPOOL_ARENA_SLOW_GFP	(__GFP_THISNODE | GFP_ZONEMASK)
 
 void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
 	__realloc_size(2);
@@ -141,6 +141,9 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 
 	arena->next = next;
 	memory = (void *)p;
+	/* Under init_on_alloc, what an arena has left is zero already. */
+	if ((gfp & __GFP_ZERO) && !want_init_on_alloc(0))
+		memset(memory, 0, size);
 	/* A size known only at run time is not worth the call. */
 	if (__KPOOL_BOUNDS && __builtin_constant_p(size))
 		return __kpool_not_null(__kpool_bounded(memory, size));

@@ -6,8 +6,8 @@
  * block's info. So a page has no header, and all of it can be allocated.
  *
  * Under init_on_alloc the inline bump clears nothing. Instead, every byte that
- * an arena could hand out is already zero: the kernel clears new blocks, and
- * the arena clears what it takes back.
+ * an arena could hand out is already zero: new and reused blocks come cleared,
+ * and the arena clears what it takes back.
  */
 #ifndef KPOOL_ARENA_ARENA_H
 #define KPOOL_ARENA_ARENA_H

@@ -29,28 +29,23 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 	return p;
 }
 
-/* A block is about to be kept for another arena: make it as clean as a new one. */
-static __always_inline void scrub(const struct kpool_arena *arena, void *block, size_t capacity)
+/* A block is about to be kept for reuse. Returns KPOOL_BLOCK_CLEAR if this has cleared it. */
+static __always_inline unsigned int scrub(const struct kpool_arena *arena, void *block,
+					  size_t capacity)
 {
+	/* Only now is it known how little of the current block was used. Others can wait. */
+	bool current_block = block == (void *)arena->start;
+	bool clear = want_init_on_free() || (want_init_on_alloc(0) && current_block);
+
 	debug_check_no_locks_freed(block, capacity);
-	if (kpool_arena_wipes()) {
-		size_t used = block == (void *)arena->start ? arena->next - arena->start : capacity;
+	if (clear) {
+		size_t used = current_block ? arena->next - arena->start : capacity;
 
 		kpool_unpoison(block, capacity);
 		memset_l(block, 0, DIV_ROUND_UP(used, sizeof(long)));
 	}
 	kpool_poison(block, capacity, KPOOL_POISON_FREED);
-}
-
-/* Offer a block to the next arena. */
-static bool recycle(struct kpool_arena *arena, void *block, const struct kpool_block_info *info)
-{
-	if (!(info->flags & KPOOL_BLOCK_PAGES) ||
-	    (info->flags & (KPOOL_BLOCK_GUARDED | KPOOL_BLOCK_NO_REUSE)) ||
-	    !kpool_idle_has_room(arena->pool, info->held))
-		return false;
-	scrub(arena, block, info->capacity);
-	return kpool_idle_put(arena->pool, block, info->held);
+	return clear ? KPOOL_BLOCK_CLEAR : 0;
 }
 
 /* Give back the newest block, of any kind. */
@@ -68,33 +63,34 @@ static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned 
 	arena->blocks = info.owner;
 	count(arena, &info, -1);
 
+	if (kpool_idle_may_keep(info.flags)) {
+		kpool_idle_put(arena->pool, block, info.held, scrub(arena, block, info.held));
+		return;
+	}
 	/* This block may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (!recycle(arena, block, &info))
-		kpool_free_arena_block(arena->pool, block, &info, caller);
+	kpool_free_arena_block(arena->pool, block, &info, caller);
 	rcu_read_unlock();
 }
 
-/* Give back the newest block, if it is an ordinary page and this CPU's list has room. */
-static __always_inline bool drop_page(struct kpool_arena *arena, struct kpool *pool, void *block)
+/* Give back the newest block, if it is ordinary pages of a size that CPUs keep. */
+static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *pool, void *block)
 {
 	struct page *page = kpool_direct_page(block);
-	void *previous;
+	unsigned int flags;
+	size_t bytes;
 
-	if (!page || kpool_page_kind(page) != KPOOL_PAGE_RAW ||
-	    page_private(page) != (PAGE_SIZE | KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES) ||
-	    (kpool_arena_wipes() && !this_cpu_read(pool->cpus->idle_pages.room)))
+	if (!page || kpool_page_kind(page) != KPOOL_PAGE_RAW)
+		return false;
+	bytes = (page_private(page) & ~KPOOL_BLOCK_SINGLE) ^ (KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES);
+	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
 		return false;
 
-	previous = kpool_page_owner(page);
-	scrub(arena, block, PAGE_SIZE);
-	/* Counted first: once it is on the list, a destroyed pool may go. */
-	kpool_arena_count(arena, -1, -(long)PAGE_SIZE);
-	if (unlikely(!kpool_idle_push(pool, page))) {
-		kpool_arena_count(arena, 1, PAGE_SIZE);
-		return false;
-	}
-	arena->blocks = previous;
+	arena->blocks = kpool_page_owner(page);
+	flags = scrub(arena, block, bytes);
+	kpool_arena_count(arena, -1, -bytes);
+	if (unlikely(!kpool_idle_push(pool, page, bytes, flags)))
+		kpool_idle_put(pool, block, bytes, flags);
 	return true;
 }
 
@@ -104,7 +100,7 @@ void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned lon
 	struct kpool *pool = arena->pool;
 
 	while (arena->blocks != keep)
-		if (unlikely(!drop_page(arena, pool, arena->blocks)))
+		if (unlikely(!drop_pages(arena, pool, arena->blocks)))
 			drop_block(arena, keep, caller);
 }
 

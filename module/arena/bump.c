@@ -14,6 +14,8 @@
 #include "cache/idle.h"
 
 #define KPOOL_ARENA_QUARTER	(PAGE_SIZE / 4)
+/* The largest allocation that starts a new block, and so may leave as much of the old unused. */
+#define KPOOL_ARENA_HALF	(PAGE_SIZE / 2)
 
 static __always_inline void make_current(struct kpool_arena *arena, void *start, size_t size)
 {
@@ -103,8 +105,8 @@ static void *hand_out_block(struct kpool_arena *arena, void *p, const struct kpo
 /* Whether @req, which the current block cannot serve, should leave that block current. */
 static bool needs_own_block(const struct kpool_arena *arena, const struct kpool_request *req)
 {
-	if (req->size > KPOOL_ARENA_QUARTER || arena->pool->debug ||
-	    reserved_left(arena) > 2 * KPOOL_ARENA_QUARTER)
+	if (req->size > KPOOL_ARENA_HALF || arena->pool->debug ||
+	    reserved_left(arena) > KPOOL_ARENA_HALF)
 		return true;
 	return !kpool_node_suits(req, (void *)arena->start) && unused(arena) > KPOOL_ARENA_QUARTER;
 }
@@ -161,22 +163,26 @@ noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, siz
 
 void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
 {
-	void *page;
+	unsigned int flags = KPOOL_BLOCK_ARENA | (size > KPOOL_ARENA_HALF ? KPOOL_BLOCK_SINGLE : 0);
+	size_t bytes = PAGE_ALIGN(size);
+	void *block;
 
-	/* The usual reason to be here: the block is full, and this CPU has an idle page. */
-	if (__KPOOL_CHECKED || size - 1 >= KPOOL_ARENA_QUARTER || (align != 8 && align != 1) ||
-	    (gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)) || arena->reserved ||
+	/* The usual reason to be here: the block is full, and this CPU has an idle one. */
+	if (__KPOOL_CHECKED || size - 1 >= KPOOL_IDLE_PCP_MAX || (align != 8 && align != 1) ||
+	    (gfp & __KPOOL_UNCACHED_GFP) || arena->reserved ||
 	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
-	page = kpool_idle_pop(arena->pool, arena->blocks, KPOOL_BLOCK_ARENA);
-	if (unlikely(!page))
+	block = kpool_idle_pop(arena->pool, bytes, arena->blocks, flags);
+	if (unlikely(!block))
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
-	arena->blocks = page;
-	make_current(arena, page, PAGE_SIZE);
-	arena->next += size;
-	kpool_arena_count(arena, 1, PAGE_SIZE);
-	return page;
+	arena->blocks = block;
+	if (size <= KPOOL_ARENA_HALF) {
+		make_current(arena, block, PAGE_SIZE);
+		arena->next += size;
+	}
+	kpool_arena_count(arena, 1, bytes);
+	return unlikely(gfp & __GFP_ZERO) ? hand_out(arena, block, size, gfp) : block;
 }
 EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
 

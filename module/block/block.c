@@ -85,8 +85,8 @@ void kpool_block_exit(void)
 }
 
 /*
- * Get a run of exactly @bytes, which is whole pages. Unless @gfp has
- * __GFP_COMP, which needs a power of two, each page stands alone.
+ * Get a run of exactly @bytes, which is whole pages. Unless that is a power of
+ * two, which __GFP_COMP needs, each page stands alone.
  */
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 {
@@ -105,7 +105,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	if (!page)
 		return NULL;
 
-	if (order && !(gfp & __GFP_COMP)) {
+	if (!is_power_of_2(bytes)) {
 		split_page(page, order);
 		for (i = bytes >> PAGE_SHIFT; i < 1UL << order; i++)
 			__free_page(page + i);
@@ -122,7 +122,7 @@ void kpool_pages_free(struct page *page, size_t bytes)
 
 	kpool_unpoison(page_address(page), bytes);
 	kmemleak_free(page_address(page));
-	if (PageHead(page)) {
+	if (is_power_of_2(bytes)) {
 		__free_pages(page, get_order(bytes));
 		return;
 	}

@@ -19,18 +19,6 @@ unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 	return max(sum, 0L);
 }
 
-/* Take @bytes of the allowance for empty blocks, if there is that much left. */
-bool kpool_idle_reserve(struct kpool *pool, size_t bytes)
-{
-	long idle = atomic_long_read(&pool->idle_bytes);
-
-	do {
-		if (idle + bytes > READ_ONCE(pool->idle_max))
-			return false;
-	} while (!atomic_long_try_cmpxchg(&pool->idle_bytes, &idle, idle + bytes));
-	return true;
-}
-
 void kpool_misuse(struct kpool *pool, const char *fmt, ...)
 {
 	struct va_format vaf = { .fmt = fmt };

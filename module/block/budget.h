@@ -79,13 +79,33 @@ static inline void kpool_count(struct kpool *pool, enum kpool_counter counter, l
 	this_cpu_add(pool->cpus->counters[counter], delta);
 }
 
+/* Count a large object of @bytes as live, or with a @sign of -1 as no longer. */
+static __always_inline void kpool_count_large(struct kpool *pool, long sign, size_t bytes)
+{
+	struct kpool_cpu __percpu *cpus = pool->cpus;
+
+	this_cpu_add(cpus->counters[KPOOL_LARGE_OBJECTS], sign);
+	this_cpu_add(cpus->counters[KPOOL_LARGE_BYTES], sign * bytes);
+}
+
 unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter);
 
-bool kpool_idle_reserve(struct kpool *pool, size_t bytes);
+/* Count @bytes more as idle. If this returns true, call kpool_trim_now() once no lock is held. */
+static inline bool kpool_idle_add(struct kpool *pool, size_t bytes)
+{
+	size_t idle = atomic_long_add_return_relaxed(bytes, &pool->idle_bytes);
 
-static inline void kpool_idle_unreserve(struct kpool *pool, size_t bytes)
+	return unlikely(idle > pool->idle_max) && idle - bytes <= pool->idle_max;
+}
+
+static inline void kpool_idle_sub(struct kpool *pool, size_t bytes)
 {
 	atomic_long_sub(bytes, &pool->idle_bytes);
+}
+
+static inline size_t kpool_idle_bytes(const struct kpool *pool)
+{
+	return atomic_long_read(&pool->idle_bytes);
 }
 
 __printf(2, 3) __cold void kpool_misuse(struct kpool *pool, const char *fmt, ...);

@@ -102,7 +102,7 @@ static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
 		page = kpool_pages_alloc(req->node, bytes,
 					 may_vmalloc ? kpool_gfp_noretry(gfp) : gfp);
 
-	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & __GFP_ACCOUNT)))
+	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & (__GFP_ACCOUNT | __GFP_NOFAIL))))
 		info->flags |= KPOOL_BLOCK_NO_REUSE;
 	if (unlikely(!page && may_vmalloc))
 		return kpool_vmalloc(bytes, gfp, req->node, info->owner, info->flags);

@@ -17,7 +17,6 @@ struct kpool_retries {
 	u8 fruitless;		/* calls of the handler in a row that count towards the most */
 	bool called;		/* a caller that counts only fruitless calls has made one */
 	u16 unproven;		/* calls since @least_live last fell */
-	unsigned int waited;	/* jiffies spent waiting for other CPUs */
 	size_t least_live;	/* the fewest live bytes seen after a call of the handler */
 };
 
@@ -36,6 +35,7 @@ struct kpool_request {
 	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
 	size_t pinned;		/* held bytes that the caller keeps, and no eviction can free */
 	unsigned int refused;	/* the latest attempt's charge, if the limit refused it; or 0 */
+	unsigned int waited;	/* jiffies spent waiting for other CPUs */
 	struct kpool_retries retries;
 };
 

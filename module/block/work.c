@@ -104,3 +104,8 @@ void kpool_start_trim_timer(struct kpool *pool)
 	queue_delayed_work_on(timer_cpu(), kpool_wq, &pool->trim_work, KPOOL_TRIM_DELAY);
 	preempt_enable();
 }
+
+void kpool_trim_now(struct kpool *pool)
+{
+	mod_delayed_work(kpool_wq, &pool->trim_work, 0);
+}

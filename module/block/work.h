@@ -30,6 +30,7 @@ bool kpool_job_wait(struct kpool_job *job, unsigned long deadline);
 
 bool kpool_cpu_is_isolated(int cpu);
 void kpool_start_trim_timer(struct kpool *pool);
+void kpool_trim_now(struct kpool *pool);
 
 /*
  * The pool has just cached something, so have shrinker.c take it back later. If

@@ -10,6 +10,13 @@
 #include "cache/bin.h"
 #include "trace.h"
 
+/*
+ * One hold of a bin's lock, and so of interrupts, does at most this much work.
+ * Following a link counts as 1, and moving on to another block as more.
+ */
+#define KPOOL_HOLD_WORK		320
+#define KPOOL_BLOCK_WORK	6
+
 void kpool_report_corrupt(struct kpool_cache *cache, const void *entry)
 {
 	kpool_misuse(cache->pool,
@@ -55,28 +62,33 @@ static void *take_from_block(struct kpool_block *block, struct kpool_chain *chai
 /* Move free objects to @chain from the blocks that @bin has, the partly used ones first. */
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 {
+	int work = KPOOL_HOLD_WORK;
 	struct kpool_block *block;
 	void *corrupt = NULL;
 	unsigned long flags;
+	size_t reused = 0;
 
 	/* Read without the lock: a stale answer costs at most a new block. */
 	if (!data_race(bin->nr_free))
 		return;
 
 	spin_lock_irqsave(&bin->lock, flags);
-	while (chain->count < chain->max && bin->nr_free && !corrupt) {
-		if (list_empty(&bin->partial)) {
-			list_move(bin->empty.next, &bin->partial);
-			bin->nr_empty--;
-			kpool_idle_unreserve(bin->cache->pool, kpool_block_cost(bin->cache));
-		}
-		block = list_first_entry(&bin->partial, struct kpool_block, list);
+	while (chain->count < chain->max && bin->nr_free && !corrupt && work > 0) {
+		block = list_first_entry(list_empty(&bin->partial) ? &bin->empty : &bin->partial,
+					 struct kpool_block, list);
+		/* A whole block's objects move at once, but some of them only one by one. */
+		if (chain->count >= chain->min && block->nr_free > chain->max - chain->count)
+			break;
+		if (block->nr_free == block->nr_objects)
+			reused += kpool_block_cost(block->bytes);
 		bin->nr_free -= block->nr_free;
 		corrupt = take_from_block(block, chain);
 		bin->nr_free += block->nr_free;
-		if (!block->nr_free)
-			list_move(&block->list, &bin->full);
+		list_move(&block->list, block->nr_free ? &bin->partial : &bin->full);
+		work -= KPOOL_BLOCK_WORK;
 	}
+	if (reused)
+		kpool_idle_sub(bin->cache->pool, reused);
 	spin_unlock_irqrestore(&bin->lock, flags);
 
 	if (corrupt)
@@ -92,40 +104,40 @@ static const u32 *page_kind(const struct kpool_bin *bin)
 	return nr_node_ids > 1 ? &kinds->node[bin->node] : &kinds->only_node;
 }
 
-/* Cut the new pages at @page into free objects. */
-static void init_block(struct kpool_block *block, struct page *page, struct kpool_bin *bin)
+/* Cut the @bytes of new pages at @page into free objects. */
+static void init_block(struct kpool_block *block, struct page *page, unsigned int bytes,
+		       struct kpool_bin *bin)
 {
 	const struct kpool_cache *cache = bin->cache;
 	unsigned int i, stride = cache->stride;
-	void *entry;
+	const u32 *kind = page_kind(bin);
+	void *entry, *tail;
 
 	block->bin = bin;
 	block->base = page_address(page);
+	block->bytes = bytes;
+	block->nr_objects = bytes / stride;
+	block->nr_free = block->nr_objects;
 	block->head = block->base + cache->head.entry_offset;
-	block->tail = block->head + (cache->block_objects - 1) * stride;
-	block->nr_free = cache->block_objects;
-	kpool_map_extend(block->base, cache->block_bytes);
+	tail = block->head + (block->nr_objects - 1) * stride;
+	block->tail = tail;
+	kpool_map_extend(block->base, bytes);
 
-	for (i = 0; i < cache->block_bytes >> PAGE_SHIFT; i++)
-		kpool_page_set(page + i, page_kind(bin), (void __force *)cache->head.pcp,
+	for (i = 0; i < bytes >> PAGE_SHIFT; i++)
+		kpool_page_set(page + i, kind, (void __force *)cache->head.pcp,
 			       (unsigned long)block);
-	for (i = 0; cache->ctor && i < cache->block_objects; i++)
+	for (i = 0; cache->ctor && i < block->nr_objects; i++)
 		cache->ctor(block->base + i * stride);
-	for (entry = block->head; entry != block->tail; entry += stride)
+	for (entry = block->head; entry != tail; entry += stride)
 		kpool_link_write(entry, entry + stride);
-	kpool_poison(block->base, cache->block_bytes, KPOOL_POISON_REDZONE);
+	kpool_poison(block->base, bytes, KPOOL_POISON_REDZONE);
 }
 
-/*
- * Get one new block with @gfp, on @bin's node if it can be had there, and move
- * objects from it to @chain. Nothing is locked while the kernel allocates, so
- * no other caller waits for this one.
- */
-bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
-		    gfp_t gfp)
+static bool add_block(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
+		      unsigned int bytes, gfp_t gfp)
 {
+	size_t cost = kpool_block_cost(bytes);
 	struct kpool_cache *cache = bin->cache;
-	size_t cost = kpool_block_cost(cache);
 	struct kpool *pool = cache->pool;
 	struct kpool_block *block;
 	unsigned long flags;
@@ -136,17 +148,18 @@ bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpo
 	block = kmalloc_node(sizeof(*block), kpool_gfp_metadata(gfp), bin->node);
 	if (!block)
 		goto uncharge;
-	page = kpool_pages_alloc(bin->node, cache->block_bytes, gfp);
+	page = kpool_pages_alloc(bin->node, bytes, gfp);
 	if (!page)
 		goto free_descriptor;
 
 	bin = &cache->bins[page_to_nid(page)];
-	init_block(block, page, bin);
+	init_block(block, page, bytes, bin);
 	take_from_block(block, chain);
 
 	spin_lock_irqsave(&bin->lock, flags);
 	list_add(&block->list, block->nr_free ? &bin->partial : &bin->full);
 	bin->nr_blocks++;
+	bin->nr_objects += block->nr_objects;
 	bin->nr_free += block->nr_free;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
@@ -161,80 +174,97 @@ uncharge:
 	return false;
 }
 
+/* Wide blocks cost less for each object, but are too much for a cache that is still small. */
+static bool wants_wide_block(const struct kpool_bin *bin)
+{
+	const struct kpool_cache *cache = bin->cache;
+
+	if (!kpool_may_be_wide(cache))
+		return false;
+	/* Read without the lock: either size will do. */
+	return data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes;
+}
+
+/*
+ * Get one new block with @gfp, on @bin's node if it can be had there, and move
+ * objects from it to @chain. Nothing is locked while the kernel allocates, so
+ * no other caller waits for this one.
+ */
+bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
+		    gfp_t gfp)
+{
+	const struct kpool_cache *cache = bin->cache;
+	gfp_t no_reclaim = kpool_gfp_optional(gfp) & ~__GFP_KSWAPD_RECLAIM;
+
+	if (wants_wide_block(bin) && add_block(bin, chain, req, cache->wide_bytes, no_reclaim))
+		return true;
+	return add_block(bin, chain, req, cache->block_bytes, gfp);
+}
+
 static void free_block(struct kpool_block *block)
 {
+	size_t cost = kpool_block_cost(block->bytes);
 	struct page *page = virt_to_page(block->base);
-	struct kpool_cache *cache = block->bin->cache;
+	struct kpool *pool = block->bin->cache->pool;
 	unsigned int i;
 
-	trace_kpool_block_free(cache->pool, block->base, kpool_block_cost(cache));
-	for (i = 0; i < cache->block_bytes >> PAGE_SHIFT; i++)
+	trace_kpool_block_free(pool, block->base, cost);
+	for (i = 0; i < block->bytes >> PAGE_SHIFT; i++)
 		kpool_page_clear(page + i);
-	kpool_pages_free(page, cache->block_bytes);
+	kpool_pages_free(page, block->bytes);
 	kfree(block);
-	kpool_uncharge(cache->pool, kpool_block_cost(cache));
+	kpool_uncharge(pool, cost);
 }
 
 static void free_block_rcu(struct rcu_head *rcu)
 {
 	struct kpool_block *block = container_of(rcu, struct kpool_block, rcu);
-	struct kpool_cache *cache = block->bin->cache;
+	size_t cost = kpool_block_cost(block->bytes);
+	struct kpool *pool = block->bin->cache->pool;
 
 	rcu_read_lock();
 	free_block(block);
-	kpool_defer_done(cache->pool, kpool_block_cost(cache));
+	kpool_defer_done(pool, cost);
 	rcu_read_unlock();
 }
 
-static void free_blocks(struct kpool_cache *cache, struct list_head *blocks)
-{
-	struct kpool_block *block, *next;
-
-	list_for_each_entry_safe(block, next, blocks, list) {
-		if (cache->typesafe)
-			kpool_defer(cache->pool, kpool_block_cost(cache), &block->rcu,
-				    free_block_rcu);
-		else
-			free_block(block);
-	}
-}
-
 /*
- * Put @entry on its block's free list. A block that empties, and that the pool
- * has no room to keep, moves to @surplus. False if the object is plainly free
- * already.
+ * Of the @count entries from *@entry on, move those at the start that are in
+ * @block to its free list, but at most @most. They are linked already. Returns
+ * how many, which is 0 if the first is plainly free already, or its link corrupt.
  */
-static bool put_in_block(struct kpool_cache *cache, struct kpool_block *block, void *entry,
-			 struct list_head *surplus)
+static __always_inline unsigned int put_run(struct kpool_block *block, void **entry,
+					    unsigned int count, unsigned int most)
 {
-	unsigned int objects = cache->block_objects;
-	struct kpool_bin *bin = block->bin;
+	void *head = *entry, *next = head, *tail = NULL, *base = block->base;
+	unsigned long bytes = block->bytes;
+	unsigned int n = 0;
 
-	if (block->nr_free == objects || (block->nr_free && block->head == entry))
-		return false;
+	if (block->nr_free && block->head == head)
+		return 0;
+	most = min3(most, count, block->nr_objects - block->nr_free);
+	for (; n < most && (unsigned long)(next - base) < bytes; n++) {
+		void *this = next;
 
-	if (!block->nr_free) {
+		/* The last entry's link is unset. */
+		if (unlikely(!kpool_link_read(this, &next)) && n + 1 < count)
+			break;
+		tail = this;
+	}
+	if (!n)
+		return 0;
+
+	if (block->nr_free) {
+		kpool_link_write(tail, block->head);
+	} else {
 		/* The tail gets no link, and under init_on_free must not keep its old contents. */
-		__kpool_write_nocheck(entry, 0);
-		block->tail = entry;
-		list_move_tail(&block->list, &bin->partial);
-	} else {
-		kpool_link_write(entry, block->head);
+		__kpool_write_nocheck(tail, 0);
+		block->tail = tail;
 	}
-	block->head = entry;
-	bin->nr_free++;
-	if (++block->nr_free < objects)
-		return true;
-
-	if (kpool_idle_reserve(cache->pool, kpool_block_cost(cache))) {
-		list_move(&block->list, &bin->empty);
-		bin->nr_empty++;
-	} else {
-		list_move(&block->list, surplus);
-		bin->nr_blocks--;
-		bin->nr_free -= objects;
-	}
-	return true;
+	block->head = head;
+	block->nr_free += n;
+	*entry = next;
+	return n;
 }
 
 /* The block of @entry, or NULL if it is not one of @cache's. */
@@ -247,59 +277,85 @@ static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, c
 
 /*
  * Return the list of @count objects that starts at @entry, each to its own
- * block. If these may be the last of a destroyed cache or pool, the caller is
- * within rcu_read_lock().
+ * block. Blocks that empty stay, so that no free waits for the page allocator.
+ * If these may be the last of a destroyed cache or pool, the caller is within
+ * rcu_read_lock().
  */
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
 	struct kpool_block *block = count ? block_of(cache, entry) : NULL;
-	LIST_HEAD(surplus);
+	bool trim = false;
 
 	while (block) {
 		struct kpool_bin *bin = block->bin;
-		unsigned int step = KPOOL_BIN_STEP;
+		int work = KPOOL_HOLD_WORK;
 		unsigned long flags;
+		size_t emptied = 0;
 
 		spin_lock_irqsave(&bin->lock, flags);
 		do {
-			void *next = NULL;
+			unsigned int n = put_run(block, &entry, count, work);
 
-			if ((count > 1 && !kpool_link_read(entry, &next)) ||
-			    !put_in_block(cache, block, entry, &surplus) || !--count) {
-				block = NULL;
-				break;
+			if (n && block->nr_free == block->nr_objects) {
+				list_move(&block->list, &bin->empty);
+				emptied += kpool_block_cost(block->bytes);
+			} else if (n && block->nr_free == n) {
+				list_move_tail(&block->list, &bin->partial);
 			}
-			/* An entry on the same page is in the same block. */
-			if (((unsigned long)entry ^ (unsigned long)next) & PAGE_MASK)
-				block = block_of(cache, next);
-			entry = next;
-		} while (block && block->bin == bin && --step);
+			bin->nr_free += n;
+			count -= n;
+			work -= n + KPOOL_BLOCK_WORK;
+			block = n && count ? block_of(cache, entry) : NULL;
+		} while (block && block->bin == bin && work > 0);
+		if (emptied)
+			trim |= kpool_idle_add(cache->pool, emptied);
 		spin_unlock_irqrestore(&bin->lock, flags);
 	}
 
 	if (count)
 		kpool_report_corrupt(cache, entry);
-	free_blocks(cache, &surplus);
+	if (trim)
+		kpool_trim_now(cache->pool);
 }
 
-/* Give the empty blocks back to the kernel. */
-void kpool_bin_free_empty(struct kpool_bin *bin)
+/* Take the block that has been empty for longest out of @bin. */
+static struct kpool_block *take_empty(struct kpool_bin *bin)
 {
-	struct kpool_cache *cache = bin->cache;
+	struct kpool_block *block = NULL;
 	unsigned long flags;
-	LIST_HEAD(empty);
 
 	/* Read without the lock: a block that empties just now can stay. */
-	if (!data_race(bin->nr_empty))
-		return;
+	if (data_race(list_empty(&bin->empty)))
+		return NULL;
 
 	spin_lock_irqsave(&bin->lock, flags);
-	list_splice_init(&bin->empty, &empty);
-	bin->nr_blocks -= bin->nr_empty;
-	bin->nr_free -= bin->nr_empty * cache->block_objects;
-	kpool_idle_unreserve(cache->pool, bin->nr_empty * kpool_block_cost(cache));
-	bin->nr_empty = 0;
+	if (!list_empty(&bin->empty)) {
+		block = list_last_entry(&bin->empty, struct kpool_block, list);
+		list_del(&block->list);
+		bin->nr_blocks--;
+		bin->nr_objects -= block->nr_objects;
+		bin->nr_free -= block->nr_objects;
+		kpool_idle_sub(bin->cache->pool, kpool_block_cost(block->bytes));
+	}
 	spin_unlock_irqrestore(&bin->lock, flags);
+	return block;
+}
 
-	free_blocks(cache, &empty);
+/* Give empty blocks back to the kernel, until they come to @goal bytes. Returns the bytes. */
+size_t kpool_bin_free_empty(struct kpool_bin *bin, size_t goal)
+{
+	struct kpool_cache *cache = bin->cache;
+	struct kpool_block *block;
+	size_t freed = 0;
+
+	while (freed < goal && (block = take_empty(bin))) {
+		size_t cost = kpool_block_cost(block->bytes);
+
+		if (cache->typesafe)
+			kpool_defer(cache->pool, cost, &block->rcu, free_block_rcu);
+		else
+			free_block(block);
+		freed += cost;
+	}
+	return freed;
 }

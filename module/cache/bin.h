@@ -5,9 +5,6 @@
 
 #include "block/block.h"
 
-/* The most objects that move under one hold of a bin's lock. */
-#define KPOOL_BIN_STEP		64
-
 /* A list of free objects on its way from the bins to a CPU. The tail's link is unset. */
 struct kpool_chain {
 	void *head, *tail;
@@ -16,17 +13,25 @@ struct kpool_chain {
 	unsigned int max;	/* the bins add no more once it reaches this */
 };
 
-/* What each block of @cache is charged: its pages, and its descriptor from kmalloc. */
-static inline size_t kpool_block_cost(const struct kpool_cache *cache)
+/* What a block of @bytes is charged: its pages, and its descriptor from kmalloc. */
+static inline size_t kpool_block_cost(size_t bytes)
 {
-	return cache->block_bytes + roundup_pow_of_two(sizeof(struct kpool_block));
+	return bytes + roundup_pow_of_two(sizeof(struct kpool_block));
+}
+
+/* A limit must have room for many wide blocks, or it could not be shared among the caches. */
+static inline bool kpool_may_be_wide(const struct kpool_cache *cache)
+{
+	size_t limit = READ_ONCE(cache->pool->limit);
+
+	return cache->wide_bytes && (!limit || limit / 256 >= cache->wide_bytes);
 }
 
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain);
 bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
 		    gfp_t gfp);
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count);
-void kpool_bin_free_empty(struct kpool_bin *bin);
+size_t kpool_bin_free_empty(struct kpool_bin *bin, size_t goal);
 void kpool_report_corrupt(struct kpool_cache *cache, const void *entry);
 
 #endif /* KPOOL_CACHE_BIN_H */

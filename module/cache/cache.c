@@ -3,20 +3,30 @@
 #include "cache/cache.h"
 #include "cache/pcp.h"
 
+/* A wide block has this many objects, as far as a run that the page allocator caches allows. */
+#define KPOOL_WIDE_OBJECTS	16
+#define KPOOL_WIDE_MAX		(PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER)
+
+static bool wastes_much(unsigned int bytes, unsigned int stride)
+{
+	return bytes % stride > bytes / 8;
+}
+
 /* Make a cache that uses the zeroed lists at @pcp. The caller adds it to the pool. */
 struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, size_t entry_offset,
 				    struct __kpool_pcp __percpu *pcp)
 {
 	struct kpool_cache *cache = kvzalloc(struct_size(cache, bins, nr_node_ids), GFP_KERNEL);
-	unsigned int bytes = PAGE_SIZE;
+	unsigned int bytes = PAGE_SIZE, wide;
 	int node;
 
 	if (!cache)
 		return NULL;
 
 	/* A block is the fewest pages that waste at most an eighth. */
-	while (bytes % stride > bytes / 8)
+	while (wastes_much(bytes, stride))
 		bytes += PAGE_SIZE;
+	wide = min(roundup_pow_of_two(KPOOL_WIDE_OBJECTS * stride), KPOOL_WIDE_MAX);
 	cache->head.pcp = pcp;
 	cache->head.entry_offset = entry_offset;
 	cache->page_kinds = entry_offset ? &kpool_page_kinds.entry_after :
@@ -24,7 +34,7 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 	cache->pool = pool;
 	cache->stride = stride;
 	cache->block_bytes = bytes;
-	cache->block_objects = bytes / stride;
+	cache->wide_bytes = wide > bytes && !wastes_much(wide, stride) ? wide : 0;
 	cache->wipe_on_free = want_init_on_free() && !entry_offset;
 
 	kpool_pcp_init(pcp);
@@ -58,7 +68,7 @@ void kpool_cache_delete(struct kpool_cache *cache)
  */
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
 {
-	unsigned long total;
+	unsigned long total = 0;
 	int cpu, node;
 
 	*stats = (struct kpool_cache_stats){ .large = atomic_long_read(&cache->nr_large) };
@@ -69,6 +79,7 @@ void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *
 		scoped_guard(spinlock_irqsave, &bin->lock) {
 			stats->blocks += bin->nr_blocks;
 			stats->free += bin->nr_free;
+			total += bin->nr_objects;
 		}
 	}
 	if (!stats->blocks)
@@ -78,7 +89,6 @@ void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *
 		stats->on_cpus += kpool_pcp_count(per_cpu_ptr(cache->head.pcp, cpu));
 
 	/* In a busy pool an object may have been seen on two lists. */
-	total = stats->blocks * cache->block_objects;
 	stats->free = min(stats->free + stats->on_cpus, total);
 	stats->live = total - stats->free;
 }

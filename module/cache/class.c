@@ -8,7 +8,8 @@
 #include "cache/clear.h"
 
 unsigned int kpool_class_sizes[KPOOL_NR_CLASSES] __ro_after_init;
-u16 kpool_class_offsets[KPOOL_MAX_SMALL / 8] __ro_after_init;
+u16 __kpool_class_offsets[KPOOL_MAX_SMALL / 8] __ro_after_init;
+EXPORT_SYMBOL_GPL(__kpool_class_offsets);
 
 void __init kpool_class_init(void)
 {
@@ -17,7 +18,7 @@ void __init kpool_class_init(void)
 	for (class = 0; class < KPOOL_NR_CLASSES; class++) {
 		unsigned int step = size < 256 ? 8 : rounddown_pow_of_two(size) / 4;
 
-		memset16(&kpool_class_offsets[size / 8], class * sizeof(struct __kpool_pcp),
+		memset16(&__kpool_class_offsets[size / 8], class * sizeof(struct __kpool_pcp),
 			 step / 8);
 		size += step;
 		kpool_class_sizes[class] = size;

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Idle blocks: pages that an arena has given back, kept for the next arena.
+ * Idle raw blocks: pages that a large object or an arena has left, kept for the
+ * next.
  *
- * Each CPU keeps a few single pages, with the locking of a cache's per-CPU list
- * and out of the same budget. They are linked through the owner in struct page.
- * The rest wait on their node's lists, linked through page->lru, and share the
- * pool's allowance of idle memory with the caches' empty blocks.
+ * Each CPU keeps the smaller ones by size, with the locking of a cache's per-CPU
+ * list and out of the same budget. They are linked through the owner in struct
+ * page. The rest wait on their node's lists, linked through page->lru, and count
+ * as idle bytes along with the caches' empty blocks.
  */
 #include "cache/idle.h"
 #include "cache/pcp.h"
 
-/* What one CPU keeps, if its budget allows. */
-#define KPOOL_PCP_IDLE_PAGES	(SZ_128K / PAGE_SIZE)
 /* Blocks come back in the order that they are next wanted, so a match is near the head. */
 #define KPOOL_IDLE_SEARCH	32
 
@@ -22,168 +21,201 @@ static size_t block_bytes(struct page *page)
 
 static struct list_head *node_list(struct kpool_node *node, size_t bytes)
 {
-	return bytes == PAGE_SIZE ? &node->idle_pages : &node->idle_runs;
+	unsigned int i = (bytes >> PAGE_SHIFT) - 1;
+
+	if (i >= KPOOL_IDLE_SIZES)
+		i = min(KPOOL_IDLE_SIZES + ilog2(i / KPOOL_IDLE_SIZES), KPOOL_IDLE_LISTS - 1);
+	return &node->idle[i];
 }
 
-static struct page *take_from_node(struct kpool *pool, size_t bytes)
+static void unlist(struct kpool *pool, struct page *page)
+{
+	list_del(&page->lru);
+	kpool_idle_sub(pool, block_bytes(page));
+	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
+}
+
+/* Take a block of @bytes, or up to @spare more. */
+static struct page *take_from_node(struct kpool *pool, size_t bytes, size_t spare)
 {
 	struct kpool_node *node = &pool->nodes[kpool_local_node()];
 	struct list_head *list = node_list(node, bytes);
 	struct page *page, *found = NULL;
 	unsigned int tries = 0;
+	unsigned long flags;
 
 	/* Read without the lock: a stale answer costs at most a new block. */
 	if (data_race(list_empty(list)))
 		return NULL;
 
-	scoped_guard(spinlock_irqsave, &node->lock) {
-		list_for_each_entry(page, list, lru) {
-			if (block_bytes(page) == bytes) {
-				list_del(&page->lru);
-				kpool_idle_unreserve(pool, bytes);
-				found = page;
-				break;
-			}
-			if (++tries == KPOOL_IDLE_SEARCH)
-				break;
+	spin_lock_irqsave(&node->lock, flags);
+	list_for_each_entry(page, list, lru) {
+		if (block_bytes(page) - bytes <= spare) {
+			unlist(pool, page);
+			found = page;
+			break;
 		}
+		if (++tries == KPOOL_IDLE_SEARCH)
+			break;
 	}
+	spin_unlock_irqrestore(&node->lock, flags);
 	return found;
 }
 
-/* Find a block of exactly @info->held bytes, and give it the owner and flags in @info. */
+/*
+ * Find a block of @info->held bytes, and give it the owner and flags in @info.
+ * An object may get up to a quarter more, as it would from a size class.
+ */
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 {
+	size_t bytes = info->held;
 	struct page *page;
 	void *block;
 
-	info->capacity = info->held;
-	block = info->held == PAGE_SIZE ? kpool_idle_pop(pool, info->owner, info->flags) : NULL;
-	if (block)
-		return block;
+	info->capacity = bytes;
+	if (bytes <= KPOOL_IDLE_PCP_MAX) {
+		block = kpool_idle_pop(pool, bytes, info->owner, info->flags);
+		if (block)
+			return block;
+	}
 
-	page = take_from_node(pool, info->held);
+	page = take_from_node(pool, bytes, info->flags & KPOOL_BLOCK_OBJECT ? bytes / 4 : 0);
 	if (!page)
 		return NULL;
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-	kpool_raw_set_info(page, info);
-	return page_address(page);
+	info->held = block_bytes(page);
+	info->capacity = info->held;
+	return kpool_idle_reuse(page, info->held, info->owner, info->flags);
 }
 
-/* Give this CPU's list its share of the budget, if it has none. */
-static void open_list(struct kpool *pool)
+/* Let this CPU's list for @bytes hold one more, if there is budget for it. */
+static bool raise_cap(struct kpool *pool, size_t bytes)
 {
-	unsigned int cap = min_t(size_t, KPOOL_PCP_IDLE_PAGES,
-				 kpool_pcp_budget(pool) / 2 / PAGE_SIZE);
-	struct kpool_cpu *cpu;
+	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
+	unsigned int more;
 
-	if (!cap || !READ_ONCE(pool->idle_max) || !__kpool_pcp_trylock(&pool->cpus->idle_pages))
-		return;
-	cpu = this_cpu_ptr(pool->cpus);
-	if (!cpu->idle_pages.cap) {
-		atomic_add(cap * PAGE_SIZE, &cpu->pcp_budget_used);
-		WRITE_ONCE(cpu->idle_pages.room, cap);
-		WRITE_ONCE(cpu->idle_pages.cap, cap);
-	}
-	__kpool_pcp_unlock(&pool->cpus->idle_pages);
-	kpool_schedule_trim(pool);
-}
-
-/* Whether kpool_idle_put() is likely to keep a block of @bytes. */
-bool kpool_idle_has_room(struct kpool *pool, size_t bytes)
-{
-	if (bytes == PAGE_SIZE) {
-		if (!this_cpu_read(pool->cpus->idle_pages.cap))
-			open_list(pool);
-		if (this_cpu_read(pool->cpus->idle_pages.room))
-			return true;
-	}
-	return atomic_long_read(&pool->idle_bytes) + bytes <= READ_ONCE(pool->idle_max);
-}
-
-/* Keep a block of whole pages, if there is room. The caller is within rcu_read_lock(). */
-bool kpool_idle_put(struct kpool *pool, void *block, size_t bytes)
-{
-	struct page *page = virt_to_page(block);
-	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
-
-	if (bytes == PAGE_SIZE && kpool_idle_push(pool, page))
-		return true;
-	if (!kpool_idle_reserve(pool, bytes))
+	if (!__kpool_pcp_trylock(pcp))
 		return false;
+	more = kpool_pcp_afford(pool, 1, bytes);
+	if (more) {
+		atomic_add(bytes, &this_cpu_ptr(pool->cpus)->pcp_budget_used);
+		raw_cpu_inc(pcp->room);
+		raw_cpu_inc(pcp->cap);
+	}
+	__kpool_pcp_unlock(pcp);
+	return more;
+}
+
+static void put_on_node(struct kpool *pool, struct page *page)
+{
+	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
+	size_t bytes = block_bytes(page);
+	unsigned long flags;
+	bool trim;
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
-	scoped_guard(spinlock_irqsave, &node->lock)
-		list_add(&page->lru, node_list(node, bytes));
+	spin_lock_irqsave(&node->lock, flags);
+	list_add(&page->lru, node_list(node, bytes));
+	trim = kpool_idle_add(pool, bytes);
+	spin_unlock_irqrestore(&node->lock, flags);
+	if (trim)
+		kpool_trim_now(pool);
+}
+
+/* Keep a block of whole pages. @flags is as for kpool_idle_push(). */
+void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags)
+{
+	struct page *page = virt_to_page(block);
+	bool local = bytes <= KPOOL_IDLE_PCP_MAX && page_to_nid(page) == kpool_local_node();
+
+	/* This block may be all that keeps a destroyed pool alive. */
+	rcu_read_lock();
+	if (!local || (!this_cpu_read(kpool_idle_pcp(pool, bytes)->room) && !raise_cap(pool, bytes)) ||
+	    !kpool_idle_push(pool, page, bytes, flags)) {
+		set_page_private(page, bytes | flags);
+		put_on_node(pool, page);
+	}
 	kpool_schedule_trim(pool);
-	return true;
+	rcu_read_unlock();
 }
 
-static void free_block(struct kpool *pool, struct page *page)
+static struct page *close_list(struct kpool_cpu *cpu, unsigned int i)
 {
-	struct kpool_block_info info = { .held = block_bytes(page), .flags = KPOOL_BLOCK_PAGES };
+	struct __kpool_pcp *pcp = &cpu->idle[i];
+	struct page *pages = pcp->head;
 
-	kpool_raw_free(pool, page_address(page), &info);
-}
-
-static struct page *close_list(struct kpool_cpu *cpu)
-{
-	struct page *pages = cpu->idle_pages.head;
-
-	atomic_sub(cpu->idle_pages.cap * PAGE_SIZE, &cpu->pcp_budget_used);
-	cpu->idle_pages.head = NULL;
-	WRITE_ONCE(cpu->idle_pages.room, 0);
-	WRITE_ONCE(cpu->idle_pages.cap, 0);
+	atomic_sub(pcp->cap * (i + 1) * PAGE_SIZE, &cpu->pcp_budget_used);
+	pcp->head = NULL;
+	WRITE_ONCE(pcp->room, 0);
+	WRITE_ONCE(pcp->cap, 0);
 	return pages;
 }
 
-static void free_list(struct kpool *pool, struct page *page)
+static void put_all_on_nodes(struct kpool *pool, struct page *page)
 {
 	struct page *next;
 
 	for (; page; page = next) {
 		next = kpool_page_owner(page);
-		free_block(pool, page);
+		put_on_node(pool, page);
 	}
 }
 
-/* Give this CPU's pages back to the kernel, unless the caller has interrupted their list. */
-void kpool_idle_drain(struct kpool *pool)
+/* Send this CPU's list @i to the nodes, unless the caller has interrupted a use of it. */
+void kpool_idle_drain(struct kpool *pool, unsigned int i)
 {
+	struct __kpool_pcp __percpu *pcp = &pool->cpus->idle[i];
 	struct page *pages;
 
-	if (!this_cpu_read(pool->cpus->idle_pages.cap) ||
-	    !__kpool_pcp_trylock(&pool->cpus->idle_pages))
+	if (!this_cpu_read(pcp->cap) || !__kpool_pcp_trylock(pcp))
 		return;
-	pages = close_list(this_cpu_ptr(pool->cpus));
-	__kpool_pcp_unlock(&pool->cpus->idle_pages);
-	free_list(pool, pages);
+	pages = close_list(this_cpu_ptr(pool->cpus), i);
+	__kpool_pcp_unlock(pcp);
+	put_all_on_nodes(pool, pages);
 }
 
-/* Give the pages of @cpu back to the kernel. It is offline, and the caller keeps it so. */
+/* Send the blocks of @cpu to their nodes. It is offline, and the caller keeps it so. */
 void kpool_idle_drain_dead(struct kpool *pool, unsigned int cpu)
 {
-	free_list(pool, close_list(per_cpu_ptr(pool->cpus, cpu)));
+	unsigned int i;
+
+	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
+		put_all_on_nodes(pool, close_list(per_cpu_ptr(pool->cpus, cpu), i));
 }
 
-/* Give the nodes' idle blocks back to the kernel. */
-void kpool_idle_free_nodes(struct kpool *pool)
+/* Take the block that has been on @list for longest. */
+static struct page *take_oldest(struct kpool *pool, struct kpool_node *node, struct list_head *list)
 {
-	struct page *page, *next;
-	LIST_HEAD(pages);
-	int nid;
+	struct page *page = NULL;
+	unsigned long flags;
 
-	for_each_node(nid) {
-		struct kpool_node *node = &pool->nodes[nid];
+	/* Read without the lock: a block that arrives just now can stay. */
+	if (data_race(list_empty(list)))
+		return NULL;
 
-		scoped_guard(spinlock_irqsave, &node->lock) {
-			list_splice_init(&node->idle_pages, &pages);
-			list_splice_init(&node->idle_runs, &pages);
+	spin_lock_irqsave(&node->lock, flags);
+	if (!list_empty(list)) {
+		page = list_last_entry(list, struct page, lru);
+		unlist(pool, page);
+	}
+	spin_unlock_irqrestore(&node->lock, flags);
+	return page;
+}
+
+/* Give the blocks of node @nid back to the kernel, until they come to @goal. Returns the bytes. */
+size_t kpool_idle_free(struct kpool *pool, int nid, size_t goal)
+{
+	struct kpool_block_info info = { .flags = KPOOL_BLOCK_PAGES };
+	struct kpool_node *node = &pool->nodes[nid];
+	struct page *page;
+	size_t freed = 0;
+	unsigned int i;
+
+	for (i = 0; i < KPOOL_IDLE_LISTS; i++) {
+		while (freed < goal && (page = take_oldest(pool, node, &node->idle[i]))) {
+			info.held = block_bytes(page);
+			freed += info.held;
+			kpool_raw_free(pool, page_address(page), &info);
 		}
 	}
-	list_for_each_entry_safe(page, next, &pages, lru) {
-		kpool_idle_unreserve(pool, block_bytes(page));
-		kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
-		free_block(pool, page);
-	}
+	return freed;
 }

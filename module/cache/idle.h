@@ -1,54 +1,90 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Idle blocks: pages that an arena has given back, kept for the next arena. */
+/* Idle raw blocks: pages that a large object or an arena has left, kept for the next. */
 #ifndef KPOOL_CACHE_IDLE_H
 #define KPOOL_CACHE_IDLE_H
 
 #include "block/raw.h"
 
-/* Take a page from this CPU's list, and make it a raw block with @owner and @flags. */
-static __always_inline void *kpool_idle_pop(struct kpool *pool, void *owner, unsigned int flags)
+/* The largest block that a CPU keeps. */
+#define KPOOL_IDLE_PCP_MAX	(KPOOL_IDLE_SIZES * PAGE_SIZE)
+
+/* The per-CPU lists for @bytes, which is whole pages, and at most KPOOL_IDLE_PCP_MAX. */
+static __always_inline struct __kpool_pcp __percpu *kpool_idle_pcp(struct kpool *pool, size_t bytes)
 {
-	struct __kpool_pcp __percpu *pcp = &pool->cpus->idle_pages;
+	return &pool->cpus->idle[(bytes >> PAGE_SHIFT) - 1];
+}
+
+/* Make the idle @bytes at @page a raw block with @owner and @flags. It is still poisoned. */
+static __always_inline void *kpool_idle_reuse(struct page *page, size_t bytes, void *owner,
+					      unsigned int flags)
+{
+	void *block = page_address(page);
+
+	/* An arena hands its bytes out as they are. */
+	if (want_init_on_alloc(0) && (flags & KPOOL_BLOCK_ARENA) &&
+	    !(page_private(page) & KPOOL_BLOCK_CLEAR)) {
+		kpool_unpoison(block, bytes);
+		memset_l(block, 0, bytes / sizeof(long));
+		kpool_poison(block, bytes, KPOOL_POISON_FREED);
+	}
+	kpool_page_set(page, KPOOL_PAGE_RAW, owner, bytes | flags | KPOOL_BLOCK_PAGES);
+	return __kpool_not_null(block);
+}
+
+/* Take a block from this CPU's list for @bytes, and reuse it. */
+static __always_inline void *kpool_idle_pop(struct kpool *pool, size_t bytes, void *owner,
+					    unsigned int flags)
+{
+	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
 	struct page *page;
 
 	if (!__kpool_pcp_trylock(pcp))
 		return NULL;
 	page = raw_cpu_read(pcp->head);
-	if (likely(page)) {
-		raw_cpu_write(pcp->head, kpool_page_owner(page));
-		raw_cpu_inc(pcp->room);
-	}
-	__kpool_pcp_unlock(pcp);
-	if (unlikely(!page))
+	if (unlikely(!page)) {
+		__kpool_pcp_unlock(pcp);
 		return NULL;
-
-	kpool_page_set(page, KPOOL_PAGE_RAW, owner, PAGE_SIZE | flags | KPOOL_BLOCK_PAGES);
-	return __kpool_not_null(page_address(page));
-}
-
-/* Put a one-page block on this CPU's list, if it is of this node and there is room. */
-static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *page)
-{
-	struct __kpool_pcp __percpu *pcp = &pool->cpus->idle_pages;
-	bool room;
-
-	if (page_to_nid(page) != kpool_local_node() || !__kpool_pcp_trylock(pcp))
-		return false;
-	room = raw_cpu_read(pcp->room);
-	if (likely(room)) {
-		kpool_page_set(page, NULL, raw_cpu_read(pcp->head), PAGE_SIZE);
-		raw_cpu_write(pcp->head, page);
-		raw_cpu_dec(pcp->room);
 	}
+	raw_cpu_write(pcp->head, kpool_page_owner(page));
+	raw_cpu_inc(pcp->room);
 	__kpool_pcp_unlock(pcp);
-	return room;
+	return kpool_idle_reuse(page, bytes, owner, flags);
 }
 
-bool kpool_idle_has_room(struct kpool *pool, size_t bytes);
+/*
+ * Put the block at @page on this CPU's list for @bytes, if it is of this node and
+ * there is room. @flags is KPOOL_BLOCK_CLEAR or 0. Once it is there, nothing may
+ * keep a destroyed pool alive.
+ */
+static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *page, size_t bytes,
+					    unsigned int flags)
+{
+	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
+
+	if (unlikely(page_to_nid(page) != kpool_local_node()) || !__kpool_pcp_trylock(pcp))
+		return false;
+	if (unlikely(!raw_cpu_read(pcp->room))) {
+		__kpool_pcp_unlock(pcp);
+		return false;
+	}
+	kpool_page_set(page, NULL, raw_cpu_read(pcp->head), bytes | flags);
+	raw_cpu_write(pcp->head, page);
+	raw_cpu_dec(pcp->room);
+	__kpool_pcp_unlock(pcp);
+	return true;
+}
+
+/* Whether a raw block with @flags may be kept once it is freed. */
+static __always_inline bool kpool_idle_may_keep(unsigned int flags)
+{
+	flags &= KPOOL_BLOCK_PAGES | KPOOL_BLOCK_GUARDED | KPOOL_BLOCK_NO_REUSE | KPOOL_BLOCK_TYPED;
+	return flags == KPOOL_BLOCK_PAGES;
+}
+
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info);
-bool kpool_idle_put(struct kpool *pool, void *block, size_t bytes);
-void kpool_idle_drain(struct kpool *pool);
+void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags);
+void kpool_idle_drain(struct kpool *pool, unsigned int i);
 void kpool_idle_drain_dead(struct kpool *pool, unsigned int cpu);
-void kpool_idle_free_nodes(struct kpool *pool);
+size_t kpool_idle_free(struct kpool *pool, int nid, size_t goal);
 
 #endif /* KPOOL_CACHE_IDLE_H */

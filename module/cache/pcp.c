@@ -4,8 +4,8 @@
  *
  * A list's cap follows its use. Each refill raises it by what was taken, while
  * the CPU has budget, so that what a burst allocated fits when it comes back.
- * Each overflow sends the whole list to the bins and halves the cap, so a CPU
- * that only frees soon keeps just two batches.
+ * An overflow sends one load to the bins, and raises the cap only as far as a
+ * load, so a CPU that only frees keeps little. A drain sets it back to 0.
  *
  * A locked list has preemption off, and there PREEMPT_RT forbids taking a bin's
  * spinlock. So objects are detached with the list locked, and moved to the bins
@@ -16,8 +16,9 @@
 #define KPOOL_BATCH		20
 #define KPOOL_BATCH_BYTES	SZ_32K
 #define KPOOL_CAP_MAX		2048
-/* If a cache's used blocks come to no more than this, its lists may pin them all. */
-#define KPOOL_PINNED_BYTES	SZ_64K
+/* The most that one refill or overflow moves. */
+#define KPOOL_LOAD		256
+#define KPOOL_LOAD_BYTES	SZ_128K
 
 /* Objects that were taken off a CPU's lists, and that the caller must return to the bins. */
 struct kpool_detached {
@@ -61,6 +62,23 @@ unsigned int kpool_pcp_batch(const struct kpool_cache *cache)
 	unsigned int bytes = min_t(size_t, KPOOL_BATCH_BYTES, kpool_pcp_budget(cache->pool) / 4);
 
 	return clamp_t(unsigned int, bytes / cache->stride, 1, KPOOL_BATCH);
+}
+
+/* The most objects that a refill or an overflow moves. */
+static unsigned int load(const struct kpool_cache *cache)
+{
+	return clamp_t(unsigned int, KPOOL_LOAD_BYTES / cache->stride, 2, KPOOL_LOAD);
+}
+
+/* With one of this CPU's lists locked: how many of @n more entries of @bytes it has budget for. */
+unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes)
+{
+	int left = kpool_pcp_budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
+
+	if (left >= (int)(n * bytes))
+		return n;
+	this_cpu_add(pool->cpus->starved, n * bytes);
+	return max(left, 0) / bytes;
 }
 
 static unsigned int length(const struct __kpool_pcp *pcp)
@@ -131,14 +149,13 @@ void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 	if (corrupt.head != __kpool_map.end)
 		kpool_report_corrupt(cache, corrupt.head);
 	chain->min = kpool_pcp_batch(cache);
-	chain->max = clamp_t(unsigned int, cap / 4, chain->min, KPOOL_BIN_STEP);
+	chain->max = max(min(cap / 2, load(cache)), chain->min);
 }
 
 /* Make @chain this CPU's list, and raise the cap by the objects that this refill took. */
 static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 {
 	unsigned int cap, taken = chain->count + 1;	/* with the one for the caller */
-	long affordable, budget = kpool_pcp_budget(cache->pool);
 	struct __kpool_pcp *pcp;
 	struct kpool_cpu *cpu;
 	bool empty;
@@ -151,8 +168,8 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 	/* Someone may have filled the list since, or this task may have moved to another CPU. */
 	empty = !length(pcp);
 	if (empty) {
-		affordable = max(budget - atomic_read(&cpu->pcp_budget_used), 0L) / cache->stride;
-		cap = min_t(long, pcp->cap + min_t(long, taken, affordable), KPOOL_CAP_MAX);
+		cap = min_t(unsigned int, taken, KPOOL_CAP_MAX - pcp->cap);
+		cap = pcp->cap + kpool_pcp_afford(cache->pool, cap, cache->stride);
 		set_cap(cache, cpu, pcp, max(cap, taken + chain->min));
 		if (chain->count) {
 			kpool_link_write(chain->tail, __kpool_map.end);
@@ -180,24 +197,38 @@ void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 	return entry;
 }
 
-/*
- * The cap for a full list that is about to go to @bin. After many objects have
- * been freed in random order, each one on the list would pin a block of its own.
- * So the cap is kept below the count of live objects: then the last of their
- * frees overflows the list, and no block stays pinned.
- */
-static unsigned int cap_after_overflow(struct kpool_bin *bin, const struct __kpool_pcp *pcp)
+/* Detach the first @count entries of a longer list; or all of it, if a link is corrupt. */
+static void detach_some(struct __kpool_pcp *pcp, unsigned int count,
+			struct kpool_detached *detached)
 {
-	const struct kpool_cache *cache = bin->cache;
-	unsigned int cap = max(pcp->cap / 2U, 2 * kpool_pcp_batch(cache));
-	/* The bin's lock cannot be taken here, and a stale count only makes the cap less apt. */
-	unsigned long blocks = data_race(bin->nr_blocks), used = blocks - data_race(bin->nr_empty);
-	/* Read without the lock too: any cap is safe. */
-	long live = blocks * cache->block_objects - data_race(bin->nr_free) - length(pcp);
+	void *next = pcp->head;
+	unsigned int i;
 
-	if (used * cache->block_bytes <= KPOOL_PINNED_BYTES)
-		return cap;
-	return clamp_t(long, live - 1, 0, cap);
+	for (i = count; i; i--) {
+		if (unlikely(!kpool_link_read(next, &next))) {
+			detach_local(pcp, detached);
+			return;
+		}
+	}
+	detached->head = pcp->head;
+	detached->count = count;
+	pcp->head = next;
+	WRITE_ONCE(pcp->room, pcp->room + count);
+}
+
+/* Make room on @pcp, which is @cpu's list of @cache, and is full. */
+static void overflow(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
+		     struct kpool_detached *detached)
+{
+	unsigned int more, cap = pcp->cap, most = load(cache);
+
+	if (cap > most) {
+		detach_some(pcp, most, detached);
+		return;
+	}
+	detach_local(pcp, detached);
+	more = kpool_pcp_afford(cache->pool, min(cap, most - cap), cache->stride);
+	set_cap(cache, cpu, pcp, max(cap + more, 2 * kpool_pcp_batch(cache)));
 }
 
 /* With this CPU's list locked: add @entry, of @bin, and detach what must go to the bins. */
@@ -219,18 +250,8 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 		return;
 	}
 
-	if (!pcp->room) {
-		unsigned int cap = cap_after_overflow(bin, pcp);
-
-		detach_local(pcp, detached);
-		set_cap(cache, cpu, pcp, cap);
-		if (!cap) {
-			/* The list may hold nothing now. Borrow the other chain for this one. */
-			detached->remote = entry;
-			detached->nr_remote = 1;
-			return;
-		}
-	}
+	if (!pcp->room)
+		overflow(cache, cpu, pcp, detached);
 	kpool_link_write(entry, pcp->head);
 	pcp->head = entry;
 	WRITE_ONCE(pcp->room, pcp->room - 1);

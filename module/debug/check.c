@@ -18,6 +18,10 @@ struct kpool_checker {
 	int faults;
 };
 
+struct kpool_bin_counts {
+	unsigned long blocks, objects, free;
+};
+
 static bool holds(struct kpool_checker *c, bool truth, const char *claim)
 {
 	if (!truth) {
@@ -47,48 +51,61 @@ static void *check_list(struct kpool_checker *c, struct kpool_cache *cache, void
 	return entry;
 }
 
-/* Each block on @list has from @least to @most free objects. Returns how many blocks. */
-static unsigned long check_blocks(struct kpool_checker *c, struct kpool_bin *bin,
-				  struct list_head *list, unsigned int least, unsigned int most,
-				  unsigned long *free)
+/* Add the blocks on @list, which is one of @bin's, to the counts in @sum. */
+static void check_blocks(struct kpool_checker *c, struct kpool_bin *bin, struct list_head *list,
+			 struct kpool_bin_counts *sum)
 {
 	struct kpool_block *block;
-	unsigned long blocks = 0;
 
 	list_for_each_entry(block, list, list) {
+		bool empty = block->nr_free == block->nr_objects;
+
 		holds(c, block->bin == bin && page_to_nid(virt_to_page(block->base)) == bin->node,
 		      "a block is in its own node's bin");
-		if (holds(c, block->nr_free >= least && block->nr_free <= most,
+		if (holds(c, block->nr_free <= block->nr_objects &&
+			  list == (empty ? &bin->empty : block->nr_free ? &bin->partial : &bin->full),
 			  "a block is on the list for its fullness") && block->nr_free)
 			holds(c, check_list(c, bin->cache, block->head, block->nr_free, block) ==
 			      block->tail, "a block's list ends at its tail");
-		*free += block->nr_free;
-		blocks++;
+		sum->blocks++;
+		sum->objects += block->bytes / bin->cache->stride;
+		sum->free += block->nr_free;
+		c->held += kpool_block_cost(block->bytes);
+		c->idle += empty ? kpool_block_cost(block->bytes) : 0;
 		cond_resched();
 	}
-	return blocks;
 }
 
 static void check_bin(struct kpool_checker *c, struct kpool_bin *bin)
 {
-	unsigned int objects = bin->cache->block_objects;
-	unsigned long free = 0, empty, blocks;
+	struct kpool_bin_counts sum = {};
 
-	empty = check_blocks(c, bin, &bin->empty, objects, objects, &free);
-	blocks = empty + check_blocks(c, bin, &bin->partial, 1, objects - 1, &free) +
-		 check_blocks(c, bin, &bin->full, 0, 0, &free);
-	holds(c, blocks == bin->nr_blocks && empty == bin->nr_empty && free == bin->nr_free,
-	      "a bin's counts match its lists");
-	c->held += blocks * kpool_block_cost(bin->cache);
-	c->idle += empty * kpool_block_cost(bin->cache);
+	check_blocks(c, bin, &bin->empty, &sum);
+	check_blocks(c, bin, &bin->partial, &sum);
+	check_blocks(c, bin, &bin->full, &sum);
+	holds(c, sum.blocks == bin->nr_blocks && sum.objects == bin->nr_objects &&
+	      sum.free == bin->nr_free, "a bin's counts match its lists");
+}
+
+/* Returns the budget that @pcp, a CPU's list of idle blocks of @bytes, uses. */
+static unsigned int check_idle_list(struct kpool_checker *c, struct __kpool_pcp *pcp, size_t bytes)
+{
+	unsigned int blocks = 0;
+	struct page *page;
+
+	for (page = pcp->head; page; page = kpool_page_owner(page), blocks++)
+		holds(c, (page_private(page) & PAGE_MASK) == bytes,
+		      "an idle block is on the list for its size");
+	holds(c, blocks == pcp->cap - pcp->room, "a CPU's idle blocks are counted");
+	c->held += blocks * bytes;
+	return pcp->cap * bytes;
 }
 
 static void check_cpu(struct kpool_checker *c, int id)
 {
 	struct kpool_cpu *cpu = per_cpu_ptr(c->pool->cpus, id);
-	unsigned int budget_used = cpu->idle_pages.cap * PAGE_SIZE, pages = 0;
+	unsigned int i, budget_used = 0;
 	struct kpool_cache *cache;
-	struct page *page;
 
 	kpool_for_each_cache(cache, c->pool) {
 		struct __kpool_pcp *pcp = per_cpu_ptr(cache->head.pcp, id);
@@ -106,13 +123,10 @@ static void check_cpu(struct kpool_checker *c, int id)
 			holds(c, false, "a CPU's list is whole");
 		check_list(c, cache, pcp->remote, pcp->nr_remote, NULL);
 	}
-	for (page = cpu->idle_pages.head; page; page = kpool_page_owner(page))
-		pages++;
-	holds(c, pages == cpu->idle_pages.cap - cpu->idle_pages.room,
-	      "a CPU's idle pages are counted");
+	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
+		budget_used += check_idle_list(c, &cpu->idle[i], (i + 1) * PAGE_SIZE);
 	holds(c, budget_used == atomic_read(&cpu->pcp_budget_used),
 	      "a CPU's used budget is the sum of its caps");
-	c->held += pages * PAGE_SIZE;
 }
 
 static void check_idle_blocks(struct kpool_checker *c, struct list_head *list)
@@ -150,7 +164,7 @@ int kpool_check(struct kpool *pool)
 {
 	struct kpool_checker c = { .pool = pool };
 	struct kpool_cache *cache;
-	int id;
+	int id, i;
 
 	xa_init(&c.seen);
 	guard(mutex)(&pool->flush_lock);
@@ -158,8 +172,8 @@ int kpool_check(struct kpool *pool)
 	for_each_node(id) {
 		kpool_for_each_cache(cache, pool)
 			check_bin(&c, &cache->bins[id]);
-		check_idle_blocks(&c, &pool->nodes[id].idle_pages);
-		check_idle_blocks(&c, &pool->nodes[id].idle_runs);
+		for (i = 0; i < KPOOL_IDLE_LISTS; i++)
+			check_idle_blocks(&c, &pool->nodes[id].idle[i]);
 	}
 	for_each_possible_cpu(id)
 		check_cpu(&c, id);

@@ -1,7 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Allocating: pop this CPU's list for the class or typed cache, or leave it to route.c. */
+#include "cache/idle.h"
 #include "cache/typed.h"
 #include "pool/alloc.h"
+
+/* For what no class serves: this CPU may have an idle block of the size. */
+noinline void *kpool_alloc_large(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+{
+	size_t bytes = PAGE_ALIGN(size);
+	void *object;
+
+	if (unlikely(size <= PAGE_SIZE || size > KPOOL_IDLE_PCP_MAX || !pool->head.max_small ||
+		     (gfp & __KPOOL_UNCACHED_GFP)))
+		return kpool_alloc_slow(pool, size, gfp, caller);
+
+	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT);
+	if (unlikely(!object))
+		return kpool_alloc_slow(pool, size, gfp, caller);
+	return kpool_large_post_alloc(pool, object, size, bytes, want_init_on_alloc(gfp));
+}
 
 /* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
 noinline void *kpool_alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
@@ -9,9 +26,9 @@ noinline void *kpool_alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp, u
 	void *object;
 
 	if (unlikely(!kpool_class_serves(pool, size, gfp)))
-		return kpool_alloc_slow(pool, size, gfp, caller);
+		return kpool_alloc_large(pool, size, gfp, caller);
 
-	object = __kpool_pcp_pop(kpool_class_pcp(pool, size));
+	object = __kpool_pcp_pop(__kpool_class_pcp(&pool->head, size));
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller);
 	return kpool_class_post_alloc(object, size, true);

@@ -118,6 +118,15 @@ static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 	return i;
 }
 
+/* What @n objects of @cache take in blocks of @bytes. Those of the last block may cost @alone. */
+static size_t cost_in_blocks(const struct kpool_cache *cache, size_t bytes, size_t n, size_t alone)
+{
+	size_t objects = bytes / cache->stride, full = (n - 1) / objects;
+	size_t cost = kpool_block_cost(bytes);
+
+	return size_add(size_mul(full, cost), min(cost, (n - full * objects) * alone));
+}
+
 /* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
@@ -133,11 +142,11 @@ static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, si
 
 	if (kpool_class_serves(pool, size, gfp)) {
 		const struct kpool_cache *cache = pool->classes[kpool_class_of(size)];
-		size_t cost = kpool_block_cost(cache), full = (n - 1) / cache->block_objects;
 
-		/* Objects get blocks of their own only once the cache can have no more. */
-		bytes = size_add(size_mul(full, cost),
-				 min(cost, (n - full * cache->block_objects) * alone));
+		bytes = cost_in_blocks(cache, cache->block_bytes, n, alone);
+		if (kpool_may_be_wide(cache))
+			bytes = min(bytes, cost_in_blocks(cache, cache->wide_bytes, n,
+							  cache->stride));
 	}
 	return bytes >> PAGE_SHIFT >= totalram_pages() ||
 	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));
@@ -173,14 +182,16 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 
 		popped = 0;
 		if (kpool_class_serves(pool, size, gfp))
-			popped = pop_run(kpool_class_pcp(pool, size), n - done, out + done);
+			popped = pop_run(__kpool_class_pcp(&pool->head, size), n - done, out + done);
 		if (done + popped < n)
 			out[done + popped] = NULL;
 	}
 	/* What the call took must not stay charged. */
 	free_rest(done, out, caller);
-	if (done)
-		kpool_flush(pool);
+	if (done) {
+		kpool_flush_local(pool, NULL, 2 * done * size);
+		kpool_ask_cpus(pool, NULL);
+	}
 	return false;
 }
 
@@ -190,7 +201,7 @@ bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void
 
 	kpool_might_alloc(gfp);
 	if (likely(kpool_class_serves(pool, size, gfp)))
-		popped = pop_run(kpool_class_pcp(pool, size), n, out);
+		popped = pop_run(__kpool_class_pcp(&pool->head, size), n, out);
 
 	if (unlikely(popped != n))
 		out[popped] = NULL;

@@ -103,7 +103,7 @@ static struct kpool_cache *unlist_emptied(struct kpool *pool)
 		if (!cache->destroyed)
 			continue;
 		for_each_node(node)
-			kpool_bin_free_empty(&cache->bins[node]);
+			kpool_bin_free_empty(&cache->bins[node], SIZE_MAX);
 		kpool_cache_get_stats(cache, &stats);
 		if (!stats.blocks && !stats.large) {
 			list_del_rcu(&cache->list);

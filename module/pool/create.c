@@ -23,13 +23,19 @@ static LIST_HEAD(retired);
 static unsigned int nr_debug_pools;	/* on either list */
 
 /* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
+static void update_care(struct kpool *pool)
+{
+	/* A debug pool's own lists have no room, so its sized frees are all checked anyway. */
+	assign_bit(__KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools && !pool->debug);
+}
+
 static void count_debug_pools(int change)
 {
 	struct kpool *pool;
 
 	nr_debug_pools += change;
 	list_for_each_entry(pool, &kpool_pools, list)
-		assign_bit(KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
+		update_care(pool);
 }
 
 static void release_work_fn(struct work_struct *work)
@@ -100,7 +106,7 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	if (err)
 		goto remove_shrinker;
 
-	assign_bit(KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
+	update_care(pool);
 	list_add_tail(&pool->list, &kpool_pools);
 	if (pool->debug)
 		count_debug_pools(1);
@@ -135,7 +141,6 @@ static void stop(struct kpool *pool)
 {
 	kpool_debugfs_remove(pool);
 	kpool_shrinker_remove(pool);
-	WRITE_ONCE(pool->idle_max, 0);
 	kpool_shrink_wholly(pool);
 	kpool_destroy_caches(pool);
 	report_live(pool);

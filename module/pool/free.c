@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Freeing: push the object on this CPU's list for its cache, or look up what else it is. */
+#include "cache/idle.h"
 #include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/free.h"
@@ -34,6 +35,38 @@ static noinline void free_unknown(const void *p, struct kpool *pool, size_t size
 			     "free of %p, which is no live object, by %pS", p, (void *)caller);
 }
 
+/* Keep the block of a large object that has been freed, for the next one. */
+static noinline void keep_block(struct kpool *pool, void *block, size_t bytes)
+{
+	if (want_init_on_free()) {
+		kpool_unpoison(block, bytes);
+		memset(block, 0, bytes);
+	}
+	kpool_poison(block, bytes, KPOOL_POISON_FREED);
+	kpool_idle_put(pool, block, bytes, want_init_on_free() ? KPOOL_BLOCK_CLEAR : 0);
+}
+
+/* Free @p, if it is a plain large object of a size that CPUs keep. */
+static __always_inline bool push_large(const void *p)
+{
+	struct page *page = kpool_direct_page(p);
+	struct kpool *pool;
+	size_t bytes;
+
+	if (__KPOOL_CHECKED || want_init_on_free() || !page || offset_in_page(p) ||
+	    kpool_page_kind(page) != KPOOL_PAGE_RAW)
+		return false;
+	bytes = page_private(page) ^ (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_PAGES);
+	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
+		return false;
+
+	pool = kpool_page_owner(page);
+	kpool_count_large(pool, -1, bytes);
+	if (unlikely(!kpool_idle_push(pool, page, bytes, 0)))
+		keep_block(pool, (void *)p, bytes);
+	return true;
+}
+
 /* Look @p up and free it, whatever it is. */
 static __always_inline void look_up_and_free(const void *p, struct kpool *pool, size_t size,
 					     struct kpool_cache *cache, unsigned long caller)
@@ -60,10 +93,11 @@ static __always_inline void look_up_and_free(const void *p, struct kpool *pool, 
 		}
 		check_call(p, pool, size, cache, caller, owner, typed);
 		debug_check_no_locks_freed(p, info.capacity);
-		kpool_count(owner, KPOOL_LARGE_OBJECTS, -1);
-		kpool_count(owner, KPOOL_LARGE_BYTES, -(long)info.capacity);
+		kpool_count_large(owner, -1, info.capacity);
 		if (typed)
 			kpool_typed_free_large((void *)p);
+		else if (kpool_idle_may_keep(info.flags) && owner->head.max_small)
+			keep_block(owner, (void *)p, info.held);
 		else
 			kpool_raw_free(owner, (void *)p, &info);
 		break;
@@ -72,10 +106,16 @@ static __always_inline void look_up_and_free(const void *p, struct kpool *pool, 
 	}
 }
 
+static noinline void free_any_kind(const void *p, unsigned long caller)
+{
+	look_up_and_free(p, NULL, 0, NULL, caller);
+}
+
 /* All of kpool_free(), for when its fast path has not served. */
 noinline void kpool_free_slow(const void *p, unsigned long caller)
 {
-	look_up_and_free(p, NULL, 0, NULL, caller);
+	if (!push_large(p))
+		free_any_kind(p, caller);
 }
 
 static noinline void free_sized_slow(struct kpool *pool, const void *p, size_t size,
@@ -107,23 +147,42 @@ void kpool_free_any(const void *p)
 }
 EXPORT_SYMBOL_GPL(kpool_free_any);
 
-/* A sized free that trusts nothing, and pushes @p only if its page has the list for @size. */
-static noinline void free_careful(struct kpool *pool, const void *p, size_t size,
-				  unsigned long caller)
+/*
+ * A sized free that does not trust the size. Where the kernel has checkers, it
+ * pushes @p only if its page has the list for @size, so that a mistake is reported.
+ */
+static __always_inline void free_careful(struct kpool *pool, const void *p, size_t size)
 {
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.entry_first);
 
-	if (!page || kpool_page_pcp(page) != kpool_class_pcp(pool, size) || !kpool_push(page, p))
+	if (unlikely(!page ||
+		     (__KPOOL_CHECKED && kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size)) ||
+		     !kpool_push(page, p)))
+		free_sized_slow(pool, p, size, _RET_IP_);
+}
+
+void __kpool_free_careful(const void *p, struct kpool *pool, size_t size)
+{
+	free_careful(pool, p, size);
+}
+EXPORT_SYMBOL_GPL(__kpool_free_careful);
+
+static noinline void free_sized_large(struct kpool *pool, const void *p, size_t size,
+				      unsigned long caller)
+{
+	if (pool->debug || !push_large(p))
 		free_sized_slow(pool, p, size, caller);
 }
 
 void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
-	if (unlikely(ZERO_OR_NULL_PTR(p) || !kpool_class_serves(pool, size, 0)))
+	if (unlikely(!kpool_class_serves(pool, size, 0)))
+		free_sized_large(pool, p, size, _RET_IP_);
+	else if (unlikely(data_race(pool->head.careful)))	/* see kpool_note_misplaced() */
+		free_careful(pool, p, size);
+	else if (unlikely(ZERO_OR_NULL_PTR(p)) ||
+		 unlikely(!__kpool_pcp_push(__kpool_class_pcp(&pool->head, size), (void *)p)))
 		free_sized_slow(pool, p, size, _RET_IP_);
-	else if (unlikely(data_race(pool->head.careful)) ||	/* see kpool_note_misplaced() */
-		 unlikely(!__kpool_pcp_push(kpool_class_pcp(pool, size), (void *)p)))
-		free_careful(pool, p, size, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free_sized);
 

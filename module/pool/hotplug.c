@@ -28,7 +28,7 @@ static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 	kpool_for_each_cache(cache, pool)
 		kpool_pcp_drain_dead(cache, cpu);
 	kpool_idle_drain_dead(pool, cpu);
-	kpool_free_idle_blocks(pool, NULL);
+	kpool_free_all_idle(pool);
 	return 0;
 }
 

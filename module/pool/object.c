@@ -45,7 +45,7 @@ size_t kpool_size_roundup(struct kpool *pool, size_t size)
 		return size;
 	/* Above max_small a class's size would be a large object's. */
 	if (kpool_class_serves(pool, size, 0))
-		return min(kpool_class_size(size), pool->max_small);
+		return min(kpool_class_size(size), pool->head.max_small);
 
 	cost = kpool_raw_cost(size, align);
 	rounded = kpool_kmalloc_bytes(size, align) ? cost - kpool_header_room(align) : cost;

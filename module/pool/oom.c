@@ -103,6 +103,19 @@ static bool wait_for_deferred(struct kpool *pool)
 	return kpool_job_wait(&pool->deferred_job, jiffies + KPOOL_WAIT);
 }
 
+/* Returns whether there was anything to give. */
+static noinline bool flush_local(struct kpool *pool, const struct kpool_request *req,
+				 const struct kpool_cache *wanted)
+{
+	bool freed = kpool_flush_local(pool, wanted, req->size);
+
+	if (!kpool_may_sleep(req))
+		return freed;
+	/* Others may take what that has freed, and idle blocks come before any eviction. */
+	kpool_free_all_idle(pool);
+	return (kpool_deferred(pool) && kpool_vfree_now()) || freed;
+}
+
 /* Returns whether this has waited. All of a request's waits here come to at most KPOOL_WAIT. */
 static noinline bool drain_others(struct kpool *pool, struct kpool_request *req,
 				  const struct kpool_cache *wanted)
@@ -111,10 +124,10 @@ static noinline bool drain_others(struct kpool *pool, struct kpool_request *req,
 
 	/* A caller that cannot wait still asks, for the sake of its next request. */
 	kpool_ask_cpus(pool, wanted);
-	if (!kpool_may_sleep(req) || req->retries.waited >= KPOOL_WAIT)
+	if (!kpool_may_sleep(req) || req->waited >= KPOOL_WAIT)
 		return false;
-	kpool_wait_for_others(pool, KPOOL_WAIT - req->retries.waited);
-	req->retries.waited += jiffies - start;
+	kpool_wait_for_others(pool, KPOOL_WAIT - req->waited);
+	req->waited += jiffies - start;
 	return true;
 }
 
@@ -132,7 +145,7 @@ static noinline bool evict_batch(struct kpool *pool, struct kpool_request *req)
 		held = kpool_held(pool);
 		if (!kpool_evict(pool, req))
 			return false;
-		kpool_flush_local(pool, NULL);
+		kpool_flush_local(pool, NULL, batch);
 		freed += max_t(long, held - kpool_held(pool), 0);
 		cond_resched();
 	} while (freed + deferred_bytes(pool) < batch);
@@ -173,7 +186,7 @@ static bool last_round(struct kpool *pool, struct kpool_request *req,
 	/* Any object may be all that pins a block, and that may have to wait in its turn. */
 	if (round ? kpool_deferred(pool) : has_deferred(pool) && !(req->gfp & __GFP_NORETRY))
 		again |= wait_for_deferred(pool);
-	again |= kpool_flush_local(pool, wanted);
+	again |= flush_local(pool, req, wanted);
 	if (kpool_others_have(pool, wanted)) {
 		kpool_ask_cpus(pool, wanted);
 		kpool_wait_for_others(pool, KPOOL_WAIT);
@@ -201,16 +214,6 @@ static noinline bool last_stages(struct kpool *pool, struct kpool_request *req,
 		memalloc_retry_wait(req->gfp);
 	req->gfp = (req->gfp | __GFP_NOFAIL) & ~(__GFP_NORETRY | __GFP_RETRY_MAYFAIL);
 	return true;
-}
-
-static noinline bool flush_local(struct kpool *pool, const struct kpool_request *req,
-				 const struct kpool_cache *wanted)
-{
-	bool freed = kpool_flush_local(pool, wanted);
-
-	if (kpool_deferred(pool) && kpool_may_sleep(req))
-		freed |= kpool_vfree_now();
-	return freed;
 }
 
 /* Go on through the stages, until one makes another attempt worth while. */

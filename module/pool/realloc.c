@@ -30,7 +30,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		typed = kpool_if_typed(info.bin->cache);
 		old->pool = info.bin->cache->pool;
 		old->capacity = info.bin->cache->stride;
-		old->held = kpool_block_cost(info.bin->cache);
+		old->held = kpool_block_cost(info.bin->cache->block_bytes);
 		old->may_stay = !typed && req->size <= old->capacity && aligned;
 		old->in_class = old->may_stay && kpool_class_size(req->size) == old->capacity;
 		old->should_stay = old->in_class && !(req->gfp & __KPOOL_UNCACHED_GFP);
@@ -43,7 +43,8 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->may_stay = req->size <= old->capacity && aligned;
 		old->should_stay = old->may_stay && kpool_node_suits(req, p) &&
 				   !kpool_class_serves(pool, req->size, req->gfp) &&
-				   kpool_raw_cost(req->size, req->align) >= info.held;
+				   (info.flags & KPOOL_BLOCK_GROWN ? req->size > info.held / 2 :
+				    kpool_raw_cost(req->size, req->align) >= info.held);
 		break;
 	default:
 		/* A guarded object moves whenever it can, which exposes stale pointers to it. */
@@ -80,6 +81,24 @@ static void *resize_in_place(void *p, const struct kpool_request *req, const str
 	return p;
 }
 
+/*
+ * An object that grows by a small step will likely grow again, so it gets spare
+ * room, or every page of growth would copy it all: a power of two as from
+ * krealloc(), or a quarter more of vmalloc memory. Returns NULL if the step is not
+ * small, or the room is not easily had, or would be much of a limit.
+ */
+static void *try_with_room(struct kpool *pool, struct kpool_request *req, size_t old_capacity)
+{
+	size_t room, size = req->size, limit = READ_ONCE(pool->limit);
+
+	if (size <= max(PAGE_SIZE, pool->head.max_small) || size / 2 >= old_capacity || pool->debug)
+		return NULL;
+	room = size <= PAGE_SIZE << KPOOL_MAX_ORDER ? roundup_pow_of_two(size) : size + size / 4;
+	if (room > INT_MAX || (limit && room > limit / 4))
+		return NULL;
+	return kpool_try_roomy_object(pool, req, room);
+}
+
 /* kpool_realloc(), in the name of @caller. */
 void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, unsigned long caller)
 {
@@ -107,7 +126,10 @@ void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, uns
 
 	req.pinned = old.held;
 	/* To save memory by moving is not worth a call to the handler, or a failure. */
-	moved = old.may_stay ? kpool_try_object(pool, &req) : kpool_get_object(pool, &req);
+	if (old.may_stay)
+		moved = kpool_try_object(pool, &req);
+	else
+		moved = try_with_room(pool, &req, old.capacity) ?: kpool_get_object(pool, &req);
 	if (!moved)
 		return old.may_stay ? resize_in_place(p, &req, &old) : NULL;
 

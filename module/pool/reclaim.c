@@ -18,6 +18,9 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
+/* The idle bytes that go back between two chances to schedule, or to try a request again. */
+#define KPOOL_FLUSH_STEP	SZ_1M
+
 /* What is on its way back is in no list, so a refused request waits until @flushers is 0. */
 static void flush_begin(struct kpool *pool)
 {
@@ -34,35 +37,86 @@ static void flush_end(struct kpool *pool)
 static void drain_this_cpu(struct kpool *pool)
 {
 	struct kpool_cache *cache;
+	unsigned int i;
 
 	rcu_read_lock();
 	kpool_for_each_cache(cache, pool)
 		kpool_pcp_drain(cache);
 	rcu_read_unlock();
-	kpool_idle_drain(pool);
+	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
+		kpool_idle_drain(pool, i);
 }
 
-/* Free the idle blocks, but for those of @wanted. They come to at most &kpool.idle_max. */
-void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *wanted)
+/* Whether this CPU's list at @pcp is as it was at the last look, and so probably not in use. */
+static bool seems_unused(struct __kpool_pcp __percpu *pcp)
+{
+	unsigned int room = this_cpu_read(pcp->room);
+
+	if (room == this_cpu_read(pcp->last_room))
+		return true;
+	this_cpu_write(pcp->last_room, room);
+	return false;
+}
+
+/* Free the budget of those of this CPU's lists that are no longer used. @wanted is in use. */
+void kpool_drain_unused(struct kpool *pool, const struct __kpool_pcp __percpu *wanted)
 {
 	struct kpool_cache *cache;
-	int node;
+	unsigned int i;
 
-	if (!atomic_long_read(&pool->idle_bytes))
-		return;
+	this_cpu_write(pool->cpus->starved, 0);
 	flush_begin(pool);
-	kpool_idle_free_nodes(pool);
 	rcu_read_lock();
 	kpool_for_each_cache(cache, pool)
-		for_each_node(node)
-			if (cache != wanted)
-				kpool_bin_free_empty(&cache->bins[node]);
+		if (cache->head.pcp != wanted && seems_unused(cache->head.pcp))
+			kpool_pcp_drain(cache);
 	rcu_read_unlock();
+	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
+		if (&pool->cpus->idle[i] != wanted && seems_unused(&pool->cpus->idle[i]))
+			kpool_idle_drain(pool, i);
 	flush_end(pool);
+	kpool_schedule_trim(pool);
 }
 
-/* The first three stages, in any context. False if they had nothing to give. */
-bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted)
+/* Free idle blocks, but none of @keep's, until they come to @goal bytes. Returns the bytes. */
+size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_t goal)
+{
+	struct kpool_cache *cache;
+	size_t freed = 0;
+	int node;
+
+	if (!kpool_idle_bytes(pool))
+		return 0;
+	flush_begin(pool);
+	rcu_read_lock();
+	for_each_node(node) {
+		if (freed < goal)
+			freed += kpool_idle_free(pool, node, goal - freed);
+		kpool_for_each_cache(cache, pool)
+			if (cache != keep && freed < goal)
+				freed += kpool_bin_free_empty(&cache->bins[node], goal - freed);
+	}
+	rcu_read_unlock();
+	flush_end(pool);
+	return freed;
+}
+
+/* Free as much as is idle now, which may be a great deal. May sleep. */
+void kpool_free_all_idle(struct kpool *pool)
+{
+	long left = kpool_idle_bytes(pool);
+
+	while (left > 0 && kpool_free_idle(pool, NULL, KPOOL_FLUSH_STEP) >= KPOOL_FLUSH_STEP) {
+		left -= KPOOL_FLUSH_STEP;
+		cond_resched();
+	}
+}
+
+/*
+ * The first three stages, in any context, with idle blocks for a request of
+ * @bytes and a step more. False if they had nothing to give.
+ */
+bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, size_t bytes)
 {
 	if (!kpool_has_local(pool, wanted))
 		return false;
@@ -71,7 +125,7 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted)
 	if (kpool_has_cached(pool, raw_smp_processor_id(), wanted))
 		drain_this_cpu(pool);
 	/* A type-safe cache can reuse its empty blocks at once, but not give them back at once. */
-	kpool_free_idle_blocks(pool, wanted && wanted->typesafe ? wanted : NULL);
+	kpool_free_idle(pool, wanted && wanted->typesafe ? wanted : NULL, bytes + KPOOL_FLUSH_STEP);
 	if (pool->debug)
 		kpool_quarantine_reduce(pool, 0);
 	flush_end(pool);
@@ -84,7 +138,7 @@ void kpool_drain_job(struct kpool *pool)
 	guard(mutex)(&pool->flush_lock);
 	flush_begin(pool);
 	drain_this_cpu(pool);
-	kpool_free_idle_blocks(pool, NULL);
+	kpool_free_all_idle(pool);
 	flush_end(pool);
 }
 
@@ -111,10 +165,11 @@ void kpool_wait_for_others(struct kpool *pool, unsigned long timeout)
 			       max_t(long, deadline - jiffies, 0));
 }
 
-/* Give back all that can be reached from this CPU, and ask the other CPUs for the rest. */
+/* Give back all that this CPU can reach, and ask the other CPUs for the rest. May sleep. */
 void kpool_flush(struct kpool *pool)
 {
-	kpool_flush_local(pool, NULL);
+	kpool_flush_local(pool, NULL, 0);
+	kpool_free_all_idle(pool);
 	kpool_ask_cpus(pool, NULL);
 }
 

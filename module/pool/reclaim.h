@@ -25,8 +25,7 @@ static __always_inline bool kpool_has_cached(struct kpool *pool, int cpu,
 static __always_inline bool kpool_has_local(struct kpool *pool, const struct kpool_cache *wanted)
 {
 	return kpool_has_cached(pool, raw_smp_processor_id(), wanted) ||
-	       atomic_long_read(&pool->idle_bytes) ||
-	       (unlikely(pool->debug) && kpool_quarantine_bytes(pool));
+	       kpool_idle_bytes(pool) || (unlikely(pool->debug) && kpool_quarantine_bytes(pool));
 }
 
 /* Whether kpool_ask_cpus() has anything to ask for, or anyone is giving memory back. */
@@ -42,9 +41,11 @@ static __always_inline bool kpool_others_have(struct kpool *pool, const struct k
 	return atomic_read(&pool->flushers);
 }
 
-/* reclaim.c. Where one of these takes @wanted, it is the cache that a request needs, or NULL. */
-void kpool_free_idle_blocks(struct kpool *pool, const struct kpool_cache *wanted);
-bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted);
+/* reclaim.c. Where one of these takes @wanted, it is what a request needs, or NULL. */
+void kpool_drain_unused(struct kpool *pool, const struct __kpool_pcp __percpu *wanted);
+size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_t goal);
+void kpool_free_all_idle(struct kpool *pool);
+bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, size_t bytes);
 void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted);
 void kpool_wait_for_others(struct kpool *pool, unsigned long timeout);
 void kpool_flush(struct kpool *pool);

@@ -23,6 +23,28 @@ bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *re
 	return false;
 }
 
+/*
+ * The pool is about to take @bytes from the kernel. If much is idle, that is of
+ * other sizes, so as much goes back first, and one peak is not added to the next.
+ */
+static void make_way(struct kpool *pool, size_t bytes)
+{
+	if (unlikely(kpool_idle_bytes(pool) > pool->idle_keep))
+		kpool_free_idle(pool, NULL, max_t(size_t, bytes, SZ_128K));
+}
+
+/*
+ * Each time that this CPU's lists have gone without a whole budget's worth, close
+ * those that it has left. @pcp is the one for @req. A caller that cannot sleep is
+ * spared the delay, and leaves this to the pool's timer.
+ */
+static void share_budget(struct kpool *pool, const struct kpool_request *req,
+			 const struct __kpool_pcp __percpu *pcp)
+{
+	if (unlikely(raw_cpu_read(pool->cpus->starved) > KPOOL_PCP_BUDGET) && kpool_may_sleep(req))
+		kpool_drain_unused(pool, pcp);
+}
+
 /* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
 static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
 {
@@ -33,6 +55,7 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 	kpool_bin_take(local, chain);
 	if (chain->count >= chain->min)
 		return;
+	make_way(cache->pool, cache->block_bytes);
 
 	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
 	if (cache->block_bytes > PAGE_SIZE)
@@ -68,33 +91,87 @@ static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req
 	return chain.head;
 }
 
-/* Returns NULL if no block can be had, or a corrupt list was in the way. */
-static noinline void *from_cache(struct kpool_cache *cache, struct kpool_request *req)
+/* Get an entry for @req, and others for this CPU's list. */
+static noinline void *refill(struct kpool_cache *cache, struct kpool_request *req)
 {
+	struct kpool_chain chain = {};
 	void *entry;
 
-	if (unlikely(req->node != NUMA_NO_NODE)) {
-		entry = take_from_node(cache, req);
-		if (!entry)
-			return NULL;
-	} else {
-		/* A retry, a realloc or a bulk call may come here with objects on the list. */
-		entry = __kpool_pcp_pop(cache->head.pcp);
-	}
+	if (unlikely(req->node != NUMA_NO_NODE))
+		return take_from_node(cache, req);
 
-	if (!entry) {
-		struct kpool_chain chain = {};
-
-		kpool_pcp_plan_refill(cache, &chain);
-		gather(cache, req, &chain);
-		entry = kpool_pcp_refill(cache, &chain);
-		if (!entry)
-			return NULL;
+	share_budget(cache->pool, req, cache->head.pcp);
+	kpool_pcp_plan_refill(cache, &chain);
+	gather(cache, req, &chain);
+	entry = kpool_pcp_refill(cache, &chain);
+	if (entry)
 		kpool_schedule_trim(cache->pool);
-	}
+	return entry;
+}
+
+/* Whether a refill would find no free object, and have its new block refused by the limit. */
+static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_cache *cache)
+{
+	int node;
+
+	if (likely(kpool_fits(pool, kpool_block_cost(cache->block_bytes))))
+		return false;
+	/* Read without the locks: kpool_retry() looks again before the request fails. */
+	for (node = 0; node < nr_node_ids; node++)
+		if (data_race(cache->bins[node].nr_free))
+			return false;
+	return true;
+}
+
+static noinline void *post_alloc(const struct kpool_request *req, void *entry)
+{
 	if (req->cache)
-		return kpool_typed_post_alloc(cache, entry, req->gfp);
+		return kpool_typed_post_alloc(req->cache, entry, req->gfp);
 	return kpool_class_post_alloc(entry, req->size, want_init_on_alloc(req->gfp));
+}
+
+/* Returns NULL if no block can be had, or a corrupt list was in the way. */
+static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *cache,
+					struct kpool_request *req)
+{
+	/* A retry, a realloc or a bulk call may come here with objects on the list. */
+	void *entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
+
+	if (!entry && is_at_limit(pool, cache))
+		req->refused = kpool_block_cost(cache->block_bytes);
+	else if (!entry)
+		entry = refill(cache, req);
+	return entry ? post_alloc(req, entry) : NULL;
+}
+
+/* Nothing is released for a request that kpool_retry() will find hopeless. */
+static bool is_out_of_reach(const struct kpool *pool, struct kpool_request *req, size_t bytes)
+{
+	size_t limit = READ_ONCE(pool->limit);
+
+	return !kpool_raw_possible(req, bytes) || (limit && size_add(bytes, req->pinned) > limit);
+}
+
+/* Find an idle raw block with @room bytes. @info is as for kpool_raw_alloc(). */
+static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size_t room,
+			     struct kpool_block_info *info)
+{
+	void *block = NULL;
+
+	/* Where pages cost no more than kmalloc memory, take pages: they can be kept for reuse. */
+	info->held = PAGE_ALIGN(room);
+	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != info->held)
+		return NULL;
+	info->flags |= KPOOL_BLOCK_PAGES;
+
+	if (info->held <= KPOOL_IDLE_PCP_MAX)
+		share_budget(pool, req, kpool_idle_pcp(pool, info->held));
+	if (!(req->gfp & __KPOOL_UNCACHED_GFP) && req->node == NUMA_NO_NODE &&
+	    !kpool_task_is_placed())
+		block = kpool_idle_get(pool, info);
+	if (!block && !is_out_of_reach(pool, req, info->held))
+		make_way(pool, info->held);
+	return block;
 }
 
 static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req,
@@ -116,13 +193,31 @@ static __always_inline void *from_own_block(struct kpool *pool, struct kpool_req
 	if (unlikely(pool->debug))
 		return from_guarded_block(pool, req, info.owner, info.flags);
 
+	if (size > PAGE_SIZE / 2 && !(flags & KPOOL_BLOCK_TYPED) && pool->head.max_small &&
+	    !(req->gfp & __GFP_ACCOUNT)) {
+		/* A copy, so that the other path can keep its own in registers. */
+		struct kpool_block_info idle = info;
+
+		object = from_idle_block(pool, req, size, &idle);
+		if (object)
+			return kpool_large_post_alloc(pool, object, req->size, idle.capacity,
+						      want_init_on_alloc(req->gfp));
+		info.flags = idle.flags;
+	}
+
 	object = kpool_raw_alloc(pool, req, size, &info);
 	if (unlikely(!object))
 		return NULL;
-	kpool_count(pool, KPOOL_LARGE_OBJECTS, 1);
-	kpool_count(pool, KPOOL_LARGE_BYTES, info.capacity);
-	kpool_unpoison_only(object, req->size, info.capacity);
-	return object;
+	return kpool_large_post_alloc(pool, object, req->size, info.capacity, false);
+}
+
+/* Try once to give a growing object a block with @room bytes, if that is easily had. */
+void *kpool_try_roomy_object(struct kpool *pool, const struct kpool_request *req, size_t room)
+{
+	struct kpool_request easy = *req;
+
+	easy.gfp = kpool_gfp_noretry(easy.gfp);
+	return from_own_block(pool, &easy, room, pool, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
 }
 
 static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_request *req)
@@ -145,8 +240,8 @@ static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_requ
  * The limit has refused @cache a block. Whether to leave @req to kpool_retry(),
  * because its object would not fit alone either, or a flush may well make room.
  */
-static bool flush_comes_first(struct kpool *pool, struct kpool_request *req,
-			      const struct kpool_cache *cache)
+static __always_inline bool flush_comes_first(struct kpool *pool, struct kpool_request *req,
+					      const struct kpool_cache *cache)
 {
 	req->refused = kpool_raw_cost(req->size, req->align);
 	return !kpool_fits(pool, req->refused) ||
@@ -163,7 +258,7 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 	 * If no block can be had for the cache, allocate the object alone: that
 	 * needs less memory, and may use the emergency reserves.
 	 */
-	object = cache ? from_cache(cache, req) : NULL;
+	object = cache ? from_cache(pool, cache, req) : NULL;
 	if (object || (cache && req->refused && flush_comes_first(pool, req, cache)))
 		return object;
 	if (unlikely(req->cache))
@@ -194,27 +289,6 @@ void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long
 	if (!kpool_check_request(pool, &req))
 		return NULL;
 	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
-}
-
-static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size_t room,
-			     struct kpool_block_info *info)
-{
-	void *block;
-
-	/* Where pages cost no more than kmalloc memory, take pages: they can be kept for reuse. */
-	info->held = PAGE_ALIGN(room);
-	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != info->held)
-		return NULL;
-	info->flags |= KPOOL_BLOCK_PAGES;
-	if ((req->gfp & __KPOOL_UNCACHED_GFP) || kpool_task_is_placed())
-		return NULL;
-
-	/* If idle blocks of other sizes fill the allowance, make room to keep the new one. */
-	block = kpool_idle_get(pool, info);
-	if (!block && info->held <= READ_ONCE(pool->idle_max) &&
-	    !kpool_idle_has_room(pool, info->held))
-		kpool_free_idle_blocks(pool, NULL);
-	return block;
 }
 
 /*

@@ -18,7 +18,7 @@
 /* Can a size class serve this? A size of 0 wraps, and so cannot. */
 static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return size - 1 < pool->max_small && !(gfp & __KPOOL_UNCACHED_GFP);
+	return size - 1 < pool->head.max_small && !(gfp & __KPOOL_UNCACHED_GFP);
 }
 
 /*
@@ -31,21 +31,34 @@ static __always_inline struct kpool_cache *kpool_cache_for(struct kpool *pool,
 	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
 		return NULL;
 	if (unlikely(req->cache))
-		return pool->max_small ? req->cache : NULL;
-	return req->size <= pool->max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
+		return pool->head.max_small ? req->cache : NULL;
+	return req->size <= pool->head.max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
 }
 
 /*
  * An object is about to have @size, without being in that size's class. If
- * there is such a class, a sized free would put it there, so from now on they
- * all look the address up. The CPU that frees the object sees the bit through
- * whatever hands it the object.
+ * there is such a class, a sized free would put it there, so from now on those
+ * of that class look the address up. The CPU that frees the object sees the bit
+ * through whatever hands it the object.
  */
 static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
 {
-	if (unlikely(size <= pool->max_small) &&
-	    !test_bit(KPOOL_CARE_MISPLACED, &pool->head.careful))
-		set_bit(KPOOL_CARE_MISPLACED, &pool->head.careful);
+	if (size <= pool->head.max_small && !test_bit(__kpool_care_bit(size), &pool->head.careful))
+		set_bit(__kpool_care_bit(size), &pool->head.careful);
+}
+
+/* Count a large object, and make it ready for a caller who asked for @size bytes. Returns it. */
+static __always_inline void *kpool_large_post_alloc(struct kpool *pool, void *object, size_t size,
+						    size_t capacity, bool clear)
+{
+	kpool_count_large(pool, 1, capacity);
+	if (clear) {
+		/* All of it, since kpool_realloc() may grow into it. */
+		kpool_unpoison(object, capacity);
+		object = memset(object, 0, capacity);
+	}
+	kpool_unpoison_only(object, size, capacity);
+	return object;
 }
 
 bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *req);
@@ -59,6 +72,7 @@ static inline bool kpool_check_request(struct kpool *pool, const struct kpool_re
 }
 
 void *kpool_try_object(struct kpool *pool, struct kpool_request *req);
+void *kpool_try_roomy_object(struct kpool *pool, const struct kpool_request *req, size_t room);
 void *kpool_get_object(struct kpool *pool, struct kpool_request *req);
 void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_t room,
 			    struct kpool_block_info *info, void **block);

@@ -7,8 +7,10 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/* Idle blocks may all be freed in an interrupt, so their allowance stops growing with the CPUs. */
-#define KPOOL_IDLE_SHARES	16U
+/* What may be idle while the pool grows: a CPU's budget for each CPU and one more, up to this. */
+#define KPOOL_IDLE_KEEP_MAX	SZ_8M
+/* What may be idle until the timer fires, or an eighth of a smaller machine. */
+#define KPOOL_IDLE_MAX		SZ_64M
 
 /*
  * Inline code does not compare its size with max_small. So if that is below
@@ -17,7 +19,7 @@
  */
 static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 {
-	unsigned int i, extra = pool->max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
+	unsigned int i, extra = pool->head.max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
 	struct kpool_cpu *cpu = NULL;
 	int id;
 
@@ -25,8 +27,8 @@ static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 				    __alignof__(*cpu));
 	if (!pool->cpus)
 		return -ENOMEM;
-	pool->class_pcp = &pool->cpus->class_pcp[0];
-	pool->head.inline_pcp = pool->class_pcp + (extra ? nr_classes : 0);
+	pool->head.class_pcp = &pool->cpus->class_pcp[0];
+	pool->head.inline_pcp = pool->head.class_pcp + (extra ? nr_classes : 0);
 	for (i = 0; i < extra; i++)
 		kpool_pcp_init(pool->head.inline_pcp + i);
 
@@ -37,15 +39,15 @@ static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 
 static int setup_nodes(struct kpool *pool)
 {
-	int id;
+	int id, i;
 
 	pool->nodes = kcalloc(nr_node_ids, sizeof(*pool->nodes), GFP_KERNEL);
 	if (!pool->nodes)
 		return -ENOMEM;
 	for_each_node(id) {
 		spin_lock_init(&pool->nodes[id].lock);
-		INIT_LIST_HEAD(&pool->nodes[id].idle_pages);
-		INIT_LIST_HEAD(&pool->nodes[id].idle_runs);
+		for (i = 0; i < KPOOL_IDLE_LISTS; i++)
+			INIT_LIST_HEAD(&pool->nodes[id].idle[i]);
 	}
 	return 0;
 }
@@ -56,7 +58,7 @@ static int setup_classes(struct kpool *pool, unsigned int nr_classes)
 
 	for (i = 0; i < nr_classes; i++) {
 		pool->classes[i] = kpool_cache_new(pool, kpool_class_sizes[i], 0,
-						   pool->class_pcp + i);
+						   pool->head.class_pcp + i);
 		if (!pool->classes[i])
 			return -ENOMEM;
 		list_add_tail(&pool->classes[i]->list, &pool->caches);
@@ -72,13 +74,15 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	int err;
 
 	if (!debug && !KPOOL_TAGGED_KASAN) {
-		pool->max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
-		nr_classes = kpool_class_of(pool->max_small) + 1;
+		pool->head.max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
+		nr_classes = kpool_class_of(pool->head.max_small) + 1;
 	}
-	if (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED)
-		__set_bit(KPOOL_CARE_KERNEL, &pool->head.careful);
+	if (!debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
+		__set_bit(__KPOOL_CARE_KERNEL, &pool->head.careful);
 	pool->limit = options->limit;
-	pool->idle_max = KPOOL_PCP_BUDGET * min(num_online_cpus() + 1, KPOOL_IDLE_SHARES);
+	pool->idle_keep = min_t(size_t, KPOOL_PCP_BUDGET * (num_online_cpus() + 1),
+				KPOOL_IDLE_KEEP_MAX);
+	pool->idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
 	INIT_LIST_HEAD(&pool->caches);
 	mutex_init(&pool->limit_lock);
 	mutex_init(&pool->flush_lock);

@@ -16,7 +16,7 @@
 static unsigned long count(struct shrinker *shrinker, struct shrink_control *sc)
 {
 	struct kpool *pool = kpool_shrinker_data(shrinker);
-	size_t bytes = atomic_long_read(&pool->idle_bytes);
+	size_t bytes = kpool_idle_bytes(pool);
 	int cpu;
 
 	if (!kpool_held(pool))
@@ -72,7 +72,9 @@ static void trim_work_fn(struct work_struct *work)
 	}
 
 	guard(mutex)(&pool->flush_lock);
-	kpool_free_idle_blocks(pool, NULL);
+	do
+		kpool_free_all_idle(pool);
+	while (kpool_idle_bytes(pool) > pool->idle_max);
 	/* The quarantine stays, to catch late writes, unless one object has made it large. */
 	if (pool->debug && kpool_quarantine_bytes(pool) > SZ_2M)
 		kpool_quarantine_reduce(pool, 0);

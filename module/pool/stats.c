@@ -26,7 +26,7 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 {
 	struct kpool_cache_stats counts;
 	struct kpool_cache *cache;
-	int cpu;
+	int cpu, i;
 
 	/* So that a vmalloc object is gone from the figures once its free has returned. */
 	if (kpool_deferred(pool))
@@ -40,7 +40,8 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 	stats->blocks = stats->large_objects + stats->arena_blocks +
 			kpool_counter(pool, KPOOL_IDLE_BLOCKS);
 	for_each_possible_cpu(cpu)
-		stats->blocks += kpool_pcp_count(&per_cpu_ptr(pool->cpus, cpu)->idle_pages);
+		for (i = 0; i < KPOOL_IDLE_SIZES; i++)
+			stats->blocks += kpool_pcp_count(&per_cpu_ptr(pool->cpus, cpu)->idle[i]);
 	stats->objects = stats->large_objects;
 	stats->bytes_in_use = stats->large_bytes;
 

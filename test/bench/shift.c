@@ -18,6 +18,9 @@ static __always_inline unsigned long first(struct bench *b, enum bench_peer peer
 		return 0;
 	bench_start(b);
 	bench_pass(b, pool, peer, size, BENCH_FIRST_LIVE);
+	/* kfree() has given its pages back by now, and the pool would leave that to its timer. */
+	if (peer == KPOOL)
+		kpool_shrink(pool);
 	bench_stop(b);
 	kpool_destroy(pool);
 	return BENCH_FIRST_LIVE;

@@ -57,7 +57,7 @@ static void block_is_used_to_its_last_byte(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kpool_arena_usage(&arena), 2 * PAGE_SIZE);
 }
 
-static void above_a_quarter_gets_its_own_block_and_a_quarter_starts_a_new_one(struct kunit *test)
+static void above_half_a_block_gets_its_own_and_half_starts_a_new_one(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
 
@@ -65,13 +65,13 @@ static void above_a_quarter_gets_its_own_block_and_a_quarter_starts_a_new_one(st
 	void *first = must_bump(test, &arena, 8), *p;
 
 	must_bump(test, &arena, PAGE_SIZE - 108);
-	memset(must_bump(test, &arena, QUARTER + 1), 1, QUARTER + 1);
+	memset(must_bump(test, &arena, PAGE_SIZE / 2 + 1), 1, PAGE_SIZE / 2 + 1);
 	EXPECT_STAT(test, pool, arena_blocks, 2);
 	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), first + PAGE_SIZE - 100);
 
-	p = must_bump(test, &arena, QUARTER);
+	p = must_bump(test, &arena, PAGE_SIZE / 2);
 	EXPECT_STAT(test, pool, arena_blocks, 3);
-	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), p + QUARTER);
+	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), p + PAGE_SIZE / 2);
 }
 
 static void any_alignment_up_to_a_page_is_met_inside_a_block(struct kunit *test)
@@ -299,7 +299,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(unused_arenas_cost_nothing),
 	KUNIT_CASE(bytes_are_packed_and_the_rest_aligned_to_8),
 	KUNIT_CASE(block_is_used_to_its_last_byte),
-	KUNIT_CASE(above_a_quarter_gets_its_own_block_and_a_quarter_starts_a_new_one),
+	KUNIT_CASE(above_half_a_block_gets_its_own_and_half_starts_a_new_one),
 	KUNIT_CASE(any_alignment_up_to_a_page_is_met_inside_a_block),
 	KUNIT_CASE(other_alignments_and_zone_flags_are_misuse),
 	KUNIT_CASE(size_zero_gives_zero_size_ptr),

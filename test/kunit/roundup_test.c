@@ -13,7 +13,10 @@ static u64 cost(struct kunit *test, struct kpool *pool, size_t size)
 	p[size - 1] = 1;
 	kpool_get_stats(pool, &after);
 	kpool_free_sized(pool, p, size);
-	return after.large_objects ? after.bytes_held - before.bytes_held : after.bytes_in_use;
+	if (!after.large_objects)
+		return after.bytes_in_use;
+	/* An idle block, which was charged already, has no header. */
+	return after.bytes_held - before.bytes_held ?: after.large_bytes;
 }
 
 static void check_sizes(struct kunit *test, size_t max_small, size_t to)

@@ -83,7 +83,7 @@ table() {
 	bug family_wipe_takes_the_link sensitive.immediate_double_free_is_reported_and_ignored \
 		module/pool/object.c 's/\? sizeof\(long\) : 0/? 0 : 0/'
 	bug family_roundup_passes_max_small roundup.rounded_size_costs_no_more_whatever_is_small \
-		module/pool/object.c 's/min\((kpool_class_size\(size\)), pool->max_small\)/$1/'
+		module/pool/object.c 's/min\((kpool_class_size\(size\)), pool->head.max_small\)/$1/'
 	bug family_roundup_forgets_the_header roundup.rounded_size_costs_no_more \
 		module/pool/object.c 's/return kpool_raw_cost\(rounded.*/return rounded + 8;/'
 	bug family_bad_node_is_not_reported node.node_that_cannot_exist_is_reported_and_refused \

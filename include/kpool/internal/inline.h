@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Calls with a small constant size and constant flags go straight to their
- * per-CPU list, for about a hundred bytes of code each. To call the function
- * instead, write (kpool_alloc)(...) or (kpool_free_sized)(...). Nothing else
- * here is for consumers.
+ * per-CPU list, as does any sized free of a small object, for about a hundred
+ * bytes of code each. To call the function instead, write (kpool_alloc)(...) or
+ * (kpool_free_sized)(...). Nothing else here is for consumers.
  */
 #ifndef _KPOOL_INTERNAL_INLINE_H
 #define _KPOOL_INTERNAL_INLINE_H
@@ -20,9 +20,36 @@
 struct __kpool_head {
 	/* A list for each multiple of 8 up to __KPOOL_INLINE_MAX. */
 	struct __kpool_pcp __percpu *inline_pcp;
-	/* Not 0 if a sized free must look the address up, instead of trusting the size. */
+	/* Reasons why a sized free must look the address up, instead of trusting the size. */
 	unsigned long careful;
+	size_t max_small;	/* 0 if the pool caches nothing, as in a debug pool */
+	struct __kpool_pcp __percpu *class_pcp;
 };
+
+/* From a size to the byte offset of its class in &__kpool_head.class_pcp, which spares a shift. */
+extern u16 __kpool_class_offsets[];
+
+/* The per-CPU lists for @size, which is from 1 to the pool's max_small. */
+static __always_inline struct __kpool_pcp __percpu *__kpool_class_pcp(const struct __kpool_head *head,
+								      size_t size)
+{
+	return (void __percpu *)head->class_pcp + __kpool_class_offsets[(size - 1) / 8];
+}
+
+/* Bits of &__kpool_head.careful. */
+enum {
+	__KPOOL_CARE_KERNEL,	/* it has several nodes, init_on_free, or checkers */
+	__KPOOL_CARE_DEBUG,	/* a debug pool exists, and reports a free to the wrong pool */
+	__KPOOL_CARE_SIZES,	/* this and above: see __kpool_care_bit() */
+};
+
+/* Set once an object of @size has been outside its class. Sizes that are not inline share one. */
+static __always_inline unsigned int __kpool_care_bit(size_t size)
+{
+	return __KPOOL_CARE_SIZES + (size > __KPOOL_INLINE_MAX ? 0 : (size + 7) / 8);
+}
+
+void __kpool_free_careful(const void *p, struct kpool *pool, size_t size);
 
 /* Whether the kernel has checks that use an object's size. */
 #define __KPOOL_BOUNDS	(IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
@@ -68,11 +95,24 @@ static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const 
 						      size_t size)
 {
 	const struct __kpool_head *head = (const struct __kpool_head *)pool;
+	unsigned long reasons = ~0UL;
+	struct __kpool_pcp __percpu *pcp;
 
-	if (!__kpool_inline_size(size) || unlikely(ZERO_OR_NULL_PTR(p)) ||
-	    /* If it matters for @p, this was set before the caller was given @p. */
-	    unlikely(data_race(head->careful)) ||
-	    unlikely(!__kpool_pcp_push(head->inline_pcp + (size - 1) / 8, (void *)p)))
+	if (__kpool_inline_size(size)) {
+		reasons = BIT(__KPOOL_CARE_KERNEL) | BIT(__KPOOL_CARE_DEBUG) |
+			  BIT(__kpool_care_bit(size));
+		pcp = head->inline_pcp + (size - 1) / 8;
+	} else if (__KPOOL_INLINE && likely(size - 1 < head->max_small)) {
+		pcp = __kpool_class_pcp(head, size);
+	} else {
+		kpool_free_sized(pool, p, size);
+		return;
+	}
+
+	/* If it matters for @p, its bit was set before the caller was given @p. */
+	if (unlikely(data_race(head->careful) & reasons))
+		__kpool_free_careful(p, pool, size);
+	else if (unlikely(ZERO_OR_NULL_PTR(p)) || unlikely(!__kpool_pcp_push(pcp, (void *)p)))
 		kpool_free_sized(pool, p, size);
 }
 

@@ -28,6 +28,7 @@ struct __kpool_pcp {
 	u16 cap;		/* the longest that the list may get */
 	void *remote;		/* freed objects of other nodes, which go back in a batch */
 	unsigned int nr_remote;
+	unsigned int last_room;	/* @room, when the CPU last looked for lists that it has left */
 } __aligned(32);
 
 /* The bounds of the kernel's direct map, and the secret that encodes free-list links. */

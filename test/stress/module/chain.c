@@ -52,7 +52,9 @@ void stress_drain_step(struct stress_actor *actor)
 	struct stress_call *call = stress_call_begin(NO_ACCOUNT);
 
 	call->no_runs = true;
-	stress_expect(!kpool_alloc(stress_pools[PLAIN], 4 * PAGE_SIZE, GFP_NOWAIT | __GFP_NOWARN));
+	/* No idle block serves an accounted request. */
+	stress_expect(!kpool_alloc(stress_pools[PLAIN], 4 * PAGE_SIZE,
+				   GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT));
 	stress_call_end(call);
 	actor->operations++;
 }
