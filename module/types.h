@@ -136,8 +136,8 @@ struct kpool_cpu {
 
 /* A pool's part on one node: the idle raw blocks that the CPUs have no room for. */
 struct kpool_node {
-	spinlock_t lock;
-	struct list_head idle[KPOOL_IDLE_LISTS];	/* @lock */
+	spinlock_t lock;		/* for the lists */
+	struct list_head idle[KPOOL_IDLE_LISTS];
 } ____cacheline_aligned_in_smp;
 
 struct kpool {

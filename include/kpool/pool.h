@@ -214,7 +214,8 @@ static __always_inline __alloc_size(2, 3) void *kpool_alloc_array(struct kpool *
  *	bytes only if every earlier call for this object had it too.
  *
  * A smaller @size never fails, if @p has the alignment that it needs. The object
- * may then stay where it is, whatever @gfp says of nodes and cgroups.
+ * may then stay where it is, whatever @gfp says of nodes and cgroups. A large
+ * object that grows by small steps may be given, and charged, up to twice its size.
  *
  * Context: Wherever krealloc() may be called with @gfp.
  * Return: The object, which may have moved; %ZERO_SIZE_PTR if @size is 0; or

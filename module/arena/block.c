@@ -82,7 +82,9 @@ static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *
 
 	if (!page || kpool_page_kind(page) != KPOOL_PAGE_RAW)
 		return false;
-	bytes = (page_private(page) & ~KPOOL_BLOCK_SINGLE) ^ (KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES);
+	/* Any other flag is left in the low bits. */
+	bytes = page_private(page) & ~KPOOL_BLOCK_SINGLE;
+	bytes ^= KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES;
 	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
 		return false;
 

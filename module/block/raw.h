@@ -159,20 +159,21 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 	size_t held = info->held;
 
 	trace_kpool_block_free(pool, block, held);
-	if (!(info->flags & KPOOL_BLOCK_PAGES)) {
+	if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
+		kpool_vfree(pool, block, held);
+		return;
+	}
+	if (info->flags & KPOOL_BLOCK_PAGES) {
+		struct page *page = virt_to_page(block);
+
+		kpool_page_clear(page);
+		kpool_pages_free(page, held);
+	} else {
 		void *start = block + info->capacity - held;
 
 		kpool_unpoison(start, held);
 		kpool_index_remove(info->slot);
 		kfree(start);
-	} else if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
-		kpool_vfree(pool, block, held);
-		return;
-	} else {
-		struct page *page = virt_to_page(block);
-
-		kpool_page_clear(page);
-		kpool_pages_free(page, held);
 	}
 	kpool_uncharge(pool, held);
 }

@@ -129,8 +129,9 @@ void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int 
 
 	/* This block may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (!local || (!this_cpu_read(kpool_idle_pcp(pool, bytes)->room) && !raise_cap(pool, bytes)) ||
-	    !kpool_idle_push(pool, page, bytes, flags)) {
+	if (local && !this_cpu_read(kpool_idle_pcp(pool, bytes)->room))
+		local = raise_cap(pool, bytes);
+	if (!local || !kpool_idle_push(pool, page, bytes, flags)) {
 		set_page_private(page, bytes | flags);
 		put_on_node(pool, page);
 	}

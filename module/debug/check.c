@@ -58,12 +58,13 @@ static void check_blocks(struct kpool_checker *c, struct kpool_bin *bin, struct 
 	struct kpool_block *block;
 
 	list_for_each_entry(block, list, list) {
+		struct list_head *used = block->nr_free ? &bin->partial : &bin->full;
 		bool empty = block->nr_free == block->nr_objects;
 
 		holds(c, block->bin == bin && page_to_nid(virt_to_page(block->base)) == bin->node,
 		      "a block is in its own node's bin");
 		if (holds(c, block->nr_free <= block->nr_objects &&
-			  list == (empty ? &bin->empty : block->nr_free ? &bin->partial : &bin->full),
+			  list == (empty ? &bin->empty : used),
 			  "a block is on the list for its fullness") && block->nr_free)
 			holds(c, check_list(c, bin->cache, block->head, block->nr_free, block) ==
 			      block->tail, "a block's list ends at its tail");

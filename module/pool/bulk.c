@@ -182,7 +182,8 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 
 		popped = 0;
 		if (kpool_class_serves(pool, size, gfp))
-			popped = pop_run(__kpool_class_pcp(&pool->head, size), n - done, out + done);
+			popped = pop_run(__kpool_class_pcp(&pool->head, size), n - done,
+					 out + done);
 		if (done + popped < n)
 			out[done + popped] = NULL;
 	}

@@ -56,6 +56,7 @@ static __always_inline bool push_large(const void *p)
 	if (__KPOOL_CHECKED || want_init_on_free() || !page || offset_in_page(p) ||
 	    kpool_page_kind(page) != KPOOL_PAGE_RAW)
 		return false;
+	/* Any other flag is left in the low bits. */
 	bytes = page_private(page) ^ (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_PAGES);
 	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
 		return false;
@@ -155,9 +156,9 @@ static __always_inline void free_careful(struct kpool *pool, const void *p, size
 {
 	struct page *page = kpool_local_page(p, &kpool_page_kinds.entry_first);
 
-	if (unlikely(!page ||
-		     (__KPOOL_CHECKED && kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size)) ||
-		     !kpool_push(page, p)))
+	if (__KPOOL_CHECKED && page && kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size))
+		page = NULL;
+	if (unlikely(!page || !kpool_push(page, p)))
 		free_sized_slow(pool, p, size, _RET_IP_);
 }
 

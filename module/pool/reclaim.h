@@ -53,6 +53,28 @@ void kpool_shrink_wholly(struct kpool *pool);
 void kpool_drain_job(struct kpool *pool);
 void kpool_deferred_job(struct kpool *pool);
 
+/*
+ * The pool is about to take @bytes from the kernel. If much is idle, that is of
+ * other sizes, so as much goes back first, and one peak is not added to the next.
+ */
+static inline void kpool_make_way(struct kpool *pool, size_t bytes)
+{
+	if (unlikely(kpool_idle_bytes(pool) > pool->idle_keep))
+		kpool_free_idle(pool, NULL, max_t(size_t, bytes, SZ_128K));
+}
+
+/*
+ * Each time that this CPU's lists have gone without a whole budget's worth, close
+ * those that it has left. @pcp is the one for @req. A caller that cannot sleep is
+ * spared the delay, and leaves this to the pool's timer.
+ */
+static inline void kpool_share_budget(struct kpool *pool, const struct kpool_request *req,
+				      const struct __kpool_pcp __percpu *pcp)
+{
+	if (unlikely(raw_cpu_read(pool->cpus->starved) > KPOOL_PCP_BUDGET) && kpool_may_sleep(req))
+		kpool_drain_unused(pool, pcp);
+}
+
 /* evict.c */
 bool kpool_evict(struct kpool *pool, struct kpool_request *req);
 

@@ -23,92 +23,6 @@ bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *re
 	return false;
 }
 
-/*
- * The pool is about to take @bytes from the kernel. If much is idle, that is of
- * other sizes, so as much goes back first, and one peak is not added to the next.
- */
-static void make_way(struct kpool *pool, size_t bytes)
-{
-	if (unlikely(kpool_idle_bytes(pool) > pool->idle_keep))
-		kpool_free_idle(pool, NULL, max_t(size_t, bytes, SZ_128K));
-}
-
-/*
- * Each time that this CPU's lists have gone without a whole budget's worth, close
- * those that it has left. @pcp is the one for @req. A caller that cannot sleep is
- * spared the delay, and leaves this to the pool's timer.
- */
-static void share_budget(struct kpool *pool, const struct kpool_request *req,
-			 const struct __kpool_pcp __percpu *pcp)
-{
-	if (unlikely(raw_cpu_read(pool->cpus->starved) > KPOOL_PCP_BUDGET) && kpool_may_sleep(req))
-		kpool_drain_unused(pool, pcp);
-}
-
-/* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
-static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
-{
-	struct kpool_bin *local = &cache->bins[kpool_task_node()];
-	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
-	int node;
-
-	kpool_bin_take(local, chain);
-	if (chain->count >= chain->min)
-		return;
-	make_way(cache->pool, cache->block_bytes);
-
-	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
-	if (cache->block_bytes > PAGE_SIZE)
-		gfp = kpool_gfp_noretry(gfp);
-	optional = kpool_gfp_optional(gfp) | (nr_node_ids > 1 ? __GFP_THISNODE : 0);
-
-	/* First a new local block, then other nodes' objects, and last a block from anywhere. */
-	if (nr_node_ids > 1 && !chain->count && !kpool_bin_grow(local, chain, req, optional)) {
-		chain->max = chain->min;
-		for_each_node(node)
-			if (req->refused || kpool_node_allowed(node))
-				kpool_bin_take(&cache->bins[node], chain);
-	}
-	if (!chain->count && !kpool_bin_grow(local, chain, req, gfp))
-		return;
-
-	while (chain->count < chain->min && kpool_bin_grow(local, chain, req, optional))
-		;
-}
-
-/* For a request that names a node. This CPU's list is for its own, so take just one object. */
-static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req)
-{
-	struct kpool_bin *bin = &cache->bins[req->node];
-	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
-	struct kpool_chain chain = { .max = 1 };
-	int node;
-
-	kpool_bin_take(bin, &chain);
-	if (!chain.count && !kpool_bin_grow(bin, &chain, req, gfp) && req->refused)
-		for_each_node(node)
-			kpool_bin_take(&cache->bins[node], &chain);
-	return chain.head;
-}
-
-/* Get an entry for @req, and others for this CPU's list. */
-static noinline void *refill(struct kpool_cache *cache, struct kpool_request *req)
-{
-	struct kpool_chain chain = {};
-	void *entry;
-
-	if (unlikely(req->node != NUMA_NO_NODE))
-		return take_from_node(cache, req);
-
-	share_budget(cache->pool, req, cache->head.pcp);
-	kpool_pcp_plan_refill(cache, &chain);
-	gather(cache, req, &chain);
-	entry = kpool_pcp_refill(cache, &chain);
-	if (entry)
-		kpool_schedule_trim(cache->pool);
-	return entry;
-}
-
 /* Whether a refill would find no free object, and have its new block refused by the limit. */
 static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_cache *cache)
 {
@@ -116,10 +30,11 @@ static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_c
 
 	if (likely(kpool_fits(pool, kpool_block_cost(cache->block_bytes))))
 		return false;
-	/* Read without the locks: kpool_retry() looks again before the request fails. */
-	for (node = 0; node < nr_node_ids; node++)
+	for (node = 0; node < nr_node_ids; node++) {
+		/* Read without the lock: an object that arrives just now may be missed anyway. */
 		if (data_race(cache->bins[node].nr_free))
 			return false;
+	}
 	return true;
 }
 
@@ -140,7 +55,7 @@ static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *
 	if (!entry && is_at_limit(pool, cache))
 		req->refused = kpool_block_cost(cache->block_bytes);
 	else if (!entry)
-		entry = refill(cache, req);
+		entry = kpool_refill(cache, req);
 	return entry ? post_alloc(req, entry) : NULL;
 }
 
@@ -165,12 +80,12 @@ static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size
 	info->flags |= KPOOL_BLOCK_PAGES;
 
 	if (info->held <= KPOOL_IDLE_PCP_MAX)
-		share_budget(pool, req, kpool_idle_pcp(pool, info->held));
+		kpool_share_budget(pool, req, kpool_idle_pcp(pool, info->held));
 	if (!(req->gfp & __KPOOL_UNCACHED_GFP) && req->node == NUMA_NO_NODE &&
 	    !kpool_task_is_placed())
 		block = kpool_idle_get(pool, info);
 	if (!block && !is_out_of_reach(pool, req, info->held))
-		make_way(pool, info->held);
+		kpool_make_way(pool, info->held);
 	return block;
 }
 

@@ -83,6 +83,9 @@ void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long 
 void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 			   unsigned long caller);
 
+/* refill.c */
+void *kpool_refill(struct kpool_cache *cache, struct kpool_request *req);
+
 /* oom.c */
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 

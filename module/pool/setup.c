@@ -19,8 +19,9 @@
  */
 static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 {
-	unsigned int i, extra = pool->head.max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
+	unsigned int extra = pool->head.max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
 	struct kpool_cpu *cpu = NULL;
+	unsigned int i;
 	int id;
 
 	pool->cpus = __alloc_percpu(struct_size(cpu, class_pcp, nr_classes + extra),
@@ -95,7 +96,7 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	/* The default pool takes no handler, and its key, being static, cannot be registered. */
 	if (pool != kpool_default) {
 		lockdep_register_key(&pool->handler_key);
-		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_handler");
+		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_srcu");
 	}
 	err = setup_cpus(pool, nr_classes) ?: setup_nodes(pool) ?: setup_classes(pool, nr_classes);
 	if (!err && debug) {

@@ -28,7 +28,7 @@ table() {
 		's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
 	bug refill_leaves_the_link secret.refill_leaves_no_link_in_an_object \
 		module/pool/route.c \
-		's/entry = kpool_pcp_refill.*/$& if (!want_init_on_alloc(req->gfp)) { return entry; }/'
+		's/entry = kpool_refill.*/{ $& if (!want_init_on_alloc(req->gfp)) { return entry; } }/'
 
 	# A check of corruption that is not made.
 	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
@@ -98,6 +98,25 @@ table() {
 		module/pool/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
 		module/pool/free.c 's/kpool_misuse\(owner, "double free of object.*//'
+
+	# A block that is kept or reused when it must not be, or is not when it should be.
+	bug idle_block_is_not_cleared idle.reused_block_is_cleared_for_gfp_zero \
+		module/pool/route.h 's/if \(clear\)/if (false)/'
+	bug idle_block_is_not_cleared_for_an_arena \
+		idle.objects_bytes_do_not_reach_an_arena_that_must_be_clear \
+		module/arena/bump.c 's/unlikely\(gfp & __GFP_ZERO\) \?/false ?/'
+	bug idle_block_is_any_size idle.object_takes_a_block_of_at_most_a_quarter_more \
+		module/cache/idle.c 's/bytes \/ 4 :/bytes :/'
+	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
+		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
+	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
+		module/pool/reclaim.h 's/> pool->idle_keep/> pool->idle_max/'
+	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_room_takes_wide_blocks \
+		module/cache/bin.h 's/limit \/ 256/limit/'
+	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
+		module/pool/realloc.c 's/req->size > info.held \/ 2/false/'
+	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \
+		module/pool/realloc.c 's/room > limit \/ 4/room > limit/'
 
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \

@@ -30,8 +30,8 @@ struct __kpool_head {
 extern u16 __kpool_class_offsets[];
 
 /* The per-CPU lists for @size, which is from 1 to the pool's max_small. */
-static __always_inline struct __kpool_pcp __percpu *__kpool_class_pcp(const struct __kpool_head *head,
-								      size_t size)
+static __always_inline
+struct __kpool_pcp __percpu *__kpool_class_pcp(const struct __kpool_head *head, size_t size)
 {
 	return (void __percpu *)head->class_pcp + __kpool_class_offsets[(size - 1) / 8];
 }
