@@ -114,7 +114,7 @@ enum kpool_counter {
 	KPOOL_LARGE_BYTES,
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
-	KPOOL_IDLE_BLOCKS,	/* on the nodes' lists, in quarantine, or waiting for RCU */
+	KPOOL_IDLE_BLOCKS,	/* in quarantine, or waiting for RCU or vfree() */
 	KPOOL_RCU_BYTES,	/* in objects that kpool_free_rcu() has yet to free */
 	KPOOL_RCU_SMALL_BYTES,	/* the part of those that is in small objects */
 	KPOOL_NR_COUNTERS
@@ -136,7 +136,8 @@ struct kpool_cpu {
 
 /* A pool's part on one node: the idle raw blocks that the CPUs have no room for. */
 struct kpool_node {
-	spinlock_t lock;		/* for the lists */
+	spinlock_t lock;		/* for the count and the lists */
+	unsigned long nr_idle;
 	struct list_head idle[KPOOL_IDLE_LISTS];
 } ____cacheline_aligned_in_smp;
 

@@ -91,7 +91,7 @@ static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *
 	arena->blocks = kpool_page_owner(page);
 	flags = scrub(arena, block, bytes);
 	kpool_arena_count(arena, -1, -bytes);
-	if (unlikely(!kpool_idle_push(pool, page, bytes, flags)))
+	if (unlikely(!kpool_idle_push(pool, page, bytes, flags, false)))
 		kpool_idle_put(pool, block, bytes, flags);
 	return true;
 }

@@ -172,7 +172,7 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 	    (gfp & __KPOOL_UNCACHED_GFP) || arena->reserved ||
 	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
-	block = kpool_idle_pop(arena->pool, bytes, arena->blocks, flags);
+	block = kpool_idle_pop(arena->pool, bytes, arena->blocks, flags, false);
 	if (unlikely(!block))
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 

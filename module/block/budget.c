@@ -5,14 +5,33 @@
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
+/* What the lists of idle blocks on @cpu have counted themselves. */
+static long on_idle_lists(const struct kpool_cpu *cpu, enum kpool_counter counter)
+{
+	unsigned int i;
+	long sum = 0;
+
+	for (i = 0; i < KPOOL_IDLE_SIZES; i++) {
+		/* Its CPU changes the count without an atomic step. */
+		long n = data_race(READ_ONCE(cpu->idle[i].nr_large));
+
+		sum += counter == KPOOL_LARGE_BYTES ? n * (i + 1) * PAGE_SIZE : n;
+	}
+	return sum;
+}
+
 unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 {
 	long sum = 0;
-	int cpu;
+	int id;
 
-	for_each_possible_cpu(cpu) {
+	for_each_possible_cpu(id) {
+		const struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
+
 		/* Each CPU changes its own count without a lock. */
-		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
+		sum += data_race(READ_ONCE(cpu->counters[counter]));
+		if (counter == KPOOL_LARGE_OBJECTS || counter == KPOOL_LARGE_BYTES)
+			sum += on_idle_lists(cpu, counter);
 	}
 
 	/* The sum may have seen a free, and missed its allocation. */

@@ -28,11 +28,11 @@ static struct list_head *node_list(struct kpool_node *node, size_t bytes)
 	return &node->idle[i];
 }
 
-static void unlist(struct kpool *pool, struct page *page)
+static void unlist(struct kpool *pool, struct kpool_node *node, struct page *page)
 {
 	list_del(&page->lru);
+	WRITE_ONCE(node->nr_idle, node->nr_idle - 1);
 	kpool_idle_sub(pool, block_bytes(page));
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
 }
 
 /* Take a block of @bytes, or up to @spare more. */
@@ -51,7 +51,7 @@ static struct page *take_from_node(struct kpool *pool, size_t bytes, size_t spar
 	spin_lock_irqsave(&node->lock, flags);
 	list_for_each_entry(page, list, lru) {
 		if (block_bytes(page) - bytes <= spare) {
-			unlist(pool, page);
+			unlist(pool, node, page);
 			found = page;
 			break;
 		}
@@ -74,7 +74,7 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 
 	info->capacity = bytes;
 	if (bytes <= KPOOL_IDLE_PCP_MAX) {
-		block = kpool_idle_pop(pool, bytes, info->owner, info->flags);
+		block = kpool_idle_pop(pool, bytes, info->owner, info->flags, false);
 		if (block)
 			return block;
 	}
@@ -112,9 +112,9 @@ static void put_on_node(struct kpool *pool, struct page *page)
 	unsigned long flags;
 	bool trim;
 
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	spin_lock_irqsave(&node->lock, flags);
 	list_add(&page->lru, node_list(node, bytes));
+	WRITE_ONCE(node->nr_idle, node->nr_idle + 1);
 	trim = kpool_idle_add(pool, bytes);
 	spin_unlock_irqrestore(&node->lock, flags);
 	if (trim)
@@ -131,7 +131,7 @@ void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int 
 	rcu_read_lock();
 	if (local && !this_cpu_read(kpool_idle_pcp(pool, bytes)->room))
 		local = raise_cap(pool, bytes);
-	if (!local || !kpool_idle_push(pool, page, bytes, flags)) {
+	if (!local || !kpool_idle_push(pool, page, bytes, flags, false)) {
 		set_page_private(page, bytes | flags);
 		put_on_node(pool, page);
 	}
@@ -196,7 +196,7 @@ static struct page *take_oldest(struct kpool *pool, struct kpool_node *node, str
 	spin_lock_irqsave(&node->lock, flags);
 	if (!list_empty(list)) {
 		page = list_last_entry(list, struct page, lru);
-		unlist(pool, page);
+		unlist(pool, node, page);
 	}
 	spin_unlock_irqrestore(&node->lock, flags);
 	return page;

@@ -31,9 +31,12 @@ static __always_inline void *kpool_idle_reuse(struct page *page, size_t bytes, v
 	return __kpool_not_null(block);
 }
 
-/* Take a block from this CPU's list for @bytes, and reuse it. */
+/*
+ * Take a block from this CPU's list for @bytes, and reuse it. With @count, this
+ * counts it as a large object, which under the list's lock needs no atomic step.
+ */
 static __always_inline void *kpool_idle_pop(struct kpool *pool, size_t bytes, void *owner,
-					    unsigned int flags)
+					    unsigned int flags, bool count)
 {
 	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
 	struct page *page;
@@ -47,17 +50,19 @@ static __always_inline void *kpool_idle_pop(struct kpool *pool, size_t bytes, vo
 	}
 	raw_cpu_write(pcp->head, kpool_page_owner(page));
 	raw_cpu_inc(pcp->room);
+	if (count)
+		raw_cpu_inc(pcp->nr_large);
 	__kpool_pcp_unlock(pcp);
 	return kpool_idle_reuse(page, bytes, owner, flags);
 }
 
 /*
  * Put the block at @page on this CPU's list for @bytes, if it is of this node and
- * there is room. @flags is KPOOL_BLOCK_CLEAR or 0. Once it is there, nothing may
- * keep a destroyed pool alive.
+ * there is room. @flags is KPOOL_BLOCK_CLEAR or 0, and @count is as for a pop.
+ * Once it is there, nothing may keep a destroyed pool alive.
  */
 static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *page, size_t bytes,
-					    unsigned int flags)
+					    unsigned int flags, bool count)
 {
 	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
 
@@ -70,6 +75,8 @@ static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *pag
 	kpool_page_set(page, NULL, raw_cpu_read(pcp->head), bytes | flags);
 	raw_cpu_write(pcp->head, page);
 	raw_cpu_dec(pcp->room);
+	if (count)
+		raw_cpu_dec(pcp->nr_large);
 	__kpool_pcp_unlock(pcp);
 	return true;
 }

@@ -14,7 +14,7 @@ struct kpool_checker {
 	struct kpool *pool;
 	struct xarray seen;	/* free objects, by address */
 	size_t held, idle;
-	unsigned long idle_blocks, typed_large;
+	unsigned long typed_large;
 	int faults;
 };
 
@@ -130,15 +130,20 @@ static void check_cpu(struct kpool_checker *c, int id)
 	      "a CPU's used budget is the sum of its caps");
 }
 
-static void check_idle_blocks(struct kpool_checker *c, struct list_head *list)
+static void check_node(struct kpool_checker *c, struct kpool_node *node)
 {
+	unsigned long blocks = 0;
 	struct page *page;
+	unsigned int i;
 
-	list_for_each_entry(page, list, lru) {
-		c->held += page_private(page) & PAGE_MASK;
-		c->idle += page_private(page) & PAGE_MASK;
-		c->idle_blocks++;
+	for (i = 0; i < KPOOL_IDLE_LISTS; i++) {
+		list_for_each_entry(page, &node->idle[i], lru) {
+			c->held += page_private(page) & PAGE_MASK;
+			c->idle += page_private(page) & PAGE_MASK;
+			blocks++;
+		}
 	}
+	holds(c, blocks == node->nr_idle, "a node's idle blocks are counted");
 }
 
 static void check_totals(struct kpool_checker *c)
@@ -157,15 +162,14 @@ static void check_totals(struct kpool_checker *c)
 		return;
 	holds(c, headers <= KPOOL_MAX_ALIGN * kpool_counter(pool, KPOOL_LARGE_OBJECTS),
 	      "held bytes equal the blocks");
-	holds(c, c->idle_blocks == kpool_counter(pool, KPOOL_IDLE_BLOCKS),
-	      "idle blocks are counted");
+	holds(c, !kpool_counter(pool, KPOOL_IDLE_BLOCKS), "no block is counted as waiting");
 }
 
 int kpool_check(struct kpool *pool)
 {
 	struct kpool_checker c = { .pool = pool };
 	struct kpool_cache *cache;
-	int id, i;
+	int id;
 
 	xa_init(&c.seen);
 	guard(mutex)(&pool->flush_lock);
@@ -173,8 +177,7 @@ int kpool_check(struct kpool *pool)
 	for_each_node(id) {
 		kpool_for_each_cache(cache, pool)
 			check_bin(&c, &cache->bins[id]);
-		for (i = 0; i < KPOOL_IDLE_LISTS; i++)
-			check_idle_blocks(&c, &pool->nodes[id].idle[i]);
+		check_node(&c, &pool->nodes[id]);
 	}
 	for_each_possible_cpu(id)
 		check_cpu(&c, id);

@@ -14,10 +14,10 @@ noinline void *kpool_alloc_large(struct kpool *pool, size_t size, gfp_t gfp, uns
 		     (gfp & __KPOOL_UNCACHED_GFP)))
 		return kpool_alloc_slow(pool, size, gfp, caller);
 
-	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT);
+	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT, true);
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller);
-	return kpool_large_post_alloc(pool, object, size, bytes, want_init_on_alloc(gfp));
+	return kpool_large_post_alloc(object, size, bytes, want_init_on_alloc(gfp));
 }
 
 /* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */

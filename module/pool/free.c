@@ -62,9 +62,10 @@ static __always_inline bool push_large(const void *p)
 		return false;
 
 	pool = kpool_page_owner(page);
-	kpool_count_large(pool, -1, bytes);
-	if (unlikely(!kpool_idle_push(pool, page, bytes, 0)))
+	if (unlikely(!kpool_idle_push(pool, page, bytes, 0, true))) {
+		kpool_count_large(pool, -1, bytes);
 		keep_block(pool, (void *)p, bytes);
+	}
 	return true;
 }
 

@@ -114,16 +114,19 @@ static __always_inline void *from_own_block(struct kpool *pool, struct kpool_req
 		struct kpool_block_info idle = info;
 
 		object = from_idle_block(pool, req, size, &idle);
-		if (object)
-			return kpool_large_post_alloc(pool, object, req->size, idle.capacity,
+		if (object) {
+			kpool_count_large(pool, 1, idle.capacity);
+			return kpool_large_post_alloc(object, req->size, idle.capacity,
 						      want_init_on_alloc(req->gfp));
+		}
 		info.flags = idle.flags;
 	}
 
 	object = kpool_raw_alloc(pool, req, size, &info);
 	if (unlikely(!object))
 		return NULL;
-	return kpool_large_post_alloc(pool, object, req->size, info.capacity, false);
+	kpool_count_large(pool, 1, info.capacity);
+	return kpool_large_post_alloc(object, req->size, info.capacity, false);
 }
 
 /* Try once to give a growing object a block with @room bytes, if that is easily had. */

@@ -47,11 +47,10 @@ static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
 		set_bit(__kpool_care_bit(size), &pool->head.careful);
 }
 
-/* Count a large object, and make it ready for a caller who asked for @size bytes. Returns it. */
-static __always_inline void *kpool_large_post_alloc(struct kpool *pool, void *object, size_t size,
-						    size_t capacity, bool clear)
+/* Make a large object's block ready for a caller who asked for @size bytes. Returns it. */
+static __always_inline void *kpool_large_post_alloc(void *object, size_t size, size_t capacity,
+						    bool clear)
 {
-	kpool_count_large(pool, 1, capacity);
 	if (clear) {
 		/* All of it, since kpool_realloc() may grow into it. */
 		kpool_unpoison(object, capacity);

@@ -42,6 +42,8 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < KPOOL_IDLE_SIZES; i++)
 			stats->blocks += kpool_pcp_count(&per_cpu_ptr(pool->cpus, cpu)->idle[i]);
+	for_each_node(i)
+		stats->blocks += READ_ONCE(pool->nodes[i].nr_idle);
 	stats->objects = stats->large_objects;
 	stats->bytes_in_use = stats->large_bytes;
 
