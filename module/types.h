@@ -148,8 +148,7 @@ struct kpool {
 	/* Constant after create. */
 	struct kpool_cpu __percpu *cpus;
 	struct kpool_node *nodes;
-	size_t idle_keep;		/* above this, @idle_bytes falls before the pool grows */
-	size_t idle_max;		/* above this, the pool is trimmed at once */
+	size_t idle_max;		/* with more @idle_bytes, it is trimmed at once */
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
 	char name[KPOOL_NAME_SIZE];

@@ -174,12 +174,15 @@ uncharge:
 	return false;
 }
 
-/* Wide blocks cost less for each object, but are too much for a cache that is still small. */
+/*
+ * Wide blocks cost less for each object, but are too much for a cache that is
+ * still small. They also empty less often, which under a limit means eviction.
+ */
 static bool wants_wide_block(const struct kpool_bin *bin)
 {
 	const struct kpool_cache *cache = bin->cache;
 
-	if (!kpool_may_be_wide(cache))
+	if (!cache->wide_bytes || READ_ONCE(cache->pool->limit))
 		return false;
 	/* Read without the lock: either size will do. */
 	return data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes;

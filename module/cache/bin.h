@@ -19,14 +19,6 @@ static inline size_t kpool_block_cost(size_t bytes)
 	return bytes + roundup_pow_of_two(sizeof(struct kpool_block));
 }
 
-/* A limit must have room for many wide blocks, or it could not be shared among the caches. */
-static inline bool kpool_may_be_wide(const struct kpool_cache *cache)
-{
-	size_t limit = READ_ONCE(cache->pool->limit);
-
-	return cache->wide_bytes && (!limit || limit / 256 >= cache->wide_bytes);
-}
-
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain);
 bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
 		    gfp_t gfp);

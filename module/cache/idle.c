@@ -62,10 +62,7 @@ static struct page *take_from_node(struct kpool *pool, size_t bytes, size_t spar
 	return found;
 }
 
-/*
- * Find a block of @info->held bytes, and give it the owner and flags in @info.
- * An object may get up to a quarter more, as it would from a size class.
- */
+/* Find a block of about @info->held bytes, and give it the owner and flags in @info. */
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 {
 	size_t bytes = info->held;
@@ -79,7 +76,8 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 			return block;
 	}
 
-	page = take_from_node(pool, bytes, info->flags & KPOOL_BLOCK_OBJECT ? bytes / 4 : 0);
+	page = take_from_node(pool, bytes,
+			      info->flags & KPOOL_BLOCK_OBJECT ? kpool_idle_spare(pool, bytes) : 0);
 	if (!page)
 		return NULL;
 	info->held = block_bytes(page);

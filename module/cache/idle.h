@@ -88,6 +88,12 @@ static __always_inline bool kpool_idle_may_keep(unsigned int flags)
 	return flags == KPOOL_BLOCK_PAGES;
 }
 
+/* How much more than @bytes an object's reused block may have. Under a limit, each byte counts. */
+static inline size_t kpool_idle_spare(const struct kpool *pool, size_t bytes)
+{
+	return bytes > KPOOL_IDLE_PCP_MAX && !READ_ONCE(pool->limit) ? bytes / 4 : 0;
+}
+
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info);
 void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags);
 void kpool_idle_drain(struct kpool *pool, unsigned int i);

@@ -118,15 +118,6 @@ static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 	return i;
 }
 
-/* What @n objects of @cache take in blocks of @bytes. Those of the last block may cost @alone. */
-static size_t cost_in_blocks(const struct kpool_cache *cache, size_t bytes, size_t n, size_t alone)
-{
-	size_t objects = bytes / cache->stride, full = (n - 1) / objects;
-	size_t cost = kpool_block_cost(bytes);
-
-	return size_add(size_mul(full, cost), min(cost, (n - full * objects) * alone));
-}
-
 /* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
@@ -142,11 +133,11 @@ static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, si
 
 	if (kpool_class_serves(pool, size, gfp)) {
 		const struct kpool_cache *cache = pool->classes[kpool_class_of(size)];
+		size_t objects = cache->block_bytes / cache->stride, full = (n - 1) / objects;
+		size_t cost = kpool_block_cost(cache->block_bytes);
 
-		bytes = cost_in_blocks(cache, cache->block_bytes, n, alone);
-		if (kpool_may_be_wide(cache))
-			bytes = min(bytes, cost_in_blocks(cache, cache->wide_bytes, n,
-							  cache->stride));
+		/* Objects get blocks of their own only once the cache can have no more. */
+		bytes = size_add(size_mul(full, cost), min(cost, (n - full * objects) * alone));
 	}
 	return bytes >> PAGE_SHIFT >= totalram_pages() ||
 	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));

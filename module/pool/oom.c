@@ -155,6 +155,11 @@ static noinline bool evict_batch(struct kpool *pool, struct kpool_request *req)
 /* Returns whether the handler, or the frees that it has deferred, may have made room. */
 static bool evict(struct kpool *pool, struct kpool_request *req)
 {
+	/* A caller that cannot wait for so much to be freed has nothing evicted either. */
+	if (unlikely(kpool_idle_bytes(pool) > KPOOL_FLUSH_STEP) && !kpool_may_sleep(req)) {
+		kpool_trim_now(pool);
+		return false;
+	}
 	if (has_deferred(pool) && deferred_would_do(pool, req)) {
 		req->retries.waits++;
 		if (!kpool_may_sleep(req))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Resizing an object, where it is or by moving it. */
 #include "cache/bin.h"
+#include "cache/idle.h"
 #include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
@@ -15,6 +16,17 @@ struct kpool_old {
 	bool guarded;
 	bool in_class;		/* it is in the class of the new size */
 };
+
+/* Whether @req leaves no more of a large object's block spare than a new object might. */
+static bool fills_block(const struct kpool *pool, const struct kpool_request *req,
+			const struct kpool_block_info *info)
+{
+	size_t cost = kpool_raw_cost(req->size, req->align);
+
+	if (info->flags & KPOOL_BLOCK_GROWN)
+		return req->size > info->held / 2;
+	return cost + kpool_idle_spare(pool, cost) >= info->held;
+}
 
 /* Find out what @p is. False, after a report, if it is not a live, untyped object of @pool. */
 static bool examine(struct kpool *pool, void *p, const struct kpool_request *req,
@@ -43,8 +55,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->may_stay = req->size <= old->capacity && aligned;
 		old->should_stay = old->may_stay && kpool_node_suits(req, p) &&
 				   !kpool_class_serves(pool, req->size, req->gfp) &&
-				   (info.flags & KPOOL_BLOCK_GROWN ? req->size > info.held / 2 :
-				    kpool_raw_cost(req->size, req->align) >= info.held);
+				   fills_block(pool, req, &info);
 		break;
 	default:
 		/* A guarded object moves whenever it can, which exposes stale pointers to it. */

@@ -18,9 +18,6 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/* The idle bytes that go back between two chances to schedule, or to try a request again. */
-#define KPOOL_FLUSH_STEP	SZ_1M
-
 /* What is on its way back is in no list, so a refused request waits until @flushers is 0. */
 static void flush_begin(struct kpool *pool)
 {

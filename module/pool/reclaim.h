@@ -6,6 +6,9 @@
 #include "block/block.h"
 #include "pool/debug.h"
 
+/* The idle bytes that go back between two chances to schedule, or to try a request again. */
+#define KPOOL_FLUSH_STEP	SZ_1M
+
 /*
  * Whether @cpu's lists may hold anything. In an evicting cache at its limit, a
  * CPU often has just the list of @wanted open, and that empty.
@@ -56,11 +59,16 @@ void kpool_deferred_job(struct kpool *pool);
 /*
  * The pool is about to take @bytes from the kernel. If much is idle, that is of
  * other sizes, so as much goes back first, and one peak is not added to the next.
+ * To free one idle block can take long, so who cannot sleep leaves it to a worker.
  */
-static inline void kpool_make_way(struct kpool *pool, size_t bytes)
+static inline void kpool_make_way(struct kpool *pool, const struct kpool_request *req, size_t bytes)
 {
-	if (unlikely(kpool_idle_bytes(pool) > pool->idle_keep))
+	if (likely(kpool_idle_bytes(pool) <= pool->idle_max / 8))
+		return;
+	if (kpool_may_sleep(req))
 		kpool_free_idle(pool, NULL, max_t(size_t, bytes, SZ_128K));
+	else
+		kpool_trim_now(pool);
 }
 
 /*

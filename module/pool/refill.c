@@ -13,7 +13,7 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 	kpool_bin_take(local, chain);
 	if (chain->count >= chain->min)
 		return;
-	kpool_make_way(cache->pool, cache->block_bytes);
+	kpool_make_way(cache->pool, req, cache->block_bytes);
 
 	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
 	if (cache->block_bytes > PAGE_SIZE)
@@ -39,7 +39,7 @@ static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req
 {
 	struct kpool_bin *bin = &cache->bins[req->node];
 	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
-	struct kpool_chain chain = { .max = 1 };
+	struct kpool_chain chain = { .min = 1, .max = 1 };
 	int node;
 
 	kpool_bin_take(bin, &chain);

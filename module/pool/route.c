@@ -85,7 +85,7 @@ static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size
 	    !kpool_task_is_placed())
 		block = kpool_idle_get(pool, info);
 	if (!block && !is_out_of_reach(pool, req, info->held))
-		kpool_make_way(pool, info->held);
+		kpool_make_way(pool, req, info->held);
 	return block;
 }
 

@@ -7,8 +7,6 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/* What may be idle while the pool grows: a CPU's budget for each CPU and one more, up to this. */
-#define KPOOL_IDLE_KEEP_MAX	SZ_8M
 /* What may be idle until the timer fires, or an eighth of a smaller machine. */
 #define KPOOL_IDLE_MAX		SZ_64M
 
@@ -81,8 +79,6 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	if (!debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
 		__set_bit(__KPOOL_CARE_KERNEL, &pool->head.careful);
 	pool->limit = options->limit;
-	pool->idle_keep = min_t(size_t, KPOOL_PCP_BUDGET * (num_online_cpus() + 1),
-				KPOOL_IDLE_KEEP_MAX);
 	pool->idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
 	INIT_LIST_HEAD(&pool->caches);
 	mutex_init(&pool->limit_lock);

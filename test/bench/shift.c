@@ -58,6 +58,42 @@ static __always_inline unsigned long after_burst(struct bench *b, enum bench_pee
 	return passes * BENCH_LATER_LIVE;
 }
 
+/* Replace the oldest of @live objects with one of a random size from 32 to 512 KiB. */
+static __always_inline unsigned long mixed(struct bench *b, enum bench_peer peer, unsigned int live)
+{
+	struct kpool *pool = bench_create_pool(b, NULL);
+	unsigned int i, ops = min(b->ops, 1000U);
+
+	if (!pool)
+		return 0;
+	memset(b->objects, 0, live * sizeof(*b->objects));
+	bench_start(b);
+	for (i = 0; i < ops + live; i++) {
+		void **slot = &b->objects[i % live];
+		size_t size = SZ_32K + b->draws[i % BENCH_DRAWS].wide * 120;
+
+		bench_free(b, pool, peer, *slot, 0);
+		*slot = i < ops ? bench_alloc(b, pool, peer, size, GFP_KERNEL) : NULL;
+	}
+	bench_stop(b);
+	kpool_destroy(pool);
+	return ops;
+}
+
+static __always_inline unsigned long mixed_8(struct bench *b, enum bench_peer peer)
+{
+	return mixed(b, peer, 8);
+}
+
+static __always_inline unsigned long mixed_100(struct bench *b, enum bench_peer peer)
+{
+	return mixed(b, peer, 100);
+}
+
+BENCH_INSTANCE(mixed_8, KPOOL)
+BENCH_INSTANCE(mixed_8, KMALLOC)
+BENCH_INSTANCE(mixed_100, KPOOL)
+BENCH_INSTANCE(mixed_100, KMALLOC)
 BENCH_INSTANCE(first_2k, KPOOL)
 BENCH_INSTANCE(first_2k, KMALLOC)
 BENCH_INSTANCE(first_4k, KPOOL)
@@ -72,5 +108,9 @@ const struct bench_case bench_shift_cases[] = {
 	BENCH_CASE(first_4k, KMALLOC),
 	BENCH_CASE(after_burst, KPOOL),
 	BENCH_CASE(after_burst, KMALLOC),
+	BENCH_CASE(mixed_8, KPOOL),
+	BENCH_CASE(mixed_8, KMALLOC),
+	BENCH_CASE(mixed_100, KPOOL),
+	BENCH_CASE(mixed_100, KMALLOC),
 	{}
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What grows takes memory in larger pieces, unless its limit is tight. */
+/* What grows takes memory in larger pieces, unless a limit is in the way. */
 #include "support.h"
 
 #define OBJECT	SZ_2K
@@ -18,13 +18,13 @@ static u64 mean_block(struct kunit *test, size_t limit, size_t bytes)
 	return mean;
 }
 
-static void only_a_large_cache_with_room_takes_wide_blocks(struct kunit *test)
+static void only_a_large_cache_with_no_limit_takes_wide_blocks(struct kunit *test)
 {
 	if (PAGE_SIZE / OBJECT >= 16)
 		kunit_skip(test, "a page holds enough objects");
 	KUNIT_EXPECT_GT(test, mean_block(test, 0, SZ_2M), 2 * PAGE_SIZE);
 	KUNIT_EXPECT_LT(test, mean_block(test, 0, SZ_16K), 2 * PAGE_SIZE);
-	KUNIT_EXPECT_LT(test, mean_block(test, SZ_4M, SZ_2M), 2 * PAGE_SIZE);
+	KUNIT_EXPECT_LT(test, mean_block(test, SZ_1G, SZ_2M), 2 * PAGE_SIZE);
 }
 
 /* Grow an object by a little at a time to @to, and return it. */
@@ -68,7 +68,7 @@ static void spare_room_does_not_crowd_a_limit(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(only_a_large_cache_with_room_takes_wide_blocks),
+	KUNIT_CASE(only_a_large_cache_with_no_limit_takes_wide_blocks),
 	KUNIT_CASE(object_that_grows_by_small_steps_seldom_moves),
 	KUNIT_CASE(spare_room_does_not_crowd_a_limit),
 	{}

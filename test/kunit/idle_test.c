@@ -72,6 +72,30 @@ static void object_takes_a_block_of_at_most_a_quarter_more(struct kunit *test)
 	KUNIT_EXPECT_PTR_NE(test, dirty_and_free(test, pool, 23 * PAGE_SIZE), first);
 }
 
+static void object_under_a_limit_takes_no_spare_pages(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .limit = 48 * PAGE_SIZE);
+	void *p;
+
+	dirty_and_free(test, pool, 30 * PAGE_SIZE);
+	p = must_alloc(test, pool, 24 * PAGE_SIZE);
+	dirty_and_free(test, pool, 24 * PAGE_SIZE);
+	kpool_free(p);
+}
+
+static void object_grows_in_place_into_a_larger_block(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	void *p = must_alloc(test, pool, 30 * PAGE_SIZE), *grown;
+
+	dirty_and_free(test, pool, 30 * PAGE_SIZE);
+	kpool_free(p);
+	p = must_alloc(test, pool, 25 * PAGE_SIZE);
+	grown = kpool_realloc(pool, p, 25 * PAGE_SIZE + 64, GFP_KERNEL);
+	KUNIT_EXPECT_PTR_EQ(test, grown, opaque_ptr(p));
+	kpool_free(grown);
+}
+
 static void cgroups_block_is_not_kept(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
@@ -102,7 +126,7 @@ static void second_free_of_an_idle_block_is_reported_and_ignored(struct kunit *t
 static void idle_blocks_of_other_sizes_go_back_before_the_pool_grows(struct kunit *test)
 {
 	static const size_t phases[] = { 3 * PAGE_SIZE, 2048, 9 * PAGE_SIZE, 1024 };
-	size_t total = 12 * SZ_1M, kept = SZ_1M * (num_online_cpus() + 2);
+	size_t total = 16 * SZ_1M, kept = SZ_8M + SZ_2M;
 	struct kpool *pool = NEW_POOL(test);
 	struct hoard hoard = {};
 	unsigned int i;
@@ -120,6 +144,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(reused_block_is_cleared_for_gfp_zero),
 	KUNIT_CASE(objects_bytes_do_not_reach_an_arena_that_must_be_clear),
 	KUNIT_CASE(object_takes_a_block_of_at_most_a_quarter_more),
+	KUNIT_CASE(object_under_a_limit_takes_no_spare_pages),
+	KUNIT_CASE(object_grows_in_place_into_a_larger_block),
 	KUNIT_CASE(cgroups_block_is_not_kept),
 	KUNIT_CASE(second_free_of_an_idle_block_is_reported_and_ignored),
 	KUNIT_CASE(idle_blocks_of_other_sizes_go_back_before_the_pool_grows),

@@ -85,6 +85,7 @@ static void remote_objects_share_blocks_and_leave_local_ones_local(struct kunit 
 		}
 		EXPECT_STAT(test, pool, objects, n);
 		EXPECT_STAT(test, pool, large_objects, 0);
+		KUNIT_EXPECT_LE(test, STAT(pool, blocks), n / 16);
 		for (i = 0; i < n; i++)
 			kpool_free_sized(pool, objects[i], 64);
 	}

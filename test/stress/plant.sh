@@ -106,15 +106,19 @@ table() {
 		idle.objects_bytes_do_not_reach_an_arena_that_must_be_clear \
 		module/arena/bump.c 's/unlikely\(gfp & __GFP_ZERO\) \?/false ?/'
 	bug idle_block_is_any_size idle.object_takes_a_block_of_at_most_a_quarter_more \
-		module/cache/idle.c 's/bytes \/ 4 :/bytes :/'
+		module/cache/idle.h 's/bytes \/ 4 :/bytes :/'
+	bug idle_block_crowds_a_limit idle.object_under_a_limit_takes_no_spare_pages \
+		module/cache/idle.h 's/ && !READ_ONCE\(pool->limit\)//'
+	bug idle_block_makes_growth_move idle.object_grows_in_place_into_a_larger_block \
+		module/pool/realloc.c 's/ \+ kpool_idle_spare\(pool, cost\)//'
 	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
 		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
 	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
-		module/pool/reclaim.h 's/> pool->idle_keep/> pool->idle_max/'
-	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_room_takes_wide_blocks \
-		module/cache/bin.h 's/limit \/ 256/limit/'
+		module/pool/reclaim.h 's/idle_max \/ 8/idle_max/'
+	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_no_limit_takes_wide_blocks \
+		module/cache/bin.c 's/ \|\| READ_ONCE\(cache->pool->limit\)//'
 	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
-		module/pool/realloc.c 's/req->size > info.held \/ 2/false/'
+		module/pool/realloc.c 's/req->size > info->held \/ 2/false/'
 	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \
 		module/pool/realloc.c 's/room > limit \/ 4/room > limit/'
 
