@@ -34,8 +34,12 @@ handler_call_and_failure_are_traced() {
 	insmod /cache.ko
 	put 1 $POOLS/cache/limit
 	refused put 7 /sys/kernel/debug/cache/lookup
+	# There is room for one entry, in a block of its own.
+	put 600 $POOLS/cache/limit
+	put 7 /sys/kernel/debug/cache/lookup
+	put 8 /sys/kernel/debug/cache/lookup
 	rmmod cache
-	expect "$(events oom_handler 'pool=cache size=256 gfp=GFP_KERNEL retry=0')" = 1
+	expect "$(events oom_handler 'pool=cache size=256 gfp=GFP_KERNEL retry=1')" = 1
 	expect "$(events failure 'pool=cache size=256 gfp=GFP_KERNEL caller=')" = 1
 }
 
