@@ -17,7 +17,7 @@
 #define KPOOL_BATCH_BYTES	SZ_32K
 #define KPOOL_CAP_MAX		2048
 /* The most that one refill or overflow moves. */
-#define KPOOL_LOAD		256
+#define KPOOL_LOAD		192
 #define KPOOL_LOAD_BYTES	SZ_128K
 
 /* Objects that were taken off a CPU's lists, and that the caller must return to the bins. */
