@@ -233,6 +233,7 @@ void kpool_quarantine_reduce(struct kpool *pool, size_t keep)
 static void quarantine(struct kpool_guard *guard)
 {
 	struct kpool *pool = pool_of(guard);
+	size_t bytes = cost(guard);	/* once it is listed, another CPU may release it */
 
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	kpool_unpoison(guard->block, guard->info.capacity);
@@ -241,11 +242,11 @@ static void quarantine(struct kpool_guard *guard)
 
 	scoped_guard(spinlock_irqsave, &pool->debug->lock) {
 		list_add_tail(&guard->quarantine, &pool->debug->quarantine);
-		pool->debug->quarantined += cost(guard);
+		pool->debug->quarantined += bytes;
 	}
 
 	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
-	if (cost(guard) > KPOOL_QUARANTINE)
+	if (bytes > KPOOL_QUARANTINE)
 		kpool_schedule_trim(pool);
 }
 
