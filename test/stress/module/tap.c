@@ -79,7 +79,7 @@ struct page *kpool_tap_alloc_pages(const int *node, gfp_t gfp, unsigned int orde
 		return NULL;
 	page = node ? alloc_pages_node(*node, gfp, order) : alloc_pages(gfp, order);
 
-	/* kpool splits every run that is not compound. */
+	/* kpool may split a run that is not compound. */
 	if (gfp & __GFP_COMP)
 		taken(page, PAGE_SIZE << order, 1);
 	else
@@ -89,8 +89,11 @@ struct page *kpool_tap_alloc_pages(const int *node, gfp_t gfp, unsigned int orde
 
 void kpool_tap_free_pages(struct page *page, unsigned int order)
 {
-	unsigned long receipt = returning(page);
+	unsigned long i, receipt = returning(page);
 
+	/* Once they are free, the other pages of an unsplit run could be taken again at once. */
+	for (i = 1; !PageHead(page) && i < 1UL << order; i++)
+		returned(returning(page + i));
 	__free_pages(page, order);
 	returned(receipt);
 }
