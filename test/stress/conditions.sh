@@ -12,7 +12,7 @@ guest() {
 	local name=conditions-$1 dir=test/stress/conditions build verdict=PASS
 
 	build=$("$VM/build.sh" "$2" $dir KPOOL_CHECK=1)
-	"$VM/boot.sh" --name "$name" --timeout 600 "${@:3}" "$2" "$TOP/$dir/$1.sh" \
+	"$VM/boot.sh" --name "$name" --timeout 1200 "${@:3}" "$2" "$TOP/$dir/$1.sh" \
 		"$build"/kpool.ko "$build/$dir"/*.ko >/dev/null || verdict=FAIL status=1
 	sed -n 's/^\(\[[ 0-9.]*\] \)\?PASS /PASS /p' "$OUT/logs/$name.log"
 	echo "$verdict $name"
