@@ -16,13 +16,17 @@ struct sleeper {
 static struct sleeper sleepers[NR_SLEEPERS];
 static unsigned int pace;
 
-/* This fails if the CPU has just gone offline, and the thread then stays where it is. */
+/*
+ * This fails if the CPU has just gone offline, and the thread then stays where it
+ * is. It does not stay pinned: PREEMPT_RT's scheduler may warn if its CPU goes.
+ */
 static void move(struct stress_actor *actor)
 {
 	unsigned int cpu = stress_below(actor, nr_cpu_ids);
 
 	if (cpu_online(cpu))
 		set_cpus_allowed_ptr(current, cpumask_of(cpu));
+	set_cpus_allowed_ptr(current, cpu_possible_mask);
 }
 
 static int sleep_and_ask(void *data)
