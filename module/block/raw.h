@@ -37,9 +37,9 @@ static __always_inline size_t kpool_kmalloc_bytes(size_t size, size_t align)
 /* Could the kernel ever grant a raw block of @size for @req? If not, this marks @req. */
 static inline bool kpool_raw_possible(struct kpool_request *req, size_t size)
 {
-	if (size <= PAGE_SIZE << KPOOL_MAX_ORDER ||
-	    (kpool_may_vmalloc(req, size) && size >> PAGE_SHIFT < totalram_pages() &&
-	     size < VMALLOC_END - VMALLOC_START))
+	if (size >> PAGE_SHIFT < totalram_pages() &&
+	    (size <= PAGE_SIZE << KPOOL_MAX_ORDER ||
+	     (kpool_may_vmalloc(req, size) && size < VMALLOC_END - VMALLOC_START)))
 		return true;
 	req->refused = KPOOL_IMPOSSIBLE;
 	return false;

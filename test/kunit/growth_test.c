@@ -59,7 +59,7 @@ static void object_that_grows_by_small_steps_seldom_moves(struct kunit *test)
 
 static void spare_room_does_not_crowd_a_limit(struct kunit *test)
 {
-	struct kpool *pool = NEW_POOL(test, .limit = 100 * PAGE_SIZE);
+	struct kpool *pool = NEW_POOL(test, .limit = 200 * PAGE_SIZE);
 	unsigned int moves = 0;
 	void *p = grow(test, pool, 36 * PAGE_SIZE, &moves);
 

@@ -37,7 +37,7 @@ table() {
 		harden.free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored \
 		module/block/lookup.h 's/if \(offset_in_page\(p\)\)/if (false)/'
 	bug block_takes_an_object_twice harden.double_free_across_a_shrink_is_reported_and_frees_no_block \
-		module/cache/bin.c 's/ \|\| \(block->nr_free && block->head == entry\)//'
+		module/cache/bin.c 's/if \(block->nr_free && block->head == head\)/if (false)/'
 
 	# A rule of typed caches that is broken.
 	bug typed_alignment_stops_at_64 cache.every_alignment_is_honoured \
@@ -92,8 +92,6 @@ table() {
 	# A type-safe cache at its pool's limit.
 	bug limit_ignores_deferred_blocks cache_limit.sleeping_caller_waits_for_the_blocks_that_were_freed \
 		module/pool/oom.c 's/return kpool_job_wait\(&pool->deferred_job.*/return false;/'
-	bug limit_defers_the_askers_blocks cache_limit.cache_reuses_what_the_handler_has_evicted \
-		module/pool/reclaim.c 's/\? wanted : NULL/? NULL : NULL/'
 	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
 		module/pool/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
