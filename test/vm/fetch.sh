@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Unpack Debian packages into the cache, installing nothing, and print where they are.
 #
-#   fetch.sh source 6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
-#   fetch.sh stock 6.1|6.12         Debian's cloud kernel: image and build/
-#   fetch.sh busybox ARCH           a static busybox for a Debian architecture
-#   fetch.sh sources                the apt sources that these come from
+#   fetch.sh source 5.10|6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
+#   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
+#   fetch.sh busybox ARCH                a static busybox for a Debian architecture
+#   fetch.sh sources                     the apt sources that these come from
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -66,7 +66,9 @@ get_source() {
 	local package=linux-source-$1
 
 	need xz-utils:xz
-	if [ "$1" = 7.3 ]; then
+	if [ "$1" = 5.10 ]; then
+		private_apt amd64 bullseye
+	elif [ "$1" = 7.3 ]; then
 		# Old versions leave the backports archive, so follow its metapackage.
 		private_apt amd64 trixie-backports
 		package=$(depends linux-source ^linux-source-)
@@ -80,14 +82,16 @@ get_source() {
 }
 
 get_stock() {
-	local meta=linux-headers-$1-cloud-amd64 headers parts
+	local meta=linux-headers-$1-cloud-amd64 headers parts suite=''
 
-	[ "$1" != 6.1 ] || meta=linux-headers-cloud-amd64
-	private_apt amd64
+	[ "$1" = 6.12 ] || meta=linux-headers-cloud-amd64
+	[ "$1" != 5.10 ] || suite=bullseye
+	private_apt amd64 $suite
 	headers=$(depends "$meta" ^linux-headers-)
 	mapfile -t parts < <(depends "$headers" '^linux-(kbuild|headers)-')
 	unpack "$headers" "${parts[@]}" "${headers/headers/image}"
 	sed -i "s, /usr/src/, $PWD/root/usr/src/," "root/usr/src/$headers/Makefile"
+	sed -i 's/gcc-10$/gcc-12/' "root/usr/src/$headers/.kernelvariables"
 	ln -s "root/usr/src/$headers" build
 	ln -s root/boot/vmlinuz-* image
 }

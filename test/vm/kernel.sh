@@ -20,7 +20,11 @@ if [ ${#CONFIGS[@]} = 0 ]; then
 fi
 
 need flex:flex bison:bison bc:bc perl:perl libssl-dev
-[ "$GUEST_ARCH" != arm64 ] || need gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
+if [ -n "$LLVM" ]; then
+	need "clang$LLVM:clang$LLVM" "lld$LLVM:ld.lld$LLVM" "llvm$LLVM:llvm-ar$LLVM"
+elif [ "$GUEST_ARCH" = arm64 ]; then
+	need gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
+fi
 
 build() {
 	local image=arch/x86/boot/bzImage files=0

@@ -2,11 +2,13 @@
 # shellcheck shell=bash disable=SC2034
 # The kernels that the harness knows. Source it after lib.sh.
 
-# describe_kernel NAME: set SERIES, CONFIGS (none for a stock kernel), GUEST_ARCH and KMAKE.
+# describe_kernel NAME: set SERIES, CONFIGS (none for a stock kernel), GUEST_ARCH, LLVM and
+# KMAKE.
 describe_kernel() {
-	GUEST_ARCH=x86_64
+	GUEST_ARCH=x86_64 LLVM=''
 	case ${1,,} in
-	stock-6.1 | stock-6.12) SERIES=${1#*-} CONFIGS=() ;;
+	stock-5.10 | stock-6.1 | stock-6.12) SERIES=${1#*-} CONFIGS=() ;;
+	5.10) SERIES=5.10 CONFIGS=(base pc smp lockdep slub) ;;
 	6.1) SERIES=6.1 CONFIGS=(base pc smp lockdep slub) ;;
 	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug) ;;
 	7.3) SERIES=7.3 CONFIGS=(base pc smp speed) ;;
@@ -16,10 +18,16 @@ describe_kernel() {
 	up) SERIES=7.3 CONFIGS=(base pc up) ;;
 	i386) SERIES=6.12 CONFIGS=(base pc smp i386) GUEST_ARCH=i386 ;;
 	arm64) SERIES=6.12 CONFIGS=(base smp arm64) GUEST_ARCH=arm64 ;;
+	clang) SERIES=6.12 CONFIGS=(base smp android) GUEST_ARCH=arm64 LLVM=-19 ;;
+	kmsan) SERIES=6.12 CONFIGS=(base pc kmsan) LLVM=-19 ;;
 	uml-6.12 | uml-7.3) SERIES=${1#*-} CONFIGS=(base uml) GUEST_ARCH=um ;;
-	*) die "no kernel is named '$1'; there are 6.1 6.12 7.3 rt kcsan up i386 arm64" \
-		"real-7.3 stock-6.1 stock-6.12 uml-6.12 uml-7.3" ;;
+	*) die "no kernel is named '$1'; there are 5.10 6.1 6.12 7.3 rt kcsan up i386 arm64" \
+		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 uml-6.12 uml-7.3" ;;
 	esac
 	KMAKE=(make -j"$(nproc)" ARCH="$GUEST_ARCH")
-	[ "$GUEST_ARCH" != arm64 ] || KMAKE+=(CROSS_COMPILE=aarch64-linux-gnu-)
+	if [ -n "$LLVM" ]; then
+		KMAKE+=(LLVM="$LLVM")
+	elif [ "$GUEST_ARCH" = arm64 ]; then
+		KMAKE+=(CROSS_COMPILE=aarch64-linux-gnu-)
+	fi
 }
