@@ -98,10 +98,13 @@ static __always_inline struct page *kpool_local_page(const void *p,
 	return kpool_page_kind(page) == &kinds->node[kpool_local_node()] ? page : NULL;
 }
 
-/* These two are for a page of a cache's block. */
+/*
+ * These two are for a page of a cache's block. Per-CPU pointers may have an address
+ * space of their own, so a cast to or from one goes by way of an integer.
+ */
 static __always_inline struct __kpool_pcp __percpu *kpool_page_pcp(const struct page *page)
 {
-	return (struct __kpool_pcp __percpu __force *)kpool_page_owner(page);
+	return (struct __kpool_pcp __percpu *)(unsigned long)kpool_page_owner(page);
 }
 
 static __always_inline struct kpool_block *kpool_page_block(struct page *page)

@@ -124,7 +124,7 @@ static void init_block(struct kpool_block *block, struct page *page, unsigned in
 	kpool_map_extend(block->base, bytes);
 
 	for (i = 0; i < bytes >> PAGE_SHIFT; i++)
-		kpool_page_set(page + i, kind, (void __force *)cache->head.pcp,
+		kpool_page_set(page + i, kind, (void *)(unsigned long)cache->head.pcp,
 			       (unsigned long)block);
 	for (i = 0; cache->ctor && i < block->nr_objects; i++)
 		cache->ctor(block->base + i * stride);
