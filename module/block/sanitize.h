@@ -53,6 +53,30 @@ static inline void kpool_unpoison_only(const void *p, size_t size, size_t capaci
 	kpool_unpoison(p, size);
 }
 
+#ifdef CONFIG_KMSAN
+/* Have KMSAN report a use of the @size bytes at @p, until they are written. */
+static inline void kpool_mark_uninit(const void *p, size_t size)
+{
+	/* The flags are for saving the stack, which may happen in any context. */
+	kmsan_poison_memory(p, size, __GFP_HIGH | __GFP_NOWARN);
+}
+
+static inline void kpool_mark_init(const void *p, size_t size)
+{
+	kmsan_unpoison_memory(p, size);
+}
+#else
+static inline void kpool_mark_uninit(const void *p, size_t size) {}
+static inline void kpool_mark_init(const void *p, size_t size) {}
+#endif
+
+/* Tell both KASAN and KMSAN that the @size bytes at @p are free. */
+static inline void kpool_poison_freed(const void *p, size_t size)
+{
+	kpool_poison(p, size, KPOOL_POISON_FREED);
+	kpool_mark_uninit(p, size);
+}
+
 /*
  * Without these options might_alloc() checks nothing, and is only a chance to
  * reschedule, which the page allocator gives at every refill.

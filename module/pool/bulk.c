@@ -197,7 +197,7 @@ bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void
 
 	if (unlikely(popped != n))
 		out[popped] = NULL;
-	else if (!IS_ENABLED(CONFIG_KASAN) && !want_init_on_alloc(gfp))
+	else if (!__KPOOL_SHADOWED && !want_init_on_alloc(gfp))
 		return true;
 	return alloc_rest(pool, size, gfp, n, out, _RET_IP_);
 }

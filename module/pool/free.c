@@ -53,8 +53,8 @@ static __always_inline bool push_large(const void *p)
 	struct kpool *pool;
 	size_t bytes;
 
-	if (__KPOOL_CHECKED || want_init_on_free() || !page || offset_in_page(p) ||
-	    kpool_page_kind(page) != KPOOL_PAGE_RAW)
+	if (__KPOOL_CHECKED || kpool_kasan_tags() || want_init_on_free() || !page ||
+	    offset_in_page(p) || kpool_page_kind(page) != KPOOL_PAGE_RAW)
 		return false;
 	/* Any other flag is left in the low bits. */
 	bytes = page_private(page) ^ (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_PAGES);

@@ -72,7 +72,7 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	unsigned int nr_classes = 0;
 	int err;
 
-	if (!debug && !KPOOL_TAGGED_KASAN) {
+	if (!debug && !kpool_kasan_tags()) {
 		pool->head.max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
 		nr_classes = kpool_class_of(pool->head.max_small) + 1;
 	}

@@ -107,7 +107,7 @@ static void free_by_size(struct kunit *test, struct kpool *pool, gfp_t gfp)
 
 static void sized_free_is_reported_where_it_looks_the_address_up(struct kunit *test)
 {
-	if (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_LOCKDEP))
+	if (SHADOWED_KERNEL || IS_ENABLED(CONFIG_LOCKDEP))
 		in_each_kind_of_pool(test, free_by_size);
 	else
 		free_by_size(test, NEW_POOL(test, .flags = KPOOL_DEBUG), GFP_KERNEL);

@@ -75,7 +75,7 @@ size_t promised_alignment(size_t size)
 
 void need_inline_calls(struct kunit *test)
 {
-	if (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KMSAN) || IS_ENABLED(CONFIG_LOCKDEP) ||
+	if (SHADOWED_KERNEL || IS_ENABLED(CONFIG_LOCKDEP) ||
 	    IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || !IS_ENABLED(CONFIG_64BIT))
 		kunit_skip(test, "nothing is inline on a 32-bit kernel, or one that checks calls");
 }

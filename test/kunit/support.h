@@ -10,8 +10,11 @@
 #include "context.h"
 #include "fixture.h"
 
-#define SLOW_KERNEL \
-	(IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN) || IS_ENABLED(CONFIG_LOCKDEP))
+/* KASAN's hardware tags do not count, since the suites run with them off. */
+#define SHADOWED_KERNEL (IS_ENABLED(CONFIG_KASAN_GENERIC) || IS_ENABLED(CONFIG_KASAN_SW_TAGS) || \
+			 IS_ENABLED(CONFIG_KMSAN))
+
+#define SLOW_KERNEL (SHADOWED_KERNEL || IS_ENABLED(CONFIG_KCSAN) || IS_ENABLED(CONFIG_LOCKDEP))
 
 /* An amount of work: @full, or @reduced where the kernel checks every access or lock. */
 #define VOLUME(full, reduced) (SLOW_KERNEL ? (reduced) : (full))

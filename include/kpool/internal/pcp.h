@@ -16,9 +16,16 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 
+/*
+ * Whether a sanitizer keeps shadow memory. KASAN's hardware tags need none: where a
+ * boot turns them on, pools cache nothing, so inline code finds its lists empty.
+ */
+#define __KPOOL_SHADOWED (IS_ENABLED(CONFIG_KASAN_GENERIC) || IS_ENABLED(CONFIG_KASAN_SW_TAGS) || \
+			  IS_ENABLED(CONFIG_KMSAN))
+
 /* Where the kernel checks allocations, it must see every one, so none is served inline. */
-#define __KPOOL_CHECKED	(IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KMSAN) || \
-			 IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || IS_ENABLED(CONFIG_LOCKDEP))
+#define __KPOOL_CHECKED	(__KPOOL_SHADOWED || IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP) || \
+			 IS_ENABLED(CONFIG_LOCKDEP))
 
 /* One CPU's free objects of one cache. Only that CPU changes it; others read it for statistics. */
 struct __kpool_pcp {
