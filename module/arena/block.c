@@ -44,7 +44,7 @@ static __always_inline unsigned int scrub(const struct kpool_arena *arena, void 
 		kpool_unpoison(block, capacity);
 		memset_l(block, 0, DIV_ROUND_UP(used, sizeof(long)));
 	}
-	kpool_poison(block, capacity, KPOOL_POISON_FREED);
+	kpool_poison_freed(block, capacity);
 	return clear ? KPOOL_BLOCK_CLEAR : 0;
 }
 
@@ -124,7 +124,7 @@ void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsign
 	else if (!arena->fast_end)		/* a debug pool's arena */
 		memset(p, POISON_FREE, to - from);
 	if (ours) {
-		kpool_poison(p, ALIGN(to, 8) - from, KPOOL_POISON_FREED);
+		kpool_poison_freed(p, ALIGN(to, 8) - from);
 		kpool_unpoison(p, 0);
 	}
 }

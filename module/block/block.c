@@ -156,6 +156,7 @@ void kpool_vfree(struct kpool *pool, void *block, size_t bytes)
 
 	kpool_page_clear(vmalloc_to_page(block));
 	kpool_unpoison(block, bytes);
+	kpool_mark_uninit(block, bytes);
 	freed->pool = pool;
 	freed->bytes = bytes;
 	kpool_defer_begin(pool, bytes);

@@ -33,6 +33,7 @@ static __always_inline unsigned long *kpool_index_find(const void *p, struct pag
 	/* Only the slot is trusted, so a racing write does no harm. */
 	position = data_race(READ_ONCE(header->held_and_position)) % BIT(KPOOL_INDEX_POS_BITS);
 	kasan_enable_current();
+	kpool_mark_init(&position, sizeof(position));
 	slot = position ? kpool_index_slot(p, position) : NULL;
 	return slot && kpool_index_holds(slot, p) ? slot : NULL;
 }

@@ -8,8 +8,22 @@
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 
-/* Tag-based KASAN cannot follow objects within a block, so each gets an allocation of its own. */
-#define KPOOL_TAGGED_KASAN (IS_ENABLED(CONFIG_KASAN) && !IS_ENABLED(CONFIG_KASAN_GENERIC))
+#ifdef CONFIG_KMSAN
+#include <linux/kmsan-checks.h>
+#endif
+
+/*
+ * Tag-based KASAN cannot follow objects within a block, so each gets an allocation
+ * of its own. Hardware tags are turned on or off for good, before any module loads.
+ */
+static __always_inline bool kpool_kasan_tags(void)
+{
+#ifdef CONFIG_KASAN_HW_TAGS
+	return kasan_enabled();
+#else
+	return IS_ENABLED(CONFIG_KASAN_SW_TAGS);
+#endif
+}
 
 /* Shadow values, which choose the title of KASAN's report. */
 enum kpool_poison {

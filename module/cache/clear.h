@@ -49,10 +49,12 @@ static __always_inline void *kpool_class_post_alloc(void *object, size_t size, b
 {
 	/* All of the class's size is cleared, since kpool_realloc() may grow into it. */
 	kpool_unpoison(object, kpool_class_size(size));
-	if (!clear)
+	if (!clear) {
+		kpool_mark_uninit(object, kpool_class_size(size));
 		__kpool_write_nocheck(object, 0);	/* the link would give the secret away */
-	else if (!kpool_clear_inline(object, size, ALIGN(size, 8)))
+	} else if (!kpool_clear_inline(object, size, ALIGN(size, 8))) {
 		object = kpool_clear_long(object, size);
+	}
 	kpool_unpoison_only(object, size, kpool_class_size(size));
 	return object;
 }

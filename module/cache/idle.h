@@ -20,6 +20,7 @@ static __always_inline void *kpool_idle_reuse(struct page *page, size_t bytes, v
 {
 	void *block = page_address(page);
 
+	kpool_mark_uninit(block, bytes);
 	/* An arena hands its bytes out as they are. */
 	if (want_init_on_alloc(0) && (flags & KPOOL_BLOCK_ARENA) &&
 	    !(page_private(page) & KPOOL_BLOCK_CLEAR)) {

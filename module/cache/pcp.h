@@ -22,6 +22,9 @@ static __always_inline void kpool_object_freed(const struct kpool_cache *cache, 
 	debug_check_no_locks_freed(object, cache->stride);
 	if (!cache->typesafe)
 		kpool_poison(object, cache->stride, KPOOL_POISON_FREED);
+	/* A constructed or type-safe object keeps its bytes for its next user. */
+	if (!cache->head.entry_offset)
+		kpool_mark_uninit(object, cache->stride);
 }
 
 /* For a caller that has the object's @page. Its cache is looked up only if there are checkers. */

@@ -65,6 +65,8 @@ static __always_inline void *kpool_typed_post_alloc(const struct kpool_cache *ca
 	if ((gfp & __GFP_ZERO) || (want_init_on_alloc(0) && !cache->head.entry_offset)) {
 		kpool_unpoison(object, cache->rounded);
 		object = __kpool_cache_clear(cache, object);
+	} else if (!cache->head.entry_offset) {
+		kpool_mark_uninit(object, cache->size);
 	}
 	/* An RCU reader may be looking at a type-safe object, so none of it is poisoned here. */
 	kpool_unpoison(object, cache->size);

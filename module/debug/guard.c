@@ -98,6 +98,7 @@ static void *find_damage(void *from, void *to, u8 byte)
 {
 	void *found;
 
+	kpool_mark_init(from, to - from);
 	kasan_disable_current();
 	found = memchr_inv(from, byte, to - from);
 	kasan_enable_current();
@@ -238,7 +239,7 @@ static void quarantine(struct kpool_guard *guard)
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	kpool_unpoison(guard->block, guard->info.capacity);
 	memset(guard->block, POISON_FREE, guard->info.capacity);
-	kpool_poison(guard->block, guard->info.capacity, KPOOL_POISON_FREED);
+	kpool_poison_freed(guard->block, guard->info.capacity);
 
 	scoped_guard(spinlock_irqsave, &pool->debug->lock) {
 		list_add_tail(&guard->quarantine, &pool->debug->quarantine);
@@ -466,6 +467,7 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned 
 		if (over)
 			report(guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);
+		kpool_mark_uninit(p + old_size, size - old_size);
 	} else {
 		memset(guard->record.object + size, KPOOL_RED, old_size - size);
 		kpool_unpoison_only(p, size, ALIGN(old_size, 8));

@@ -42,7 +42,7 @@ static noinline void keep_block(struct kpool *pool, void *block, size_t bytes)
 		kpool_unpoison(block, bytes);
 		memset(block, 0, bytes);
 	}
-	kpool_poison(block, bytes, KPOOL_POISON_FREED);
+	kpool_poison_freed(block, bytes);
 	kpool_idle_put(pool, block, bytes, want_init_on_free() ? KPOOL_BLOCK_CLEAR : 0);
 }
 

@@ -88,6 +88,8 @@ static void *resize_in_place(void *p, const struct kpool_request *req, const str
 	kpool_unpoison(p, old->capacity);
 	if (want_init_on_alloc(req->gfp) || want_init_on_free())
 		memset(p + req->size, 0, old->capacity - req->size);
+	else
+		kpool_mark_uninit(p + req->size, old->capacity - req->size);
 	kpool_unpoison_only(p, req->size, old->capacity);
 	return p;
 }

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ways to get, fill and examine memory. */
+#ifdef CONFIG_KMSAN
+#include <linux/kmsan-checks.h>
+#endif
+
 #include "support.h"
 
 const size_t kinds[NR_KINDS] = { 40, 5000, 4 * PAGE_SIZE, 5 * PAGE_SIZE - 24 };
@@ -18,7 +22,12 @@ void *opaque_ptr(void *p)
 
 noinline __no_sanitize_address u8 peek(const void *p)
 {
-	return *(const u8 *)p;
+	u8 byte = *(const u8 *)p;
+
+#ifdef CONFIG_KMSAN
+	kmsan_unpoison_memory(&byte, sizeof(byte));
+#endif
+	return byte;
 }
 
 noinline __no_sanitize_address void poke(void *p, u8 byte)

@@ -30,7 +30,7 @@ extern const size_t kinds[NR_KINDS];
 size_t opaque(size_t size);
 void *opaque_ptr(void *p);
 
-/* Reach any byte, unseen by KASAN. */
+/* Reach any byte, unseen by KASAN and KMSAN. */
 u8 peek(const void *p);
 void poke(void *p, u8 byte);
 
@@ -38,7 +38,7 @@ bool all_bytes(const void *p, u8 byte, size_t size);
 /* Contents that differ from byte to byte, so that a shifted copy shows. */
 void fill(void *p, size_t size, u8 seed);
 bool filled(const void *p, size_t size, u8 seed);
-/* As filled(), unseen by KASAN. */
+/* As filled(), unseen by KASAN and KMSAN. */
 bool still_filled(const void *p, size_t size, u8 seed);
 
 /* The alignment that the pool promises for @size. */

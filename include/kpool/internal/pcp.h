@@ -62,13 +62,22 @@ static __always_inline void *__kpool_not_null(void *p)
 	return p;
 }
 
-/* These two reach a free object's link, which KASAN has poisoned with the rest. */
-static __no_kasan_or_inline unsigned long __kpool_read_nocheck(const void *p)
+/* KMSAN is to take a read for initialised, and not to see a write. */
+#ifdef CONFIG_KMSAN
+#define __kpool_unchecked_read	noinline __no_kmsan_checks notrace __maybe_unused
+#define __kpool_unchecked_write	noinline __no_sanitize_memory notrace __maybe_unused
+#else
+#define __kpool_unchecked_read	__no_kasan_or_inline
+#define __kpool_unchecked_write	__no_kasan_or_inline
+#endif
+
+/* These two reach a free object's link, which a sanitizer has poisoned with the rest. */
+static __kpool_unchecked_read unsigned long __kpool_read_nocheck(const void *p)
 {
 	return *(const unsigned long *)p;
 }
 
-static __no_kasan_or_inline void __kpool_write_nocheck(void *p, unsigned long word)
+static __kpool_unchecked_write void __kpool_write_nocheck(void *p, unsigned long word)
 {
 	*(unsigned long *)p = word;
 }
