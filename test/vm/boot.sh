@@ -11,6 +11,7 @@
 #   --icount         count instructions as nanoseconds, and interrupt between any two
 #   --numa           two nodes
 #   --memoryless     with --numa, put the last CPU on a third node, which has no memory
+#   --mte            give an arm64 guest memory tags
 #   --quick          turn kmemleak and its scan off, as QUICK=1 in the environment does
 #   --expect REGEX   a splat that the script provokes on purpose
 #   --output FILE    receive what the script writes to /dev/ttyS1 (x86)
@@ -24,14 +25,14 @@
 . "$VM/kernels.sh"
 
 name='' cpus=2 memory=1024 timeout=300 expect='' output='' image=''
-icount='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
+icount='' mte='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
 append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
 while [[ ${1-} == --* ]]; do
 	case $1 in
 	--name | --cpus | --memory | --timeout | --expect | --output | --image)
 		declare "${1#--}=$2" && shift
 		;;
-	--icount | --numa | --memoryless | --quick | --show | --interactive) declare "${1#--}=1" ;;
+	--icount | --mte | --numa | --memoryless | --quick | --show | --interactive) declare "${1#--}=1" ;;
 	--append) append+=" $2" && shift ;;
 	*) die "boot.sh has no option $1" ;;
 	esac
@@ -47,6 +48,7 @@ qemu_command() {
 	if [ "$GUEST_ARCH" = arm64 ]; then
 		need qemu-system-arm:qemu-system-aarch64
 		guest=(qemu-system-aarch64 -M virt -cpu cortex-a72 -append "console=ttyAMA0 $append")
+		[ -z "$mte" ] || guest+=(-M mte=on -cpu 'max,pauth=off,sve=off')
 	else
 		need "qemu-system-x86:qemu-system-$GUEST_ARCH"
 		# A 32-bit kernel takes QEMU's default for an Athlon that is unfit for SMP, and warns.
