@@ -4,6 +4,8 @@
 #
 #   fetch.sh source 5.10|6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
 #   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
+#   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
+#   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
 #   fetch.sh busybox ARCH                a static busybox for a Debian architecture
 #   fetch.sh sources                     the apt sources that these come from
 
@@ -29,6 +31,7 @@ sources() {
 
 # Point apt at package lists of our own, in ./apt, for architecture $1 and perhaps suite $2.
 private_apt() {
+	unset APT_CONFIG
 	mkdir -p apt/lists/partial
 	sources >apt/sources.list
 	[ -z "${2-}" ] || sed -i "1{s/ bookworm / $2 /;q}" apt/sources.list
@@ -96,6 +99,48 @@ get_stock() {
 	ln -s root/boot/vmlinuz-* image
 }
 
+# Have the programs in directories $2... run on the newer C library that is unpacked in $1.
+use_libraries() {
+	local lib=$1/root/usr/lib/x86_64-linux-gnu file
+
+	find "${@:2}" -type f -executable ! -name '*.so*' ! -name '*.elf' | while read -r file; do
+		cmp -sn 4 "$file" /bin/sh || continue
+		mv "$file" "$file.elf"
+		printf '#!/bin/sh\nexec "%s" --library-path "%s" --argv0 "%s" "%s" "$@"\n' \
+			"$lib/ld-linux-x86-64.so.2" "$lib" "$file" "$file.elf" >"$file"
+		chmod +x "$file"
+	done
+}
+
+get_gcc() {
+	local packages
+
+	private_apt amd64 trixie
+	# The last two are for kbuild's tools.
+	mapfile -t packages < <(apt-get -s install --no-install-recommends \
+		"gcc-$1"-{x86-64,riscv64,s390x,powerpc64le}-linux-gnu libelf1t64 libdw1t64 |
+		awk '$1 == "Inst" && $2 !~ /san[0-9]|^libc6-.*cross/ { print $2 }')
+	unpack "${packages[@]}"
+	use_libraries "$PWD" "$PWD"/root/usr/{bin,libexec}
+}
+
+get_headers() {
+	local gcc headers suite=trixie
+
+	# Only a kernel as new as the backported one gives x86's per-CPU pointers an address space.
+	[ "$1" != amd64 ] || suite=trixie-backports
+	gcc=$("$VM/fetch.sh" gcc 14)
+	private_apt "$1" $suite
+	headers=$(depends "linux-headers-${1/ppc64el/powerpc64le}" ^linux-headers-)
+	unpack "$headers" "$(depends "$headers" ^linux-headers-)"
+	ln -s "root/usr/src/$headers" build
+	private_apt amd64 $suite
+	unpack "$(basename "$(dirname "$(readlink build/scripts)")")"
+	use_libraries "$gcc" "$PWD"/root/usr/lib/linux-kbuild-*
+	sed -i "s,\([ =]\)/usr/src/,\1$PWD/root/usr/src/," build/Makefile
+	sed -i "s,CROSS_COMPILE = ,&$gcc/root/usr/bin/," build/.kernelvariables
+}
+
 get_busybox() {
 	private_apt "$1"
 	unpack busybox-static
@@ -107,7 +152,7 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | stock | busybox)
+source | stock | headers | gcc | busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
@@ -117,6 +162,6 @@ source | stock | busybox)
 	echo "$CACHE/$1-$2"
 	;;
 *)
-	die "usage: fetch.sh source|stock|busybox WHICH, or fetch.sh sources"
+	die "usage: fetch.sh source|stock|headers|gcc|busybox WHICH, or fetch.sh sources"
 	;;
 esac
