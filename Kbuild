@@ -1,18 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := kpool.o
 
-kpool-y := $(addprefix module/, main.o \
-	$(addprefix block/, node.o work.o budget.o page.o index.o block.o) \
-	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
-	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
-		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o serve.o redirect.o module.o \
-		shrinker.o hotplug.o name.o setup.o cache.o create.o) \
-	$(addprefix arena/, block.o bump.o mark.o string.o) \
-	$(addprefix debug/, callsite.o record.o guard.o watch.o escape.o probe.o sweep.o \
-		debug.o))
-kpool-$(CONFIG_DEBUG_FS) += module/debug/debugfs.o
+include $(src)/module/build.mk
 
-ccflags-y := -I$(src)/include -I$(src)/module
+kpool-y := $(addprefix module/, main.o $(kpool_parts))
+
+%.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_part_flags)
 
 # For tests, make KPOOL_CHECK=1 adds the invariant checker, and a tap on the calls to the kernel's
 # allocators. The index and the probe of a task's node take memory that is no pool's.

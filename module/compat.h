@@ -1,29 +1,147 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What differs between kernel versions and architectures. Nothing else knows of either. */
+/*
+ * What differs between kernels and architectures. install/kernel.probes says how
+ * each __KPOOL_HAS_ macro is found.
+ */
 #ifndef KPOOL_COMPAT_H
 #define KPOOL_COMPAT_H
 
+#include <linux/kasan.h>
 #include <linux/mm.h>
+#include <linux/rbtree.h>
+#include <linux/sched/isolation.h>
+#include <linux/sched/mm.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
 #include <linux/stacktrace.h>
 #include <linux/swap.h>
-#include <linux/version.h>
 #include <linux/workqueue.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
-#define KPOOL_MAX_ORDER		(MAX_ORDER - 1)
-#elif LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)
-#define KPOOL_MAX_ORDER		MAX_ORDER
-#else
-#define KPOOL_MAX_ORDER		MAX_PAGE_ORDER
-#endif
+#include "cleanup.h"
+
+/* MAX_ORDER has changed both its name and its meaning. */
+#define KPOOL_MAX_ORDER		ilog2(MAX_ORDER_NR_PAGES)
 
 /* Older kernels make a queue per-CPU unless they are told otherwise. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
-#define KPOOL_WQ_PERCPU		0
+#ifndef __KPOOL_HAS_WQ_PERCPU
+#define WQ_PERCPU		0
+#endif
+
+#ifndef __KPOOL_HAS_HK_TYPE_DOMAIN
+#define HK_TYPE_DOMAIN		HK_FLAG_DOMAIN
+#define HK_TYPE_TICK		HK_FLAG_TICK
+#endif
+
+#ifndef __KPOOL_HAS_PTR_ALIGN_DOWN
+#define PTR_ALIGN_DOWN(p, a)	((typeof(p))ALIGN_DOWN((unsigned long)(p), (a)))
+#endif
+
+/* A kernel without this never puts a plain call_rcu() off. */
+#ifndef __KPOOL_HAS_CALL_RCU_HURRY
+#define call_rcu_hurry		call_rcu
+#endif
+
+/* No module of a kernel without this can call it. */
+#ifndef __KPOOL_HAS_KVFREE_ATOMIC
+#define kvfree_atomic		kvfree
+#endif
+
+#ifndef __KPOOL_HAS_KMALLOC_SIZE_ROUNDUP
+#define kmalloc_size_roundup	roundup_pow_of_two
+#endif
+
+#if defined(CONFIG_KASAN_GENERIC) && !defined(__KPOOL_HAS_EXPORTED_KASAN_DISABLE_CURRENT)
+#define kasan_disable_current()	(current->kasan_depth++)
+#define kasan_enable_current()	(current->kasan_depth--)
+#endif
+
+#if defined(__KPOOL_HAS_EXPORTED_KASAN_POISON)
+/* It is declared only in mm/kasan/kasan.h. */
+void kasan_poison(const void *addr, size_t size, u8 value, bool init);
+#elif defined(CONFIG_KASAN_GENERIC)
+static inline void kasan_poison(const void *addr, size_t size, u8 value, bool init)
+{
+	__memset(kasan_mem_to_shadow(addr), value, size >> KASAN_SHADOW_SCALE_SHIFT);
+}
+#endif
+
+#ifndef __KPOOL_HAS_SIZE_ADD
+static inline size_t size_add(size_t a, size_t b)
+{
+	return check_add_overflow(a, b, &a) ? SIZE_MAX : a;
+}
+
+#define size_mul		array_size
+#endif
+
+#ifndef __KPOOL_HAS_MIGHT_ALLOC
+static inline void might_alloc(gfp_t gfp)
+{
+	might_sleep_if(gfpflags_allow_blocking(gfp));
+	fs_reclaim_acquire(gfp);
+	fs_reclaim_release(gfp);
+}
+#endif
+
+#ifndef __KPOOL_HAS_MEMALLOC_RETRY_WAIT
+static inline void memalloc_retry_wait(gfp_t gfp)
+{
+	schedule_timeout_uninterruptible(1);
+}
+#endif
+
+#ifndef __KPOOL_HAS_MM_ACCOUNT_RECLAIMED_PAGES
+static inline void mm_account_reclaimed_pages(unsigned long pages)
+{
+	if (current->reclaim_state)
+		current->reclaim_state->reclaimed_slab += pages;
+}
+#endif
+
+#ifndef __KPOOL_HAS_RB_FIND
+static inline struct rb_node *rb_find(const void *key, const struct rb_root *root,
+				      int (*compare)(const void *key, const struct rb_node *node))
+{
+	struct rb_node *at = root->rb_node;
+	int order;
+
+	while (at && (order = compare(key, at)))
+		at = order < 0 ? at->rb_left : at->rb_right;
+	return at;
+}
+
+static inline void rb_add(struct rb_node *new, struct rb_root *root,
+			  bool (*less)(struct rb_node *a, const struct rb_node *b))
+{
+	struct rb_node **slot, *above = NULL;
+
+	for (slot = &root->rb_node; *slot;
+	     slot = less(new, above) ? &above->rb_left : &above->rb_right)
+		above = *slot;
+	rb_link_node(new, above, slot);
+	rb_insert_color(new, root);
+}
+#endif
+
+/* What the slab allocator's tracepoints pass after the caller and the object. */
+#if defined(__KPOOL_HAS_TRACE_ALLOC_NODE)
+#define KPOOL_TRACE_KMALLOC	size_t asked, size_t given, gfp_t gfp, int node
+#define KPOOL_TRACE_CACHE_ALLOC	struct kmem_cache *cache, gfp_t gfp, int node
+#elif defined(__KPOOL_HAS_TRACE_ALLOC_CACHE)
+#define KPOOL_TRACE_KMALLOC	struct kmem_cache *cache, size_t asked, size_t given, gfp_t gfp
+#define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
 #else
-#define KPOOL_WQ_PERCPU		WQ_PERCPU
+#define KPOOL_TRACE_KMALLOC	size_t asked, size_t given, gfp_t gfp
+#define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
+#endif
+
+/* This one begins at the object, since nothing may follow that. */
+#if defined(__KPOOL_HAS_TRACE_FREE_CACHE)
+#define KPOOL_TRACE_CACHE_FREE(p)	const void *p, const struct kmem_cache *cache
+#elif defined(__KPOOL_HAS_TRACE_FREE_NAME)
+#define KPOOL_TRACE_CACHE_FREE(p)	const void *p, const char *name
+#else
+#define KPOOL_TRACE_CACHE_FREE(p)	const void *p
 #endif
 
 /* The page of @p, which is @offset bytes into the direct map. */
@@ -37,20 +155,15 @@ static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned l
 #endif
 }
 
-/* A newer kernel may put a plain call_rcu() off for seconds, to save power. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
-#define kpool_call_rcu_hurry	call_rcu
-#else
-#define kpool_call_rcu_hurry	call_rcu_hurry
-#endif
-
 /* Save the present stack, without what an interrupt has interrupted. Returns how many frames. */
 static __always_inline unsigned int kpool_stack_save(unsigned long *frames, unsigned int max)
 {
-#ifdef CONFIG_STACKTRACE
+#ifndef CONFIG_STACKTRACE
+	return 0;
+#elif defined(__KPOOL_HAS_FILTER_IRQ_STACKS) && defined(__KPOOL_HAS_EXPORTED_FILTER_IRQ_STACKS)
 	return filter_irq_stacks(frames, stack_trace_save(frames, max, 0));
 #else
-	return 0;
+	return stack_trace_save(frames, max, 0);
 #endif
 }
 
@@ -58,7 +171,9 @@ static __always_inline unsigned int kpool_stack_save(unsigned long *frames, unsi
 static inline void *kpool_kernel_realloc(const void *p, size_t old_size, size_t size, gfp_t gfp,
 					 bool kv)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#if !defined(__KPOOL_HAS_KVREALLOC)
+	return krealloc(p, size, gfp);
+#elif defined(__KPOOL_HAS_KVREALLOC_OLD_SIZE)
 	return kv ? kvrealloc(p, old_size, size, gfp) : krealloc(p, size, gfp);
 #else
 	return kv ? kvrealloc(p, size, gfp) : krealloc(p, size, gfp);
@@ -68,34 +183,16 @@ static inline void *kpool_kernel_realloc(const void *p, size_t old_size, size_t 
 /* The object that kvfree_call_rcu() is to free. Its second argument once was an offset. */
 static inline void *kpool_kvfree_rcu_object(void *head, void *arg)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
-	return head ? head - (unsigned long)arg : arg;
-#else
-	return arg;
-#endif
-}
-
-/* No module of an older kernel can call this. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
-#define kpool_kvfree_atomic	kvfree
-#else
-#define kpool_kvfree_atomic	kvfree_atomic
-#endif
-
-/* Tell the reclaim that called a shrinker how many pages it has gained. */
-static inline void kpool_credit_reclaim(unsigned long pages)
-{
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
-	if (current->reclaim_state)
-		current->reclaim_state->reclaimed_slab += pages;
-#else
-	mm_account_reclaimed_pages(pages);
-#endif
+	return __is_defined(__KPOOL_HAS_KVFREE_RCU_OFFSET) && head ? head - (unsigned long)arg : arg;
 }
 
 typedef unsigned long kpool_shrinker_fn(struct shrinker *shrinker, struct shrink_control *sc);
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#ifndef __KPOOL_HAS_SHRINKER_ALLOC
+#ifndef __KPOOL_HAS_NAMED_SHRINKERS
+#define register_shrinker(shrinker, ...) register_shrinker(shrinker)
+#endif
+
 struct kpool_old_shrinker {
 	struct shrinker shrinker;
 	void *data;

@@ -28,6 +28,8 @@
 #include <linux/srcu.h>
 #include <linux/workqueue.h>
 
+#include "compat.h"
+
 #define KPOOL_DEFAULT_MAX_SMALL	SZ_4K
 #define KPOOL_MAX_SMALL		SZ_128K
 #define KPOOL_NR_CLASSES	68

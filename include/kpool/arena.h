@@ -30,7 +30,6 @@
 #define _KPOOL_ARENA_H
 
 #include <kpool/pool.h>
-#include <linux/align.h>
 #include <linux/log2.h>
 
 struct kpool_arena_action;

@@ -3,9 +3,9 @@
 #ifndef _KPOOL_POOL_H
 #define _KPOOL_POOL_H
 
+#include <kpool/internal/compat.h>
 #include <linux/bits.h>
 #include <linux/build_bug.h>
-#include <linux/cleanup.h>
 #include <linux/err.h>
 #include <linux/gfp.h>
 #include <linux/overflow.h>
@@ -350,7 +350,9 @@ int kpool_fail_nth(struct kpool *pool, unsigned long n);
 	}									\
 } while (0)
 
+#ifdef DEFINE_FREE
 /* "void *p __free(kpool_free) = ..." frees p on leaving the scope, unless it is an ERR_PTR(). */
 DEFINE_FREE(kpool_free, void *, if (!IS_ERR_OR_NULL(_T)) kpool_free(_T))
+#endif
 
 #endif /* _KPOOL_POOL_H */

@@ -134,10 +134,15 @@ void kpool_pages_free(struct page *page, size_t bytes)
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags)
 {
 	struct kpool_block_info info = { .owner = owner, .held = bytes, .flags = flags };
+	unsigned int scope = 0;
 	void *block;
 
 	/* A caller of real-time priority may never let the worker run. */
 	kpool_vfree_now();
+
+	/* Before 5.17, vmalloc gets its page tables with GFP_KERNEL unless a scope forbids it. */
+	if (!(gfp & __GFP_FS))
+		scope = gfp & __GFP_IO ? memalloc_nofs_save() : memalloc_noio_save();
 
 	/* Modules have no vmalloc that takes both a node and flags, and the flags matter more. */
 	gfp &= KPOOL_VMALLOC_GFP;
@@ -145,6 +150,11 @@ void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int
 		block = gfp & __GFP_ZERO ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node);
 	else
 		block = __vmalloc(bytes, gfp | __GFP_NOWARN);
+
+	if (!(gfp & __GFP_FS) && (gfp & __GFP_IO))
+		memalloc_nofs_restore(scope);
+	else if (!(gfp & __GFP_FS))
+		memalloc_noio_restore(scope);
 	if (block)
 		kpool_raw_set_info(vmalloc_to_page(block), &info);
 	return block;

@@ -16,7 +16,7 @@ static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head
 			       rcu_callback_t free)
 {
 	kpool_defer_begin(pool, bytes);
-	kpool_call_rcu_hurry(rcu, free);
+	call_rcu_hurry(rcu, free);
 }
 
 /* The caller has been within rcu_read_lock() since before it uncharged the block. */

@@ -21,12 +21,12 @@ enum kpool_address {
 static __always_inline unsigned long *kpool_index_find(const void *p, struct page *page)
 {
 	const struct kpool_header *header = kasan_reset_tag(p) - sizeof(*header);
-	struct folio *folio = page_folio(page);
+	struct page *head = compound_head(page);
 	unsigned int position;
 	unsigned long *slot;
 
-	if (!folio_test_slab(folio) || !IS_ALIGNED((unsigned long)p, 8) ||
-	    unlikely(offset_in_page(p) < sizeof(*header) && page == &folio->page))
+	if (!PageSlab(head) || !IS_ALIGNED((unsigned long)p, 8) ||
+	    unlikely(offset_in_page(p) < sizeof(*header) && page == head))
 		return NULL;
 
 	kasan_disable_current();

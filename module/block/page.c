@@ -16,8 +16,8 @@ void kpool_map_extend(const void *p, size_t size)
 	unsigned long need = (unsigned long)p + size - __kpool_map.base;
 	unsigned long span = READ_ONCE(__kpool_map.span);
 
-	while (span < need && !try_cmpxchg(&__kpool_map.span, &span, need))
-		;
+	while (span < need && cmpxchg(&__kpool_map.span, span, need) != span)
+		span = READ_ONCE(__kpool_map.span);
 }
 
 bool __kpool_link_plausible(const void *next)

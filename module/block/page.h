@@ -18,7 +18,6 @@
 #include <linux/mm.h>
 
 #include "block/node.h"
-#include "compat.h"
 
 /*
  * A page's kind is the address of one of these fields, whose values are unused.

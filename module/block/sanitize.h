@@ -3,10 +3,9 @@
 #ifndef KPOOL_BLOCK_SANITIZE_H
 #define KPOOL_BLOCK_SANITIZE_H
 
-#include <linux/kasan.h>
 #include <linux/lockdep.h>
-#include <linux/mm.h>
-#include <linux/sched/mm.h>
+
+#include "compat.h"
 
 #ifdef CONFIG_KMSAN
 #include <linux/kmsan-checks.h>
@@ -33,9 +32,6 @@ enum kpool_poison {
 };
 
 #ifdef CONFIG_KASAN_GENERIC
-/* Exported, but declared only in mm/kasan/kasan.h. */
-void kasan_poison(const void *addr, size_t size, u8 value, bool init);
-
 /* Set the shadow of the 8-byte granules that lie wholly within @size bytes at @p. */
 static inline void kpool_poison(const void *p, size_t size, u8 value)
 {

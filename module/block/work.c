@@ -4,7 +4,6 @@
 #include <linux/wait_bit.h>
 
 #include "block/work.h"
-#include "compat.h"
 
 /* How long a pool keeps what it has cached. */
 #define KPOOL_TRIM_DELAY	(3 * HZ)
@@ -16,7 +15,7 @@ int kpool_work_init(void)
 	kpool_wq = alloc_workqueue("kpool", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
 	if (!kpool_wq)
 		return -ENOMEM;
-	kpool_percpu_wq = alloc_workqueue("kpool_percpu", WQ_MEM_RECLAIM | KPOOL_WQ_PERCPU, 0);
+	kpool_percpu_wq = alloc_workqueue("kpool_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
 	if (!kpool_percpu_wq) {
 		destroy_workqueue(kpool_wq);
 		return -ENOMEM;

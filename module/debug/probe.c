@@ -36,20 +36,18 @@ static void probe_kfree(void *unused, unsigned long caller, const void *p)
 	look_for(p, caller);
 }
 
-static void probe_kmem_cache_free(void *unused, unsigned long caller, const void *p,
-				  const struct kmem_cache *cache)
+static void probe_kmem_cache_free(void *unused, unsigned long caller, KPOOL_TRACE_CACHE_FREE(p))
 {
 	look_for(p, caller);
 }
 
-static void probe_kmalloc(void *unused, unsigned long caller, const void *p, size_t asked,
-			  size_t given, gfp_t gfp, int node)
+static void probe_kmalloc(void *unused, unsigned long caller, const void *p, KPOOL_TRACE_KMALLOC)
 {
 	look_for(p, 0);
 }
 
 static void probe_kmem_cache_alloc(void *unused, unsigned long caller, const void *p,
-				   struct kmem_cache *cache, gfp_t gfp, int node)
+				   KPOOL_TRACE_CACHE_ALLOC)
 {
 	look_for(p, 0);
 }

@@ -24,7 +24,7 @@ add_shared() {
 	find include -name '*.h' -printf '%P\n' | while read -r header; do
 		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
 	done
-	install -Dm644 -t "$prefix/share/kpool" module/install/kpool.mk
+	install -Dm644 -t "$prefix/share/kpool" module/install/{kpool.mk,probe.mk,probe.sh,kernel.probes}
 	install -Dm755 -t "$prefix/bin" module/install/kpool-sweep
 }
 
@@ -56,7 +56,8 @@ uninstall)
 	;;
 add-source)
 	mkdir -p "$source"
-	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] module/*/*.[ch] "$source"
+	cp -r --parents --no-preserve=mode Kbuild include module/*.{[ch],mk} module/*/*.[ch] \
+		module/install/{probe.mk,probe.sh,kernel.probes} "$source"
 	install -D -t "$source/module/install" module/install/save-symvers.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
 	add_shared

@@ -7,10 +7,13 @@
 #
 # A subdirectory with a Kbuild of its own needs its own setting, and its own include line.
 
-kpool_prefix := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))../..)
+kpool_here := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+kpool_prefix := $(abspath $(kpool_here)/../..)
 
 # Kbuild reads the kernel's configuration only to compile and link, so cleaning always works.
 ifdef CONFIG_MODULES
+
+include $(kpool_here)/probe.mk
 
 ifneq ($(wildcard $(kpool_prefix)/module/install/kpool.mk),)
 
@@ -27,7 +30,7 @@ kpool_include := $(kpool_prefix)/include/kpool
 
 # The first is from DKMS, whose module depmod prefers, and the second from "make install".
 kpool_symvers := $(firstword $(wildcard \
-	/var/lib/dkms/kpool/kernel-$(KERNELRELEASE)-*/Module.symvers \
+	/var/lib/dkms/kpool/kernel-$(KERNELRELEASE)-$(shell uname -m)/Module.symvers \
 	$(kpool_prefix)/lib/kpool/$(KERNELRELEASE)/Module.symvers))
 
 ifeq ($(kpool_symvers),)
@@ -85,7 +88,7 @@ kpool_serve_flags = -D__KPOOL_SERVE \
 # The overlay's headers wrap the kernel's of the same names, so they must be found first.
 kpool_overlay = $(if $(kpool_watch)$(kpool_serve),-I$(kpool_include)/kpool/internal/overlay)
 kpool_cflags = $(kpool_check) $(if $(kpool_overlay),\
-	-I$(kpool_include) -include $(kpool_include)/kpool/internal/redirect.h \
+	$(kpool_features) -I$(kpool_include) -include $(kpool_include)/kpool/internal/redirect.h \
 	$(if $(kpool_watch),$(kpool_watch_flags),$(kpool_serve_flags)))
 
 # Set for each target, these survive whatever the Kbuild or the command line assigns.

@@ -42,7 +42,7 @@ EXPORT_SYMBOL_GPL(__kpool_kvfree);
 
 void __kpool_kvfree_atomic(const void *p)
 {
-	free_either(p, kpool_kvfree_atomic, _RET_IP_);
+	free_either(p, kvfree_atomic, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(__kpool_kvfree_atomic);
 

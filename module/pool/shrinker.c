@@ -47,7 +47,7 @@ static unsigned long scan(struct shrinker *shrinker, struct shrink_control *sc)
 	mutex_unlock(&pool->flush_lock);
 
 	pages = max(bytes, 0L) >> PAGE_SHIFT;
-	kpool_credit_reclaim(pages);
+	mm_account_reclaimed_pages(pages);
 	return pages ?: SHRINK_STOP;
 }
 

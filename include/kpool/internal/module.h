@@ -6,7 +6,6 @@
 #ifndef _KPOOL_INTERNAL_MODULE_H
 #define _KPOOL_INTERNAL_MODULE_H
 
-#include <linux/stdarg.h>
 #include <linux/types.h>
 
 struct kpool;
@@ -31,7 +30,7 @@ void *__kpool_serve_kmalloc(struct kpool *pool, size_t size, gfp_t gfp, int node
 void *__kpool_serve_kvmalloc(struct kpool *pool, size_t size, gfp_t gfp, int node);
 void *__kpool_serve_user(struct kpool *pool, const void __user *src, size_t size);
 __printf(3, 0) char *__kpool_serve_vasprintf(struct kpool *pool, gfp_t gfp, const char *fmt,
-					     va_list args);
+					     __builtin_va_list args);
 __printf(3, 4) char *__kpool_serve_asprintf(struct kpool *pool, gfp_t gfp, const char *fmt, ...);
 
 /* What __kpool_realloc() stands for. */

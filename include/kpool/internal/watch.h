@@ -7,11 +7,13 @@
 #ifndef _KPOOL_INTERNAL_WATCH_H
 #define _KPOOL_INTERNAL_WATCH_H
 
-#include <kpool/internal/compat.h>
 #include <kpool/internal/module.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+
+/* An older kernel declares this in mm.h. */
+void kvfree(const void *p);
 
 static __always_inline bool __kpool_admitted(const void *p, size_t size, gfp_t gfp)
 {
@@ -60,11 +62,16 @@ static __always_inline void *__kpool_kmem_cache_alloc_node(struct kmem_cache *ca
 	return __kpool_watch_cache(cache, kmem_cache_alloc_node(cache, gfp, node), gfp);
 }
 
+#ifdef __KPOOL_HAS_KMEM_CACHE_ALLOC_LRU
 static __always_inline void *__kpool_kmem_cache_alloc_lru(struct kmem_cache *cache,
 							  struct list_lru *lru, gfp_t gfp)
 {
 	return __kpool_watch_cache(cache, kmem_cache_alloc_lru(cache, lru, gfp), gfp);
 }
+
+#undef kmem_cache_alloc_lru
+#define kmem_cache_alloc_lru(...) __kpool_kmem_cache_alloc_lru(__VA_ARGS__)
+#endif
 
 /* Returns what the kernel's does: 0, or else @n in some kernels and true in others. */
 static __always_inline int __kpool_kmem_cache_alloc_bulk(struct kmem_cache *cache, gfp_t gfp,
@@ -88,13 +95,6 @@ static __always_inline const char *__kpool_kstrdup_const(const char *s, gfp_t gf
 	const char *copy = kstrdup_const(s, gfp);
 
 	return copy == s ? s : __kpool_watch_string((char *)copy, gfp);
-}
-
-static __always_inline void *__kpool_kvmemdup(const void *src, size_t size, gfp_t gfp)
-{
-	void *copy = __kpool_watch(kvmalloc(size, gfp), size, gfp);
-
-	return copy ? memcpy(copy, src, size) : NULL;
 }
 
 static __always_inline void *__kpool_vmemdup_user(const void __user *src, size_t size)
@@ -128,19 +128,13 @@ static __always_inline char *__kpool_strndup_user(const char __user *src, long m
 #define kmem_cache_zalloc(cache, gfp) kmem_cache_alloc(cache, (gfp) | __GFP_ZERO)
 #undef kmem_cache_alloc_node
 #define kmem_cache_alloc_node(...) __kpool_kmem_cache_alloc_node(__VA_ARGS__)
-#undef kmem_cache_alloc_lru
-#define kmem_cache_alloc_lru(...) __kpool_kmem_cache_alloc_lru(__VA_ARGS__)
 #undef kmem_cache_alloc_bulk
 #define kmem_cache_alloc_bulk(...) __kpool_kmem_cache_alloc_bulk(__VA_ARGS__)
 #undef kstrdup_const
 #define kstrdup_const(...) __kpool_kstrdup_const(__VA_ARGS__)
-#if __KPOOL_HAS_KVMEMDUP
-#undef kvmemdup
-#define kvmemdup(...) __kpool_kvmemdup(__VA_ARGS__)
-#endif
 #undef vmemdup_user
 #define vmemdup_user(...) __kpool_vmemdup_user(__VA_ARGS__)
-#if __KPOOL_HAS_MEMDUP_ARRAY_USER
+#ifdef __KPOOL_HAS_MEMDUP_ARRAY_USER
 #undef vmemdup_array_user
 #define vmemdup_array_user(...) __kpool_vmemdup_array_user(__VA_ARGS__)
 #endif

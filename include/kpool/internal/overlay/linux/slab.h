@@ -5,7 +5,7 @@
  * captured in an inline function, and only then defined anew. Arguments are
  * passed on whole, since a compound literal among them may have commas.
  *
- * checkpatch-ignore: MACRO_ARG_REUSE,MACRO_ARG_UNUSED,COMPLEX_MACRO, as some pick arguments.
+ * checkpatch-ignore: MACRO_ARG_REUSE, as kasprintf() uses its arguments in one of two branches.
  */
 #ifndef _KPOOL_OVERLAY_SLAB_H
 #define _KPOOL_OVERLAY_SLAB_H
@@ -25,25 +25,10 @@ static __always_inline void *__kpool_kmalloc(bool served, size_t size, gfp_t gfp
 	return __kpool_watch(kmalloc_node(size, gfp, node), size, gfp);
 }
 
-static __always_inline void *__kpool_kvmalloc(bool served, size_t size, gfp_t gfp, int node)
-{
-	if (served)
-		return __kpool_serve_kvmalloc(__kpool_this_module.pool, size, gfp, node);
-	return __kpool_watch(kvmalloc_node(size, gfp, node), size, gfp);
-}
-
 static __always_inline void *__kpool_kmalloc_array(bool served, size_t n, size_t size, gfp_t gfp,
 						   int node)
 {
 	return check_mul_overflow(n, size, &size) ? NULL : __kpool_kmalloc(served, size, gfp, node);
-}
-
-static __always_inline void *__kpool_kvmalloc_array(bool served, size_t n, size_t size, gfp_t gfp,
-						    int node)
-{
-	if (check_mul_overflow(n, size, &size))
-		return NULL;
-	return __kpool_kvmalloc(served, size, gfp, node);
 }
 
 static __always_inline void *__kpool_krealloc(bool served, const void *p, size_t n, size_t size,
@@ -54,16 +39,6 @@ static __always_inline void *__kpool_krealloc(bool served, const void *p, size_t
 	return __kpool_realloc(&__kpool_this_module, p, 0, size, gfp,
 			       served ? __KPOOL_REALLOC_SERVED : 0);
 }
-
-/* An older kernel's kvrealloc() is told the old size, before the new size and the flags. */
-#define __kpool_fifth(a, b, c, d, e, ...)	e
-#define __kpool_drop_one(a, ...)		__VA_ARGS__
-#define __kpool_drop_none(...)			__VA_ARGS__
-#define __kpool_last_three(...) \
-	__kpool_fifth(__VA_ARGS__, __kpool_drop_one, __kpool_drop_none, 0)(__VA_ARGS__)
-#define __kpool_kvrealloc(...)					\
-	__kpool_realloc(&__kpool_this_module, __VA_ARGS__,	\
-			__KPOOL_REALLOC_KV | (__KPOOL_SERVED ? __KPOOL_REALLOC_SERVED : 0))
 
 static __always_inline void *__kpool_kmemdup(bool served, const void *src, size_t size, gfp_t gfp)
 {
@@ -81,7 +56,8 @@ static __always_inline void *__kpool_kmemdup_array(bool served, const void *src,
 static __always_inline char *__kpool_kmemdup_nul(bool served, const char *s, size_t length,
 						 gfp_t gfp)
 {
-	char *copy = s ? __kpool_kmalloc(served, size_add(length, 1), gfp, NUMA_NO_NODE) : NULL;
+	char *copy = s && length < SIZE_MAX ?
+		     __kpool_kmalloc(served, length + 1, gfp, NUMA_NO_NODE) : NULL;
 
 	if (copy) {
 		memcpy(copy, s, length);
@@ -148,36 +124,19 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 #define kcalloc_node(n, size, gfp, node) kmalloc_array_node(n, size, (gfp) | __GFP_ZERO, node)
 #undef kcalloc
 #define kcalloc(n, size, gfp) kmalloc_array(n, size, (gfp) | __GFP_ZERO)
-#undef kvmalloc_node
-#define kvmalloc_node(...) __kpool_kvmalloc(__KPOOL_SERVED, __VA_ARGS__)
-#undef kvmalloc
-#define kvmalloc(size, gfp) kvmalloc_node(size, gfp, NUMA_NO_NODE)
-#undef kvzalloc_node
-#define kvzalloc_node(size, gfp, node) kvmalloc_node(size, (gfp) | __GFP_ZERO, node)
-#undef kvzalloc
-#define kvzalloc(size, gfp) kvmalloc(size, (gfp) | __GFP_ZERO)
-#undef kvmalloc_array
-#define kvmalloc_array(...) __kpool_kvmalloc_array(__KPOOL_SERVED, __VA_ARGS__, NUMA_NO_NODE)
-#if __KPOOL_HAS_KVCALLOC_NODE
-#undef kvcalloc_node
-#define kvcalloc_node(n, size, gfp, node) \
-	__kpool_kvmalloc_array(__KPOOL_SERVED, n, size, (gfp) | __GFP_ZERO, node)
-#endif
-#undef kvcalloc
-#define kvcalloc(n, size, gfp) kvmalloc_array(n, size, (gfp) | __GFP_ZERO)
 #undef kmalloc_track_caller
 #define kmalloc_track_caller(size, gfp) kmalloc(size, gfp)
 #undef kmalloc_node_track_caller
 #define kmalloc_node_track_caller(size, gfp, node) kmalloc_node(size, gfp, node)
 #undef krealloc
 #define krealloc(p, size, gfp) __kpool_krealloc(__KPOOL_SERVED, p, 1, size, gfp)
+#ifdef __KPOOL_HAS_KREALLOC_ARRAY
 #undef krealloc_array
 #define krealloc_array(...) __kpool_krealloc(__KPOOL_SERVED, __VA_ARGS__)
-#undef kvrealloc
-#define kvrealloc(p, ...) __kpool_kvrealloc(p, __kpool_last_three(0, __VA_ARGS__))
+#endif
 #undef kmemdup
 #define kmemdup(...) __kpool_kmemdup(__KPOOL_SERVED, __VA_ARGS__)
-#if __KPOOL_HAS_KMEMDUP_ARRAY
+#ifdef __KPOOL_HAS_KMEMDUP_ARRAY
 #undef kmemdup_array
 #define kmemdup_array(...) __kpool_kmemdup_array(__KPOOL_SERVED, __VA_ARGS__)
 #endif
@@ -189,11 +148,15 @@ static __always_inline __printf(3, 0) char *__kpool_kvasprintf(bool served, gfp_
 #define kstrdup(...) __kpool_kstrdup(__KPOOL_SERVED, __VA_ARGS__)
 #undef memdup_user
 #define memdup_user(...) __kpool_memdup_user(__KPOOL_SERVED, __VA_ARGS__)
-#if __KPOOL_HAS_MEMDUP_ARRAY_USER
+#ifdef __KPOOL_HAS_MEMDUP_ARRAY_USER
 #undef memdup_array_user
 #define memdup_array_user(...) __kpool_memdup_array_user(__KPOOL_SERVED, __VA_ARGS__)
 #endif
 #undef kvasprintf
 #define kvasprintf(...) __kpool_kvasprintf(__KPOOL_SERVED, __VA_ARGS__)
+
+#ifdef __KPOOL_HAS_KVMALLOC_IN_SLAB_H
+#include <kpool/internal/kvmalloc.h>
+#endif
 
 #endif /* _KPOOL_OVERLAY_SLAB_H */

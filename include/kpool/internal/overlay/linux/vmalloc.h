@@ -43,15 +43,25 @@ static __always_inline void *__kpool_vmalloc_gfp(unsigned long size, gfp_t gfp)
 	return __kpool_watch(__vmalloc(size, gfp), size, gfp);
 }
 
+#ifdef __KPOOL_HAS_VMALLOC_ARRAY
 static __always_inline void *__kpool_vmalloc_array(size_t n, size_t size)
 {
 	return __kpool_watch(vmalloc_array(n, size), n * size, GFP_KERNEL);
 }
 
+#undef vmalloc_array
+#define vmalloc_array(...) __kpool_vmalloc_array(__VA_ARGS__)
+#endif
+
+#ifdef __KPOOL_HAS_VCALLOC
 static __always_inline void *__kpool_vcalloc(size_t n, size_t size)
 {
 	return __kpool_watch(vcalloc(n, size), n * size, GFP_KERNEL);
 }
+
+#undef vcalloc
+#define vcalloc(...) __kpool_vcalloc(__VA_ARGS__)
+#endif
 
 #undef vmalloc
 #define vmalloc(...) __kpool_vmalloc(__VA_ARGS__)
@@ -67,10 +77,6 @@ static __always_inline void *__kpool_vcalloc(size_t n, size_t size)
 #define vzalloc_node(...) __kpool_vzalloc_node(__VA_ARGS__)
 #undef __vmalloc
 #define __vmalloc(...) __kpool_vmalloc_gfp(__VA_ARGS__)
-#undef vmalloc_array
-#define vmalloc_array(...) __kpool_vmalloc_array(__VA_ARGS__)
-#undef vcalloc
-#define vcalloc(...) __kpool_vcalloc(__VA_ARGS__)
 
 #endif /* __KPOOL_WATCH */
 

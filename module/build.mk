@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# What kpool is made of and how that is compiled, whether as kpool.ko or inside another module.
+
+kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+
+include $(kpool_source)/install/probe.mk
+
+kpool_parts := \
+	$(addprefix block/, node.o work.o budget.o page.o index.o block.o) \
+	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
+	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
+		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o serve.o redirect.o module.o \
+		shrinker.o hotplug.o name.o setup.o cache.o create.o) \
+	$(addprefix arena/, block.o bump.o mark.o string.o) \
+	$(addprefix debug/, callsite.o record.o guard.o watch.o escape.o probe.o sweep.o \
+		debug.o $(if $(CONFIG_DEBUG_FS),debugfs.o))
+
+# Kernels before 5.18 are written in C89.
+kpool_part_flags = -I$(dir $(kpool_source))include -I$(kpool_source) $(kpool_features) \
+	$(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) -Wno-declaration-after-statement

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Finding out what a kernel offers by compiling against it, since distributions backport freely.
+#
+#   $(call kpool_probe,LIST)   the compiler options for that list of probes; see probe.sh
+#   $(kpool_features)          the same for kpool's own list
+#
+# Expand them in a recipe, and not as the Kbuild is read: kbuild reads that to link and clean too.
+
+ifndef kpool_probe_dir
+
+kpool_probe_dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+
+# Taken now, before any target adds the results to them.
+kpool_probe_cc := $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
+	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE) \
+	-DKBUILD_MODNAME='"probe"' -DKBUILD_BASENAME='"probe"' -DKBUILD_MODFILE='"probe"'
+
+kpool_probe_run = $(or \
+	$(shell sh $(kpool_probe_dir)/probe.sh $(1) $(objtree)/Module.symvers $(kpool_probe_cc)),\
+	$(error kpool cannot be compiled against this kernel; see the error above))
+
+# A list is run once.
+kpool_probe = $(or $(kpool_found_$(1)),\
+	$(eval kpool_found_$(1) := $(call kpool_probe_run,$(1)))$(kpool_found_$(1)))
+
+kpool_features = $(call kpool_probe,$(kpool_probe_dir)/kernel.probes)
+
+endif
