@@ -6,6 +6,7 @@
 #   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
 #   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
 #   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
+#   fetch.sh misnumbered 5.10|7.3        build/ of that series, which claims to be the other
 #   fetch.sh busybox ARCH                a static busybox for a Debian architecture
 #   fetch.sh sources                     the apt sources that these come from
 
@@ -131,7 +132,13 @@ get_headers() {
 	[ "$1" != amd64 ] || suite=trixie-backports
 	gcc=$("$VM/fetch.sh" gcc 14)
 	private_apt "$1" $suite
-	headers=$(depends "linux-headers-${1/ppc64el/powerpc64le}" ^linux-headers-)
+	if [ "$1" = amd64 ]; then
+		headers=$(depends linux-headers-amd64 ^linux-headers-)
+	else
+		# A mirror may list a port's newest update before it has the file, so take the oldest.
+		headers=$(apt-cache pkgnames linux-headers-6. | sort -V |
+			grep "deb13-${1/ppc64el/powerpc64le}$" | sed -n 1p)
+	fi
 	unpack "$headers" "$(depends "$headers" ^linux-headers-)"
 	ln -s "root/usr/src/$headers" build
 	private_apt amd64 $suite
@@ -139,6 +146,25 @@ get_headers() {
 	use_libraries "$gcc" "$PWD"/root/usr/lib/linux-kbuild-*
 	sed -i "s,\([ =]\)/usr/src/,\1$PWD/root/usr/src/," build/Makefile
 	sed -i "s,CROSS_COMPILE = ,&$gcc/root/usr/bin/," build/.kernelvariables
+}
+
+get_misnumbered() {
+	local real major minor
+
+	case $1 in
+	5.10) real=$("$VM/fetch.sh" stock 5.10) major=7 minor=3 ;;
+	7.3) real=$("$VM/fetch.sh" headers amd64) major=5 minor=10 ;;
+	*) die "only 5.10 and 7.3 can be misnumbered, not '$1'" ;;
+	esac
+	# The copy is of hard links, which sed replaces.
+	cp -al "$real"/{root,build} .
+	sed -i "s,$real/,$PWD/," build/Makefile
+	sed -i -E "s/^VERSION = .*/VERSION = $major/; s/^PATCHLEVEL = .*/PATCHLEVEL = $minor/" \
+		root/usr/src/*-common/Makefile
+	sed -i -E "s/(_CODE) .*/\1 $((major << 16 | minor << 8))/; s/(_MAJOR) .*/\1 $major/
+		s/(_PATCHLEVEL) .*/\1 $minor/" build/include/generated/uapi/linux/version.h
+	sed -i "s/\b$1\./$major.$minor./" \
+		build/{.kernelvariables,include/config/kernel.release,include/generated/utsrelease.h}
 }
 
 get_busybox() {
@@ -152,7 +178,7 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | stock | headers | gcc | busybox)
+source | stock | headers | gcc | misnumbered | busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
@@ -162,6 +188,6 @@ source | stock | headers | gcc | busybox)
 	echo "$CACHE/$1-$2"
 	;;
 *)
-	die "usage: fetch.sh source|stock|headers|gcc|busybox WHICH, or fetch.sh sources"
+	die "usage: fetch.sh source|stock|headers|gcc|misnumbered|busybox WHICH, or fetch.sh sources"
 	;;
 esac

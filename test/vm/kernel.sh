@@ -11,7 +11,7 @@ name=${1,,}
 describe_kernel "$name"
 need make:make gcc:gcc libc6-dev libelf-dev
 
-[[ $name != headers-* ]] || exec "$VM/fetch.sh" headers "${name#*-}"
+[[ $name != @(headers|misnumbered)-* ]] || exec "$VM/fetch.sh" "${name%%-*}" "${name#*-}"
 if [ ${#CONFIGS[@]} = 0 ]; then
 	if [ -z "${KERNEL_SRC-}" ]; then
 		need gcc-12

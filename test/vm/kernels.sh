@@ -11,6 +11,8 @@ describe_kernel() {
 	# Debian's headers and gcc 14, with nothing to boot.
 	headers-amd64) SERIES=7.3 CONFIGS=() ;;
 	headers-riscv64 | headers-s390x | headers-ppc64el) SERIES=6.12 CONFIGS=() ;;
+	# Debian's headers of one series, with the version number of the other.
+	misnumbered-5.10 | misnumbered-7.3) SERIES=${1#*-} CONFIGS=() ;;
 	5.10) SERIES=5.10 CONFIGS=(base pc smp lockdep slub) ;;
 	6.1) SERIES=6.1 CONFIGS=(base pc smp lockdep slub) ;;
 	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug) ;;
@@ -26,10 +28,11 @@ describe_kernel() {
 	uml-6.12 | uml-7.3) SERIES=${1#*-} CONFIGS=(base uml) GUEST_ARCH=um ;;
 	*) die "no kernel is named '$1'; there are 5.10 6.1 6.12 7.3 rt kcsan up i386 arm64" \
 		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 uml-6.12 uml-7.3" \
-		"headers-amd64 headers-riscv64 headers-s390x headers-ppc64el" ;;
+		"headers-amd64 headers-riscv64 headers-s390x headers-ppc64el" \
+		"misnumbered-5.10 misnumbered-7.3" ;;
 	esac
 	KMAKE=(make -j"$(nproc)" ARCH="$GUEST_ARCH")
-	if [[ ${1,,} == headers-* ]]; then
+	if [[ ${1,,} == @(headers|misnumbered)-* ]]; then
 		# Debug information takes time, and BTF a pahole as new as the compiler.
 		KMAKE+=(CONFIG_DEBUG_INFO= CONFIG_DEBUG_INFO_BTF_MODULES=)
 	elif [ -n "$LLVM" ]; then
