@@ -23,9 +23,9 @@ if [ ! -e /input ]; then
 	name=/proc/kallsyms
 	cat $name >/input
 fi
-heading "Writing $name, $(wc -c </input) bytes, to /dev/wordcount"
+heading "Writing $name, $(wc -c </input) bytes, to /dev/wordcount, which splits at ASCII spaces"
 cat /input >/dev/wordcount ||
-	fail "wordcount refused a write: it takes words of at most 255 bytes, while memory lasts"
+	fail "wordcount refused a write: the words do not fit in the guest's memory"
 cat /dev/wordcount >/tmp/counts
 awk '{ all += $1 } END { printf "%d words, %d of them different\n", all, NR }' /tmp/counts
 awk '$1 > 1' /tmp/counts | sort -rn | head -n 5 | awk '{ printf "%8d %s\n", $1, $2 }'

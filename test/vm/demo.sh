@@ -11,6 +11,7 @@ trap 'rm -rf "$files"' EXIT
 if [ -n "${FILE-}" ]; then
 	[[ -r $FILE && ! -d $FILE ]] || die "FILE=$FILE is not a file that can be read"
 	cat -- "$FILE" >"$files/input"
+	"$VM/text.sh" "$files/input" || die "cannot count the words of FILE=$FILE"
 fi
 
 say "Building kpool and the examples for Debian's 6.12 kernel"
