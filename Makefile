@@ -6,6 +6,9 @@ PREFIX ?= /usr
 DEPMOD ?= depmod
 TIME ?= 60
 
+# A "$" in a file's name is no reference to a variable.
+override FILE := $(value FILE)
+
 # The scripts take these from the environment.
 export KDIR PREFIX DEPMOD DESTDIR INSTALL_MOD_PATH FILE TEST KERNEL PART
 
@@ -29,7 +32,8 @@ Install; see docs/install.md, which also covers KUnit and signing for Secure Boo
   make deb                    the kpool-dkms package, in .build/
 
 Run in QEMU; these install the tools that they need, and cache kernels in ~/.cache/kpool
-  make demo [FILE=text]       find a plain module's leaks and count words, on Debian's kernel
+  make demo [FILE=text]       find a plain module's leaks and count words, on Debian's kernel;
+                              FILE is UTF-8, or UTF-16 with a byte-order mark
   make shell [KERNEL=name]    a guest's shell, with kpool loaded and the examples at hand
   make test [TEST=suites]     KUnit and the guest checks, with KASAN, lockdep and kmemleak
   make stress [TIME=seconds]  threads and interrupts on shared pools
@@ -45,6 +49,7 @@ modules: headers
 	$(MAKE) $(KBUILD) modules
 
 headers:
+	@module/install/check-path.sh "$$(pwd -P)" "Move kpool, or use 'make dkms-install' or 'make deb'."
 	@module/install/release.sh >/dev/null
 
 kunit: modules

@@ -33,20 +33,55 @@ remove_shared() {
 		rm -rf "$prefix/include/kpool" "$prefix/share/kpool" "$prefix/bin/kpool-sweep"
 }
 
+# DKMS's module would be the one that loads, whatever headers were installed.
+refuse_if_under_dkms() {
+	local mend='sudo make dkms-uninstall' upgrade='sudo make dkms-install'
+
+	[[ $prefix = "${DESTDIR-}/usr" || -z ${INSTALL_MOD_PATH-} ]] || return 0
+	compgen -G "${DESTDIR-}/var/lib/dkms/kpool/*/source" >/dev/null || return 0
+	if dpkg-query -S /usr/share/kpool/kpool.mk >/dev/null 2>&1; then
+		mend='sudo apt purge kpool-dkms'
+		upgrade="make deb && sudo apt install ./.build/kpool-dkms_${version}_all.deb"
+	fi
+	cat >&2 <<-END
+		error: DKMS manages the kpool that is installed, so 'make $1' must leave it alone.
+		  To upgrade it:  $upgrade
+		  To remove it:   $mend
+	END
+	exit 1
+}
+
+# All kernels share the headers, and a module built with them loads only beside their own release.
+name_kernels_left_behind() {
+	local module other
+
+	for module in "$module_root"/lib/modules/*/updates/kpool.ko; do
+		other=$(modinfo -F version "$module")
+		module=${module#"$module_root"}
+		[ "$other" = "$version" ] ||
+			echo "warning: $module is still kpool $other, and the headers are now $version's. Run:" \
+				"sudo make install KDIR=${module%/updates/*}/build" >&2
+	done
+}
+
 remove_if_empty() { [ ! -d "$1" ] || rmdir --ignore-fail-on-non-empty "$1"; }
 
 case ${1-} in
 install)
+	refuse_if_under_dkms install
+	module/install/check-path.sh "${PREFIX:-/usr}" "Choose another PREFIX."
 	release=$(module/install/release.sh)
 	install -Dm644 -t "$module_root/lib/modules/$release/updates" kpool.ko
 	install -Dm644 -t "$prefix/lib/kpool/$release" Module.symvers
 	add_shared
 	"${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
 	echo "Installed kpool $version for kernel $release."
+	name_kernels_left_behind
 	;;
 uninstall)
 	release=$(module/install/release.sh)
 	modules=$module_root/lib/modules/$release
+	[ -d "$prefix/lib/kpool/$release" ] || refuse_if_under_dkms uninstall
 	rm -rf "$modules/updates/kpool.ko" "$prefix/lib/kpool/$release"
 	remove_if_empty "$modules/updates"
 	remove_if_empty "$prefix/lib/kpool"
@@ -58,7 +93,7 @@ add-source)
 	mkdir -p "$source"
 	cp -r --parents --no-preserve=mode Kbuild include module/*.{[ch],mk} module/*/*.[ch] \
 		module/install/{probe.mk,probe.sh,kernel.probes} "$source"
-	install -D -t "$source/module/install" module/install/save-symvers.sh
+	install -D -t "$source/module/install" module/install/{save-symvers,rebuild-consumers}.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
 	add_shared
 	;;

@@ -10,6 +10,15 @@ ifndef kpool_probe_dir
 
 kpool_probe_dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 
+# Such a kernel's options are clang's, and gcc would only complain of each.
+ifdef CONFIG_CC_IS_CLANG
+ifeq ($(findstring clang,$(shell $(CC) --version)),)
+kpool_clang := $(shell expr $(CONFIG_CLANG_VERSION) / 10000)
+$(error this kernel was built with clang $(kpool_clang), and '$(strip $(CC))' is no working clang. \
+	Install clang and lld, and give make LLVM=1, or LLVM=-$(kpool_clang) for clang-$(kpool_clang))
+endif
+endif
+
 # Taken now, before any target adds the results to them.
 kpool_probe_cc := $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
 	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE) \

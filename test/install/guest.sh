@@ -9,6 +9,13 @@ modprobe kpool
 expect -e $KPOOL/summary
 rmmod kpool
 
+# DKMS built this one, first with an older kpool.
+if grep -q /hello.ko /lib/modules/*/modules.dep; then
+	modprobe hello
+	logged "hello from kpool $(cat /sys/module/kpool/version)"
+	rmmod hello kpool
+fi
+
 modprobe wordcount
 echo to be or not to be >/dev/wordcount
 expect "$(sort -k2 /dev/wordcount | xargs)" = '2 be 1 not 1 or 2 to'

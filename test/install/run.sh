@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Install kpool every way in a throwaway Debian root, then boot that root's kernels with what was
-# installed. The machine's own /usr, /lib/modules and /boot are not touched.
+# Install kpool every way in a throwaway Debian root, boot that root's kernels with what was
+# installed, and run demo.sh. The machine's own /usr, /lib/modules and /boot are not touched.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -41,4 +41,5 @@ for system in "$root"/play/systems/*; do
 		status=1
 	fi
 done
+"$TOP/test/install/demo.sh" || status=1
 exit $status

@@ -10,6 +10,8 @@
 
 [ $# != 0 ] || die "usage: build.sh KERNEL [DIR...] [VAR=value...]"
 describe_kernel "$1"
+"$TOP/module/install/check-path.sh" "$OUT" "Set KPOOL_OUT to another directory to build in."
+"$TOP/module/install/check-path.sh" "$CACHE" "Set KPOOL_CACHE to another directory for kernels."
 need rsync:rsync
 [ ${#CONFIGS[@]} != 0 ] || need pahole:pahole
 kernel=$("$VM/kernel.sh" "$1")
