@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # build.sh KERNEL [DIR...] [VAR=value...]: build kpool.ko for a test kernel, then each DIR apart,
 # as a user's module would be, and print the build directory. A warning fails the build.
+#
+#   PRECOMPILE=1    in the environment, save time with precompile.sh; this needs gcc
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -20,29 +22,46 @@ dirs=()
 for arg in "${@:2}"; do
 	if [[ $arg == *=* ]]; then
 		KMAKE+=("$arg")
-		out+=-${arg//[^[:alnum:]_]/}
+		# sparse changes no object, so it shares their directory.
+		[[ $arg == C=* ]] || out+=-${arg//[^[:alnum:]_]/}
 	else
 		dirs+=("${arg%/}")
 	fi
 done
 
-kbuild() {
-	local log=$out/build.log
+flags=-Werror
+if [ -n "${PRECOMPILE-}" ]; then
+	# No test reads debug information, and "make lint" runs kernel-doc on every file.
+	flags+=' -g0'
+	KMAKE+=('CONFIG_DEBUG_INFO_BTF_MODULES=' 'cmd_checkdoc='
+		--eval="%.o: private CC := $VM/precompile.sh $out/headers-${kernel##*/} \$(CC)")
+fi
 
-	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS=-Werror "$@" modules >"$log" 2>&1 ||
+# kbuild DIR [VAR=value...]. It takes seconds to find nothing to do, so a stamp spares it that.
+kbuild() {
+	local log=$out/build.log stamp=$out/stamps/${1//\//-}.built
+	local inputs="$kernel $sources ${KMAKE[*]} ${*:2}"
+
+	[ "$(cat "$stamp" 2>/dev/null)" != "$inputs" ] || return 0
+	rm -f "$stamp"
+	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS="$flags" M="$(realpath "$out/$1")" \
+		"${@:2}" modules >"$log" 2>&1 ||
 		grep -iE 'warning:|error:' "$log" | grep -qv 'differs from the one used'; then
 		cat "$log" >&2
 		die "the build failed or warned; see $log"
 	fi
+	echo "$inputs" >"$stamp"
 }
 
-mkdir -p "$out"
+mkdir -p "$out/stamps"
 exec 9>"$out.lock"
 flock 9
 cd "$TOP"
+sources=$(find Kbuild include module docs test -type f -print0 | sort -z | xargs -0 cksum | cksum)
 rsync -rlpcR --delete --exclude-from=.gitignore Kbuild include module docs test "$out"
-kbuild M="$out"
+kbuild .
 for dir in "${dirs[@]}"; do
-	kbuild M="$out/$dir" KPOOL="$out" KBUILD_EXTRA_SYMBOLS="$out/Module.symvers"
+	kbuild "$dir" KPOOL="$out" KBUILD_EXTRA_SYMBOLS="$out/Module.symvers" \
+		${KPOOL_SUITES:+"KPOOL_SUITES=$KPOOL_SUITES"}
 done
 echo "$out"

@@ -3,6 +3,7 @@
 #ifndef CONDITIONS_H
 #define CONDITIONS_H
 
+#undef pr_fmt
 #define pr_fmt(fmt) "conditions: " fmt
 
 #include <kpool.h>

@@ -12,6 +12,7 @@
 #ifndef STRESS_H
 #define STRESS_H
 
+#undef pr_fmt
 #define pr_fmt(fmt) "stress: " fmt
 
 #include <kpool.h>
