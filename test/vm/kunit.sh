@@ -15,7 +15,7 @@
 kernel=$1 dir=${KUNIT_DIR:-test/kunit} options=() variables=()
 describe_kernel "$kernel"
 [ ${#CONFIGS[@]} != 0 ] || die "Debian builds $kernel without KUnit; use ${kernel#*-}"
-need python3:python3
+need python3:python3 jq:jq
 
 name=$(tr -cs '[:alnum:].=_\n' - <<<"$kernel-kunit${2+ ${*:2}}")
 shift
@@ -47,7 +47,7 @@ topics() {
 	done
 }
 
-# Print what the kernel's parser makes of the log. A module on 6.1 leaves out KTAP's heading.
+# Have the kernel's parser turn the log into JSON. A module on 6.1 leaves out KTAP's heading.
 parse() {
 	local tool
 
@@ -56,34 +56,32 @@ parse() {
 		grep -aqE '^(\[.*\] )?KTAP version' "$log" ||
 			printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
 		sed '0,/guest: started/d; s/^\[[ 0-9.]*\] //' "$log"
-	} | python3 -B "$tool" parse
+	} | python3 -B "$tool" parse --json="$log.json"
 }
 
 # Give a verdict on each case in the sources, so that one with no result fails.
 verdicts() {
 	(cd "$TOP/$dir" && grep -Ho 'KUNIT_CASE([a-z0-9_]*' "${suites[@]/%/_test.c}") |
 		sed 's/^/kpool_/; s/_test.c:KUNIT_CASE(/./' |
-		awk 'FILENAME != "-" {
-			if ($2 ~ /^=+$/ && $3 ~ /^kpool_/) suite = $3
-			if ($2 == "[PASSED]") result[suite "." $3] = "PASS"
-			if ($2 == "[SKIPPED]") result[suite "." $3] = "SKIP"
-			next
-		}
-		{ print ($1 in result ? result[$1] : "FAIL"), $1 }' "$1" -
+		jq -Rr --slurpfile run "$log.json" '. as $case |
+			[$run[0].sub_groups[]? | .name as $suite | .test_cases[] |
+			 select($suite + "." + .name == $case).status | select(IN("PASS", "SKIP"))] |
+			"\(.[0] // "FAIL") \($case)"'
 }
 
 picked=$(topics | sort -u)
 mapfile -t suites <<<"$picked"
 out=$(KPOOL_SUITES=${suites[*]} "$VM/build.sh" "$kernel" "$dir" "${variables[@]}")
 
-rm -f "$log"
+rm -f "$log" "$log.json"
 boot=PASS parsed=1
 "$VM/boot.sh" --name "$name" --timeout 900 "${options[@]}" "$kernel" "$TOP/test/kunit/guest.sh" \
 	"$out/kpool.ko" "$out/$dir/kpool_test.ko" >/dev/null || boot=FAIL
 [ -e "$log" ] || die "the guest did not start"
 
 parse >"$log.parsed" 2>&1 || parsed=''
-results=$(verdicts "$log.parsed")
+[ -s "$log.json" ] || echo '{}' >"$log.json"
+results=$(verdicts)
 printf '%s\n' "$results" "$boot kunit_boot_is_clean"
 if [ -z "$parsed" ] || [[ $results == *FAIL* ]]; then
 	grep -a -m20 -A4 -E '(EXPECTATION|ASSERTION) FAILED' "$log" >&2 || true
