@@ -38,8 +38,10 @@ need() {
 	[ ${#missing[@]} != 0 ] || return 0
 	say "Installing missing packages: ${missing[*]}"
 	[ "$(id -u)" = 0 ] || sudo=(sudo)
-	"${sudo[@]}" apt-get -qq update >&2 || say "Some package lists are out of date; going on."
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+	# Steps run side by side, and apt fails where it could wait for its lock.
+	flock "$VM" "${sudo[@]}" apt-get -qq update >&2 ||
+		say "Some package lists are out of date; going on."
+	flock "$VM" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
