@@ -112,7 +112,8 @@ void kpool_arena_destroy(struct kpool_arena *arena);
  * @from: the pool that its blocks come from
  */
 #define KPOOL_SCOPED_ARENA(name, from) \
-	struct kpool_arena name __cleanup(kpool_arena_destroy) = { .pool = (from) }
+	struct kpool_arena name __attribute__((__cleanup__(kpool_arena_destroy))) = \
+		{ .pool = (from) }
 
 /**
  * kpool_arena_alloc_aligned() - allocate with a given alignment
