@@ -47,12 +47,10 @@ static bool evict(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
 	return true;
 }
 
-static int lookup(void *data, u64 key)
+static int find_or_add(struct cache *cache, u64 key)
 {
-	struct cache *cache = data;
 	struct entry *entry;
 
-	guard(mutex)(&cache->lock);
 	hash_for_each_possible(cache->entries, entry, by_key, key) {
 		if (entry->key == key) {
 			list_move_tail(&entry->by_age, &cache->ages);
@@ -70,6 +68,17 @@ static int lookup(void *data, u64 key)
 	list_add_tail(&entry->by_age, &cache->ages);
 	cache->misses++;
 	return 0;
+}
+
+static int lookup(void *data, u64 key)
+{
+	struct cache *cache = data;
+	int err;
+
+	mutex_lock(&cache->lock);
+	err = find_or_add(cache, key);
+	mutex_unlock(&cache->lock);
+	return err;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(lookup_fops, NULL, lookup, "%llu\n");
 

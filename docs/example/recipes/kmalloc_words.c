@@ -5,6 +5,7 @@
  */
 #include <linux/hashtable.h>
 #include <linux/jhash.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -102,9 +103,11 @@ undo:
 
 static int words_set(const char *value, const struct kernel_param *param)
 {
-	char *text __free(kfree) = kstrdup(value, GFP_KERNEL);
+	char *text = kstrdup(value, GFP_KERNEL);
+	int err = text ? count_words(text, strlen(text) + 1) : -ENOMEM;
 
-	return text ? count_words(text, strlen(text) + 1) : -ENOMEM;
+	kfree(text);
+	return err;
 }
 
 static int words_get(char *page, const struct kernel_param *param)

@@ -106,23 +106,23 @@ static struct word *add_word(const char *text)
 static int count_words(char *text, size_t length)
 {
 	struct kpool_arena_mark mark = kpool_arena_save(&strings);
-	struct word **seen __free(kpool_free) =
-		kpool_alloc_array(pool, length / 2, sizeof(*seen), GFP_KERNEL);
+	struct word **seen = kpool_alloc_array(pool, length / 2, sizeof(*seen), GFP_KERNEL);
 	char *cursor = text, *next;
+	int err = 0;
 	size_t n;
 
 	if (!seen)
 		return -ENOMEM;
-	for (n = 0; (next = next_word(&cursor, text + length)); n++) {
+	for (n = 0; !err && (next = next_word(&cursor, text + length)); n++) {
 		seen[n] = find_word(next) ?: add_word(next);
-		if (IS_ERR(seen[n])) {
-			kpool_arena_rewind(&strings, mark);
-			return PTR_ERR(seen[n]);
-		}
+		err = PTR_ERR_OR_ZERO(seen[n]);
 	}
-	while (n--)
+	if (err)
+		kpool_arena_rewind(&strings, mark);
+	while (!err && n--)
 		seen[n]->count++;
-	return 0;
+	kpool_free(seen);
+	return err;
 }
 
 static struct tail *tail_of(struct file *file)
@@ -130,18 +130,13 @@ static struct tail *tail_of(struct file *file)
 	return ((struct seq_file *)file->private_data)->private;
 }
 
-static ssize_t wordcount_write(struct file *file, const char __user *from, size_t count,
-			       loff_t *pos)
+static ssize_t add_text(struct tail *tail, const char __user *from, size_t count)
 {
 	KPOOL_SCOPED_ARENA(scratch, pool);
-	struct tail *tail = tail_of(file);
-	size_t length, whole;
+	size_t length = tail->length + count, whole;
 	char *text;
 	int err;
 
-	count = min_t(size_t, count, WRITE_MAX);
-	guard(mutex)(&lock);
-	length = tail->length + count;
 	text = kpool_arena_alloc_bytes(&scratch, length, GFP_KERNEL);
 	if (!text)
 		return -ENOMEM;
@@ -160,6 +155,17 @@ static ssize_t wordcount_write(struct file *file, const char __user *from, size_
 	tail->length = length - whole;
 	memcpy(tail->text, text + whole, tail->length);
 	return count;
+}
+
+static ssize_t wordcount_write(struct file *file, const char __user *from, size_t count,
+			       loff_t *pos)
+{
+	ssize_t written;
+
+	mutex_lock(&lock);
+	written = add_text(tail_of(file), from, min_t(size_t, count, WRITE_MAX));
+	mutex_unlock(&lock);
+	return written;
 }
 
 /* A reader's position is a bucket of @words. */
@@ -211,10 +217,11 @@ static int wordcount_release(struct inode *inode, struct file *file)
 {
 	struct tail *tail = tail_of(file);
 
-	guard(mutex)(&lock);
+	mutex_lock(&lock);
 	tail->text[tail->length] = '\0';
 	if (count_words(tail->text, tail->length + 1))
 		pr_warn_ratelimited("wordcount: no memory for a file's last word\n");
+	mutex_unlock(&lock);
 	return seq_release_private(inode, file);
 }
 
@@ -231,8 +238,9 @@ static ssize_t clear_store(struct device *dev, struct device_attribute *attr, co
 {
 	if (!sysfs_streq(text, "1"))
 		return -EINVAL;
-	guard(mutex)(&lock);
+	mutex_lock(&lock);
 	kpool_arena_destroy(&strings);
+	mutex_unlock(&lock);
 	return count;
 }
 static DEVICE_ATTR_WO(clear);
