@@ -4,14 +4,30 @@
 #define BENCH_COMPAT_H
 
 #include <linux/skbuff.h>	/* brings in struct page_frag_cache, wherever it lives */
-#include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+#include "../compat.h"
+
+#ifndef __KPOOL_HAS_PAGE_FRAG_ALLOC_ALIGN
+#define page_frag_alloc_align(cache, size, gfp, align) \
+	page_frag_alloc(cache, ALIGN(size, align), gfp)
+#endif
+
+#ifndef __KPOOL_HAS_PAGE_FRAG_CACHE_DRAIN
 static inline void page_frag_cache_drain(struct page_frag_cache *cache)
 {
 	if (cache->va)
 		__page_frag_cache_drain(virt_to_head_page(cache->va), cache->pagecnt_bias);
 }
 #endif
+
+/* The free pages of @zone that are on the lists of @cpu. */
+static inline int pages_on_cpu(struct zone *zone, int cpu)
+{
+#ifdef __KPOOL_HAS_PER_CPU_PAGESET
+	return per_cpu_ptr(zone->per_cpu_pageset, cpu)->count;
+#else
+	return per_cpu_ptr(zone->pageset, cpu)->pcp.count;
+#endif
+}
 
 #endif /* BENCH_COMPAT_H */

@@ -4,6 +4,7 @@
 #include <linux/vmalloc.h>
 
 #include "bench.h"
+#include "compat.h"
 
 #define BENCH_MANY	1000000
 
@@ -26,7 +27,7 @@ static s64 free_bytes(void)
 				continue;
 			pages += zone_page_state_snapshot(zone, NR_FREE_PAGES);
 			for_each_online_cpu(cpu)
-				pages += per_cpu_ptr(zone->per_cpu_pageset, cpu)->count;
+				pages += pages_on_cpu(zone, cpu);
 		}
 	}
 	return pages * PAGE_SIZE;

@@ -9,6 +9,7 @@
 #include <linux/vmalloc.h>
 
 #include "bench.h"
+#include "compat.h"
 
 struct event {
 	void **slot;

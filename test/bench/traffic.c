@@ -9,6 +9,7 @@
 #include <linux/workqueue.h>
 
 #include "bench.h"
+#include "compat.h"
 
 #define BENCH_PARCEL	250
 

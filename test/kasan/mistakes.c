@@ -237,9 +237,10 @@ static void free_held_lock(struct kpool *pool, struct kpool_arena *arena)
 	void *p = object(pool);
 	struct lockdep_map *map = p + size - sizeof(*map);
 	bool was_on = debug_locks;
+	unsigned long flags;
 
 	lockdep_init_map(map, "doomed", &key, 0);
-	guard(irqsave)();
+	local_irq_save(flags);
 	lock_map_acquire(map);
 	kpool_free(p);
 	if (!debug)
@@ -247,6 +248,7 @@ static void free_held_lock(struct kpool *pool, struct kpool_arena *arena)
 	kasan_disable_current();
 	lock_map_release(map);
 	kasan_enable_current();
+	local_irq_restore(flags);
 #endif
 }
 

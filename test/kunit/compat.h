@@ -1,37 +1,68 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the tests need that differs between kernel versions. */
-#ifndef KPOOL_TEST_COMPAT_H
-#define KPOOL_TEST_COMPAT_H
+/* What the suites use and an older KUnit lacks. */
+#ifndef KPOOL_TEST_KUNIT_COMPAT_H
+#define KPOOL_TEST_KUNIT_COMPAT_H
 
 #include <kunit/test.h>
-#include <linux/hrtimer.h>
+#include <linux/kmsg_dump.h>
 #include <linux/mman.h>
-#include <linux/version.h>
 
-static inline void setup_hrtimer(struct hrtimer *timer,
-				 enum hrtimer_restart (*function)(struct hrtimer *),
-				 enum hrtimer_mode mode)
-{
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
-	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
-	timer->function = function;
-#else
-	hrtimer_setup(timer, function, CLOCK_MONOTONIC, mode);
+#include "../compat.h"
+
+#ifndef KUNIT_EXPECT_NULL
+#define KUNIT_EXPECT_NULL(test, p)		KUNIT_EXPECT_FALSE(test, p)
+#define KUNIT_EXPECT_NULL_MSG			KUNIT_EXPECT_FALSE_MSG
+#define KUNIT_EXPECT_NOT_NULL(test, p)		KUNIT_EXPECT_TRUE(test, p)
+#define KUNIT_EXPECT_NOT_NULL_MSG		KUNIT_EXPECT_TRUE_MSG
+#define KUNIT_ASSERT_NULL(test, p)		KUNIT_ASSERT_FALSE(test, p)
+#define KUNIT_ASSERT_NOT_NULL(test, p)		KUNIT_ASSERT_TRUE(test, p)
+#define KUNIT_ASSERT_NOT_NULL_MSG		KUNIT_ASSERT_TRUE_MSG
 #endif
+
+#ifndef __KPOOL_HAS_KUNIT_KCALLOC
+#define kunit_kcalloc(test, n, size, gfp)	kunit_kzalloc(test, array_size(n, size), gfp)
+#endif
+
+#ifndef __KPOOL_HAS_SUITES_SHARE_A_MODULE
+/* Each suite would bring an init function, so runner.c has the only one. */
+#undef kunit_test_suite
+#define kunit_test_suite(suite) struct kunit_suite *const runner_##suite = &(suite)
+
+void __noreturn runner_skip(struct kunit *test);
+#endif
+
+#ifndef kunit_skip
+#define kunit_skip(test, reason) runner_skip(test)
+
+/* A KUnit this old also refuses to compare integers of different types. */
+#undef __typecheck
+#define __typecheck(a, b) 1
+#endif
+
+#ifdef __KPOOL_HAS_KMSG_DUMP_ITER
+#define rewind_log kmsg_dump_rewind
+#else
+#define kmsg_dump_iter kmsg_dumper
+
+static inline void rewind_log(struct kmsg_dumper *log)
+{
+	log->active = true;
+	kmsg_dump_rewind(log);
 }
+#endif
 
 /* User memory that goes with the case, or NULL where KUnit cannot map any. */
 static inline void __user *map_user_memory(struct kunit *test, size_t size)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0) || !IS_BUILTIN(CONFIG_KUNIT)
-	return NULL;
-#else
+#if defined(__KPOOL_HAS_EXPORTED_KUNIT_VM_MMAP) && IS_BUILTIN(CONFIG_KUNIT)
 	unsigned long address = kunit_vm_mmap(test, NULL, 0, size, PROT_READ | PROT_WRITE,
 					      MAP_ANONYMOUS | MAP_PRIVATE, 0);
 
 	KUNIT_ASSERT_FALSE(test, !address || IS_ERR_VALUE(address));
 	return (void __user *)address;
+#else
+	return NULL;
 #endif
 }
 
-#endif /* KPOOL_TEST_COMPAT_H */
+#endif /* KPOOL_TEST_KUNIT_COMPAT_H */

@@ -41,7 +41,7 @@ static void run_in_timer(enum hrtimer_mode mode, void (*function)(void *data), v
 	call.function = function;
 	call.data = data;
 	init_completion(&call.done);
-	setup_hrtimer(&call.timer, call_from_timer, mode);
+	hrtimer_setup(&call.timer, call_from_timer, CLOCK_MONOTONIC, mode);
 	hrtimer_start(&call.timer, 10 * NSEC_PER_USEC, mode);
 	wait_for_completion(&call.done);
 	hrtimer_cancel(&call.timer);

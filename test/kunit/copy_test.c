@@ -3,7 +3,6 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "compat.h"
 #include "objects.h"
 
 #define QUIET		(GFP_KERNEL | __GFP_NOWARN)

@@ -74,7 +74,7 @@ void forget_log(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
 
-	kmsg_dump_rewind(&fixture->log);
+	rewind_log(&fixture->log);
 	fixture->log.cur_seq = fixture->log.next_seq;
 }
 

@@ -8,7 +8,8 @@
 #define KPOOL_TEST_FIXTURE_H
 
 #include <kpool.h>
-#include <kunit/test.h>
+
+#include "compat.h"
 
 int fixture_init(struct kunit *test);
 void fixture_exit(struct kunit *test);

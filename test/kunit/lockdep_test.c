@@ -22,8 +22,9 @@ static bool take_lock(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
 {
 	struct locker *locker = container_of(handler, struct locker, handler);
 
-	guard(mutex)(&locker->lock);
+	mutex_lock(&locker->lock);
 	locker->calls++;
+	mutex_unlock(&locker->lock);
 	return false;
 }
 

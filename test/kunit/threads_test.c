@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Threads on several CPUs, and timers that interrupt them, all on the same few classes. */
-#include "compat.h"
 #include "support.h"
 
 #define SLOTS		64
@@ -101,7 +100,7 @@ static void work(void *data, unsigned int id)
 	prandom_seed_state(&random, 1 + id);
 	prandom_seed_state(&ticker->random, 101 + id);
 	ticker->shared = shared;
-	setup_hrtimer(&ticker->timer, tick, mode);
+	hrtimer_setup(&ticker->timer, tick, CLOCK_MONOTONIC, mode);
 	hrtimer_start(&ticker->timer, PERIOD, mode);
 
 	for (step = 1; step <= shared->steps || atomic_read(&ticker->ticks) < MIN_TICKS; step++) {

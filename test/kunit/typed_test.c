@@ -87,6 +87,7 @@ static void arguments_are_evaluated_once(struct kunit *test)
 
 static void free_attribute_frees_on_leaving_the_scope(struct kunit *test)
 {
+#ifdef DEFINE_FREE
 	struct kpool *pool = NEW_POOL(test);
 	void *kept;
 
@@ -102,6 +103,9 @@ static void free_attribute_frees_on_leaving_the_scope(struct kunit *test)
 	EXPECT_STAT(test, pool, objects, 1);
 	KUNIT_EXPECT_EQ(test, logged(test, "kpool: "), 0);
 	kpool_free(kept);
+#else
+	kunit_skip(test, "the kernel has no __free()");
+#endif
 }
 
 static struct kunit_case cases[] = {

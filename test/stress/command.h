@@ -7,6 +7,8 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
+#include "../compat.h"
+
 struct command {
 	const char *name;
 	int (*run)(unsigned long number);

@@ -26,16 +26,20 @@ static struct heap *top;
 
 static int create(const char *name, const struct kernel_param *param)
 {
-	struct heap *heap __free(kfree) = kzalloc(sizeof(*heap), GFP_KERNEL);
+	struct heap *heap = kzalloc(sizeof(*heap), GFP_KERNEL);
+	int err;
 
 	if (!heap)
 		return -ENOMEM;
 	heap->pool = kpool_create(name, NULL);
-	if (IS_ERR(heap->pool))
-		return PTR_ERR(heap->pool);
+	err = PTR_ERR_OR_ZERO(heap->pool);
+	if (err) {
+		kfree(heap);
+		return err;
+	}
 	kpool_arena_init(&heap->arena, heap->pool);
 	heap->older = top;
-	top = no_free_ptr(heap);
+	top = heap;
 	return 0;
 }
 module_param_call(create, create, NULL, NULL, 0200);

@@ -1,19 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The allocator calls that differ between kernel versions. */
+/* The allocator calls that differ between kernels, as kpool's own probes find them. */
 #ifndef KPOOL_TEST_PLAIN_COMPAT_H
 #define KPOOL_TEST_PLAIN_COMPAT_H
 
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/string.h>
-#include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#ifdef __KPOOL_HAS_KVREALLOC_OLD_SIZE
 #define compat_kvrealloc(p, old_size, size, gfp) kvrealloc(p, old_size, size, gfp)
-#define kvcalloc_node(n, size, gfp, node) kvzalloc_node(size_mul(n, size), gfp, node)
-#define kmemdup_array(src, n, size, gfp) kmemdup(src, size_mul(n, size), gfp)
-#define memdup_array_user(src, n, size) memdup_user(src, size_mul(n, size))
-#define vmemdup_array_user(src, n, size) vmemdup_user(src, size_mul(n, size))
+#else
+#define compat_kvrealloc(p, old_size, size, gfp) ((void)(old_size), kvrealloc(p, size, gfp))
+#endif
 
+#ifndef __KPOOL_HAS_KREALLOC_ARRAY
+#define krealloc_array(p, n, size, gfp) krealloc(p, array_size(n, size), gfp)
+#endif
+
+#ifndef __KPOOL_HAS_KMEM_CACHE_ALLOC_LRU
+#define kmem_cache_alloc_lru(cache, lru, gfp) kmem_cache_alloc(cache, gfp)
+#endif
+
+#ifndef __KPOOL_HAS_KVCALLOC_NODE
+#define kvcalloc_node(n, size, gfp, node) kvzalloc_node(array_size(n, size), gfp, node)
+#endif
+
+#ifndef __KPOOL_HAS_KMEMDUP_ARRAY
+#define kmemdup_array(src, n, size, gfp) kmemdup(src, array_size(n, size), gfp)
+#endif
+
+#ifndef __KPOOL_HAS_MEMDUP_ARRAY_USER
+#define memdup_array_user(src, n, size) memdup_user(src, array_size(n, size))
+#define vmemdup_array_user(src, n, size) vmemdup_user(src, array_size(n, size))
+#endif
+
+#ifndef __KPOOL_HAS_KVMEMDUP
 /* A stand-in as real modules write them, which a macro of kpool's would break. */
 static inline void *kvmemdup(const void *src, size_t size, gfp_t gfp)
 {
@@ -21,16 +42,27 @@ static inline void *kvmemdup(const void *src, size_t size, gfp_t gfp)
 
 	return copy ? memcpy(copy, src, size) : NULL;
 }
-#else
-#define compat_kvrealloc(p, old_size, size, gfp) ((void)(old_size), kvrealloc(p, size, gfp))
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
+#ifndef __KPOOL_HAS_KVFREE_ATOMIC
 #define kvfree_atomic kvfree
+#endif
+
+#ifndef kfree_rcu_mightsleep
+#define kfree_rcu_mightsleep(p) kvfree_rcu(p)
 #endif
 
 #ifndef kzalloc_objs
 #define kzalloc_objs(type, n, gfp) kcalloc(n, sizeof(type), gfp)
+#endif
+
+#ifndef DEFINE_FREE
+static inline void compat_cleanup_kfree(void **p)
+{
+	kfree(*p);
+}
+
+#define __free(function) __attribute__((__cleanup__(compat_cleanup_##function)))
 #endif
 
 #endif /* KPOOL_TEST_PLAIN_COMPAT_H */

@@ -10,6 +10,8 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
+#include "../../compat.h"
+
 /* The pool named "conditions". */
 extern struct kpool *pool;
 

@@ -87,8 +87,14 @@ int expect_memory_when_bound_to(unsigned long node)
 		return -EINVAL;
 	atomic_set(&policy.refcnt, 1);
 	policy.mode = MPOL_BIND;
+#ifdef __KPOOL_HAS_POLICY_HOME_NODE
 	policy.home_node = NUMA_NO_NODE;
+#endif
+#ifdef __KPOOL_HAS_POLICY_NODES
 	init_nodemask_of_node(&policy.nodes, node);
+#else
+	init_nodemask_of_node(&policy.v.nodes, node);
+#endif
 
 	task_lock(current);
 	current->mempolicy = &policy;

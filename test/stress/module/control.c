@@ -9,6 +9,7 @@
 #include <linux/seq_file.h>
 
 #include "../command.h"
+#include "cleanup.h"
 #include "debug/check.h"
 
 struct handler {

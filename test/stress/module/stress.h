@@ -20,6 +20,8 @@
 #include <linux/prandom.h>
 #include <linux/sizes.h>
 
+#include "../../compat.h"
+
 enum stress_pool { PLAIN, LIMITED, THIRD, NR_POOLS };
 enum stress_context { THREAD, SOFTIRQ, HARDIRQ, NR_CONTEXTS };
 

@@ -14,8 +14,6 @@
 #include <linux/rwsem.h>
 #include <linux/wait.h>
 
-#include "../compat.h"
-
 #define BURST		2048	/* a thread's operations between chances to pause it */
 #define DELAY		128	/* the longest that a timer waits, in a thread's operations */
 #define DELAY_MAX_NS	100000000U
@@ -185,7 +183,7 @@ static void init_worker(struct worker *worker, u64 seed)
 		 */
 		it->mode = i ? HRTIMER_MODE_REL_PINNED : HRTIMER_MODE_REL_PINNED_SOFT;
 		init_actor(&it->actor, SOFTIRQ + i, seed);
-		stress_timer_setup(&it->timer, interrupt, it->mode);
+		hrtimer_setup(&it->timer, interrupt, CLOCK_MONOTONIC, it->mode);
 	}
 }
 

@@ -12,7 +12,6 @@
 #include <linux/sizes.h>
 
 #include "../command.h"
-#include "../compat.h"
 
 #define REPLACEMENTS	200000
 #define GAP_OBJECT	1024
@@ -182,7 +181,7 @@ static const struct proc_ops file_ops = { .proc_write = command_write };
 
 static int __init scale_init(void)
 {
-	stress_timer_setup(&timer, tick, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	pool = kpool_create("scale", NULL);
 	if (IS_ERR(pool))
 		return PTR_ERR(pool);
