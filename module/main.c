@@ -20,9 +20,6 @@ static int __init kpool_init(void)
 	err = kpool_block_init();
 	if (err)
 		goto exit_map;
-	err = kpool_hotplug_init();
-	if (err)
-		goto exit_block;
 	kpool_debugfs_init();
 	err = kpool_modules_init();
 	if (err)
@@ -37,8 +34,6 @@ exit_modules:
 exit_debugfs:
 	kpool_debugfs_exit();
 	kpool_debug_exit();
-	kpool_hotplug_exit();
-exit_block:
 	kpool_block_exit();
 exit_map:
 	kpool_map_exit();
@@ -52,7 +47,6 @@ static void __exit kpool_exit(void)
 	kpool_modules_exit();
 	kpool_debugfs_exit();
 	kpool_debug_exit();
-	kpool_hotplug_exit();
 	kpool_block_exit();
 	kpool_map_exit();
 }

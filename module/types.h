@@ -181,10 +181,10 @@ struct kpool {
 	struct delayed_work trim_work;
 	struct work_struct flush_work;
 	struct shrinker *shrinker;
-	struct hlist_node hotplug;
 	struct dentry *dir;
 	struct list_head list;		/* in kpool_pools, or among the retired */
 	bool dying;			/* kpool_destroy() has begun; kpool_pools_lock */
+	bool released;			/* its structures go after an RCU grace period */
 	struct hlist_node by_name;
 	struct rcu_work release_work;
 };

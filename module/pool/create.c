@@ -56,7 +56,7 @@ static void release_work_fn(struct work_struct *work)
 static void release(struct kpool *pool)
 {
 	list_del(&pool->list);
-	kpool_hotplug_remove(pool);
+	WRITE_ONCE(pool->released, true);
 	/* A request that gave up waiting may have left this running. */
 	cancel_work_sync(&pool->deferred_job.work);
 	if (pool->debug) {
@@ -96,12 +96,9 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	err = kpool_setup(pool, &options);
 	if (err)
 		goto release_name;
-	err = kpool_hotplug_add(pool);
-	if (err)
-		goto teardown;
 	err = kpool_shrinker_add(pool);
 	if (err)
-		goto remove_hotplug;
+		goto teardown;
 	err = pool->debug && !nr_debug_pools ? kpool_probes_start() : 0;
 	if (err)
 		goto remove_shrinker;
@@ -115,8 +112,6 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 
 remove_shrinker:
 	kpool_shrinker_remove(pool);
-remove_hotplug:
-	kpool_hotplug_remove(pool);
 teardown:
 	kpool_teardown(pool);
 release_name:

@@ -32,12 +32,6 @@ void kpool_destroy_caches(struct kpool *pool);
 int kpool_modules_init(void);
 void kpool_modules_exit(void);
 
-/* hotplug.c */
-int kpool_hotplug_init(void);
-void kpool_hotplug_exit(void);
-int kpool_hotplug_add(struct kpool *pool);
-void kpool_hotplug_remove(struct kpool *pool);
-
 /* shrinker.c */
 int kpool_shrinker_add(struct kpool *pool);
 void kpool_shrinker_remove(struct kpool *pool);

@@ -7,6 +7,10 @@
  *   2. empty blocks, in the bins and on the nodes' lists;
  *   3. a debug pool's quarantine;
  *   4. the other CPUs' lists, which only a worker on each of them may touch.
+ *
+ * An offline CPU's lists are drained in the last stage too, and not as it goes.
+ * The kernel has only twenty hotplug states to give, and every module that
+ * embeds kpool would take one.
  */
 #include <linux/cpu.h>
 #include <linux/wait_bit.h>
@@ -129,14 +133,45 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, siz
 	return true;
 }
 
-/* If its CPU has gone offline this drains some other, and hotplug.c drains the offline one. */
+/* The caller has the flush_lock, and holds CPU hotplug off. */
+static void drain_offline_cpus(struct kpool *pool)
+{
+	struct kpool_cache *cache;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (cpu_online(cpu) || !kpool_has_cached(pool, cpu, NULL))
+			continue;
+		kpool_for_each_cache(cache, pool)
+			kpool_pcp_drain_dead(cache, cpu);
+		kpool_idle_drain_dead(pool, cpu);
+	}
+}
+
+/*
+ * If its CPU is offline, this runs on some other. Reclaim may be waiting for it,
+ * so it does not wait for a CPU that is coming or going. The timer tries again.
+ */
 void kpool_drain_job(struct kpool *pool)
 {
 	guard(mutex)(&pool->flush_lock);
 	flush_begin(pool);
-	drain_this_cpu(pool);
+	if (cpus_read_trylock()) {
+		drain_this_cpu(pool);
+		drain_offline_cpus(pool);
+		cpus_read_unlock();
+	} else {
+		drain_this_cpu(pool);
+		rcu_read_lock();
+		if (!READ_ONCE(pool->released))
+			kpool_schedule_trim(pool);
+		rcu_read_unlock();
+	}
 	kpool_free_all_idle(pool);
 	flush_end(pool);
+
+	/* A CPU that was plugged in after kpool was loaded had no node then. */
+	kpool_node_update(raw_smp_processor_id());
 }
 
 /* Have the CPUs that cache anything drain. */
@@ -144,7 +179,7 @@ void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted)
 {
 	int cpu;
 
-	for_each_online_cpu(cpu)
+	for_each_possible_cpu(cpu)
 		if (kpool_has_cached(pool, cpu, wanted))
 			kpool_job_ask(&per_cpu_ptr(pool->cpus, cpu)->drain, cpu);
 }
@@ -178,31 +213,56 @@ void kpool_deferred_job(struct kpool *pool)
 }
 
 /*
- * A shrinker may call this, so it does not hold CPU hotplug off. What a CPU that
- * is just going offline has cached goes back a moment later, in hotplug.c.
+ * Before 5.18, rcu_barrier() takes the hotplug lock, whose holder may be waiting
+ * for reclaim. So reclaim leaves that to a worker, and bounds its wait.
  */
-void kpool_shrink(struct kpool *pool)
+static void wait_for_blocks(struct kpool *pool)
+{
+	if (!(current->flags & PF_MEMALLOC)) {
+		kpool_defer_wait(pool);
+	} else if (kpool_deferred(pool)) {
+		kpool_job_ask(&pool->deferred_job, WORK_CPU_UNBOUND);
+		kpool_job_wait(&pool->deferred_job, jiffies + KPOOL_WAIT);
+	}
+}
+
+static void shrink(struct kpool *pool, bool hold_hotplug)
 {
 	int cpu;
 
 	/* Objects that wait for RCU must be freed first. In a debug pool, they wait as blocks. */
 	kpool_free_rcu_wait(pool);
 	if (pool->debug)
-		kpool_defer_wait(pool);
+		wait_for_blocks(pool);
 
+	if (hold_hotplug)
+		cpus_read_lock();
 	/* Under the lock, so that whatever the shrinker has begun to free is gone too. */
-	scoped_guard(mutex, &pool->flush_lock)
+	scoped_guard(mutex, &pool->flush_lock) {
+		if (hold_hotplug)
+			drain_offline_cpus(pool);
 		kpool_flush(pool);
+	}
 	for_each_possible_cpu(cpu)
 		flush_work(&per_cpu_ptr(pool->cpus, cpu)->drain.work);
-	kpool_defer_wait(pool);
+	if (hold_hotplug)
+		cpus_read_unlock();
+
+	wait_for_blocks(pool);
+}
+
+/*
+ * A shrinker may call this, so it does not hold CPU hotplug off. While a CPU is
+ * coming or going, what it and the offline ones have cached is left to the timer.
+ */
+void kpool_shrink(struct kpool *pool)
+{
+	shrink(pool, false);
 }
 EXPORT_SYMBOL_GPL(kpool_shrink);
 
-/* kpool_shrink(), and a wait for any CPU that is just going offline. */
+/* As kpool_shrink(), but it leaves nothing to the timer. */
 void kpool_shrink_wholly(struct kpool *pool)
 {
-	kpool_shrink(pool);
-	cpus_read_lock();
-	cpus_read_unlock();
+	shrink(pool, true);
 }

@@ -36,7 +36,7 @@ static __always_inline bool kpool_others_have(struct kpool *pool, const struct k
 {
 	int cpu;
 
-	for_each_online_cpu(cpu)
+	for_each_possible_cpu(cpu)
 		if (kpool_has_cached(pool, cpu, wanted))
 			return true;
 	/* Pairs with flush_begin(): a list that has just been closed is still being flushed. */

@@ -64,10 +64,11 @@ static void trim_work_fn(struct work_struct *work)
 	struct kpool *pool = container_of(to_delayed_work(work), struct kpool, trim_work);
 	int id;
 
-	for_each_online_cpu(id) {
+	for_each_possible_cpu(id) {
 		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
 
-		if (atomic_read(&cpu->pcp_budget_used) && !kpool_cpu_is_isolated(id))
+		if (atomic_read(&cpu->pcp_budget_used) &&
+		    (!cpu_online(id) || !kpool_cpu_is_isolated(id)))
 			kpool_job_ask(&cpu->drain, id);
 	}
 

@@ -14,7 +14,7 @@
 table() {
 	# Cleanup that is skipped.
 	bug dead_cpu_keeps_arena_pages hotplug.offline_cpu_keeps_no_arena_pages \
-		module/pool/hotplug.c 's/kpool_idle_drain_dead\(pool, cpu\);//'
+		module/pool/reclaim.c 's/kpool_idle_drain_dead\(pool, cpu\);//'
 	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
 		module/pool/create.c 's/kpool_set_oom_handler\(pool, NULL\);//'
 	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
