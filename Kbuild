@@ -3,7 +3,7 @@ obj-m := kpool.o
 
 include $(src)/module/build.mk
 
-kpool-y := $(addprefix module/, main.o $(kpool_parts))
+kpool-y := $(addprefix module/, main.o consumer.o $(kpool_parts))
 
 %.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_part_flags)
 
@@ -13,6 +13,12 @@ ifeq ($(KPOOL_CHECK),1)
 $(foreach object,$(filter-out %/block/index.o %/block/node.o,$(kpool-y)), \
 	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
 kpool-y += module/debug/check.o test/stress/module/tap.o
+
+# Only an embedding module links these. They are compiled here for the linters.
+always-y += module/embed.o module/wrap.o
+$(obj)/module/embed.o $(obj)/module/wrap.o: part-of-module := y
+CFLAGS_module/embed.o := -D__KPOOL_EMBED
+CFLAGS_module/wrap.o := -D__KPOOL_EMBED
 endif
 
 ifeq ($(KPOOL_GCOV),1)

@@ -8,6 +8,7 @@
 
 #include <kpool/arena.h>
 #include <kpool/cache.h>
+#include <kpool/embed.h>
 #include <kpool/family.h>
 #include <kpool/pool.h>
 #include <kpool/version.h>

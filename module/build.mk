@@ -5,7 +5,7 @@ kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 
 include $(kpool_source)/install/probe.mk
 
-kpool_parts := \
+kpool_parts := start.o \
 	$(addprefix block/, node.o work.o budget.o page.o index.o block.o) \
 	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
 	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
@@ -16,5 +16,5 @@ kpool_parts := \
 		debug.o $(if $(CONFIG_DEBUG_FS),debugfs.o))
 
 # Kernels before 5.18 are written in C89.
-kpool_part_flags = -I$(dir $(kpool_source))include -I$(kpool_source) $(kpool_features) \
+kpool_part_flags = -I$(dir $(kpool_source))include -iquote $(kpool_source) $(kpool_features) \
 	$(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) -Wno-declaration-after-statement

@@ -6,6 +6,7 @@
 #ifndef KPOOL_COMPAT_H
 #define KPOOL_COMPAT_H
 
+#include <linux/export.h>
 #include <linux/kasan.h>
 #include <linux/mm.h>
 #include <linux/rbtree.h>
@@ -18,6 +19,27 @@
 #include <linux/workqueue.h>
 
 #include "cleanup.h"
+
+/* What this copy of kpool is called, wherever the kernel shows it by name. */
+#ifdef __KPOOL_EMBED
+#define KPOOL_COPY		"kpool-" KBUILD_MODNAME
+#else
+#define KPOOL_COPY		"kpool"
+#endif
+
+/*
+ * Without kallsyms, consumer.c cannot see what a module imports. A namespace then
+ * keeps out the consumers of 1.0.0. It would not do alone: some distributions'
+ * kernels only warn of a missing import.
+ */
+#if !defined(CONFIG_KALLSYMS) && !defined(__KPOOL_EMBED)
+#undef EXPORT_SYMBOL_GPL
+#ifdef __KPOOL_HAS_BARE_NAMESPACE
+#define EXPORT_SYMBOL_GPL(name)	EXPORT_SYMBOL_NS_GPL(name, KPOOL_1_1_OR_LATER)
+#else
+#define EXPORT_SYMBOL_GPL(name)	EXPORT_SYMBOL_NS_GPL(name, "KPOOL_1_1_OR_LATER")
+#endif
+#endif
 
 /* MAX_ORDER has changed both its name and its meaning. */
 #define KPOOL_MAX_ORDER		ilog2(MAX_ORDER_NR_PAGES)
@@ -215,7 +237,7 @@ static inline struct shrinker *kpool_shrinker_new(kpool_shrinker_fn *count,
 	old->shrinker.scan_objects = scan;
 	old->shrinker.seeks = seeks;
 	old->data = data;
-	if (register_shrinker(&old->shrinker, "kpool-%s", name)) {
+	if (register_shrinker(&old->shrinker, "%s-%s", KPOOL_COPY, name)) {
 		kfree(old);
 		return NULL;
 	}
@@ -237,7 +259,7 @@ static inline struct shrinker *kpool_shrinker_new(kpool_shrinker_fn *count,
 						  kpool_shrinker_fn *scan, int seeks,
 						  const char *name, void *data)
 {
-	struct shrinker *shrinker = shrinker_alloc(0, "kpool-%s", name);
+	struct shrinker *shrinker = shrinker_alloc(0, "%s-%s", KPOOL_COPY, name);
 
 	if (!shrinker)
 		return NULL;

@@ -1,56 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * kpool: pools and arenas for kernel modules. This file loads and unloads the
- * module; docs/design.md describes the rest.
+ * kpool: pools and arenas for kernel modules. This file loads and unloads
+ * kpool.ko; docs/design.md describes the rest.
  */
+#include <kpool/version.h>
 #include <linux/module.h>
 
-#include "cache/class.h"
-#include "pool/create.h"
-#include "pool/debug.h"
+#include "start.h"
 
-static int __init kpool_init(void)
+static int __init load(void)
 {
-	int err;
+	int err = kpool_start();
 
-	kpool_class_init();
-	err = kpool_map_init();
 	if (err)
 		return err;
-	err = kpool_block_init();
+	err = kpool_consumers_init();
 	if (err)
-		goto exit_map;
-	kpool_debugfs_init();
-	err = kpool_modules_init();
-	if (err)
-		goto exit_debugfs;
-	err = kpool_pools_init();
-	if (err)
-		goto exit_modules;
-	return 0;
-
-exit_modules:
-	kpool_modules_exit();
-exit_debugfs:
-	kpool_debugfs_exit();
-	kpool_debug_exit();
-	kpool_block_exit();
-exit_map:
-	kpool_map_exit();
+		kpool_stop();
 	return err;
 }
-module_init(kpool_init);
+module_init(load);
 
-static void __exit kpool_exit(void)
+static void __exit unload(void)
 {
-	kpool_pools_exit();
-	kpool_modules_exit();
-	kpool_debugfs_exit();
-	kpool_debug_exit();
-	kpool_block_exit();
-	kpool_map_exit();
+	kpool_consumers_exit();
+	kpool_stop();
 }
-module_exit(kpool_exit);
+module_exit(unload);
 
 MODULE_DESCRIPTION("Pools and arenas for other modules to allocate from");
 MODULE_LICENSE("GPL");

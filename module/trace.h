@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Tracepoints. None is on a fast path. */
 #undef TRACE_SYSTEM
+#ifdef __KPOOL_EMBED
+#define TRACE_SYSTEM __KPOOL_TRACE_SYSTEM
+#else
 #define TRACE_SYSTEM kpool
+#endif
 
 #if !defined(KPOOL_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
 #define KPOOL_TRACE_H

@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$1"
 
-# Lowest first. The headers at the top of module/ are below them all, and main.c is above.
+# Lowest first. The headers at the top of module/ are below them all, and its C files above.
 layers='block cache pool arena debug'
 # pool/ may call what this header declares, although debug/ defines it.
 hooks=module/pool/debug.h

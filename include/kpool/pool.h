@@ -4,6 +4,7 @@
 #define _KPOOL_POOL_H
 
 #include <kpool/internal/compat.h>
+#include <kpool/internal/release.h>
 #include <linux/bits.h>
 #include <linux/build_bug.h>
 #include <linux/err.h>

@@ -22,7 +22,7 @@ struct kpool_vfree {
  * still charged. A worker frees them, unless a caller that may sleep comes first.
  */
 static LLIST_HEAD(vfree_list);
-DEFINE_STATIC_SRCU(vfree_srcu);		/* held by whoever has taken blocks off the list */
+static struct srcu_struct vfree_srcu;	/* held by whoever has taken blocks off the list */
 static atomic_t nr_vfrees;		/* on the list, or taken and not yet freed */
 
 /* Free the vmalloc blocks that wait. May sleep. Returns whether there were any. */
@@ -67,13 +67,23 @@ void kpool_vfree_wait(void)
 
 int kpool_block_init(void)
 {
-	int err = kpool_node_init();
+	/* Not static: all modules' static per-CPU variables share 8 KiB, which few copies fill. */
+	int err = init_srcu_struct(&vfree_srcu);
 
 	if (err)
 		return err;
+	err = kpool_node_init();
+	if (err)
+		goto cleanup_srcu;
 	err = kpool_work_init();
 	if (err)
-		kpool_node_exit();
+		goto exit_node;
+	return 0;
+
+exit_node:
+	kpool_node_exit();
+cleanup_srcu:
+	cleanup_srcu_struct(&vfree_srcu);
 	return err;
 }
 
@@ -81,6 +91,7 @@ void kpool_block_exit(void)
 {
 	kpool_work_exit();
 	kpool_node_exit();
+	cleanup_srcu_struct(&vfree_srcu);
 	kpool_index_exit();
 }
 

@@ -61,5 +61,5 @@ void kpool_index_exit(void)
 	unsigned int table;
 
 	for (table = 1; table < KPOOL_INDEX_TABLES; table++)
-		kvfree(tables[table]);
+		kvfree(xchg(&tables[table], NULL));
 }

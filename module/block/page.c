@@ -49,7 +49,10 @@ int kpool_map_init(void)
 	return 0;
 }
 
+/* A module that embeds kpool may still free the kernel's objects, and have them looked up. */
 void kpool_map_exit(void)
 {
 	kfree(__kpool_map.end);
+	__kpool_map.end = NULL;
+	__kpool_map.span = 0;
 }

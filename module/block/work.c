@@ -12,10 +12,12 @@ struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
 
 int kpool_work_init(void)
 {
-	kpool_wq = alloc_workqueue("kpool", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	/* A name has at most 23 characters in some kernels. */
+	kpool_wq = alloc_workqueue("%.16s", WQ_MEM_RECLAIM | WQ_UNBOUND, 0, KPOOL_COPY);
 	if (!kpool_wq)
 		return -ENOMEM;
-	kpool_percpu_wq = alloc_workqueue("kpool_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
+	kpool_percpu_wq = alloc_workqueue("%.16s_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0,
+					  KPOOL_COPY);
 	if (!kpool_percpu_wq) {
 		destroy_workqueue(kpool_wq);
 		return -ENOMEM;

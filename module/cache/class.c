@@ -11,7 +11,7 @@ unsigned int kpool_class_sizes[KPOOL_NR_CLASSES] __ro_after_init;
 u16 __kpool_class_offsets[KPOOL_MAX_SMALL / 8] __ro_after_init;
 EXPORT_SYMBOL_GPL(__kpool_class_offsets);
 
-void __init kpool_class_init(void)
+void kpool_class_init(void)
 {
 	unsigned int class, size = 0;
 

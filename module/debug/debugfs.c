@@ -359,7 +359,7 @@ void kpool_debugfs_remove(struct kpool *pool)
 
 void kpool_debugfs_init(void)
 {
-	root = debugfs_create_dir("kpool", NULL);
+	root = debugfs_create_dir(KPOOL_COPY, NULL);
 	pools_dir = debugfs_create_dir("pools", root);
 	debugfs_create_file("summary", 0444, root, NULL, &summary_fops);
 	kpool_sweep_add_files(root);

@@ -24,7 +24,7 @@ add_shared() {
 	find include -name '*.h' -printf '%P\n' | while read -r header; do
 		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
 	done
-	install -Dm644 -t "$prefix/share/kpool" module/install/{kpool.mk,probe.mk,probe.sh,kernel.probes}
+	install -Dm644 -t "$prefix/share/kpool" module/install/{*.mk,probe.sh,kernel.probes}
 	install -Dm755 -t "$prefix/bin" module/install/kpool-sweep
 }
 

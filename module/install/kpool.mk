@@ -5,10 +5,16 @@
 #   KPOOL_WATCH := y         keep a record of each allocation; this wins if both are set
 #   KPOOL_SERVE := a.o b.o   serve the kmalloc calls in these files from a pool
 #
+# "KPOOL_EMBED := name" compiles kpool into that module, which then needs no kpool.ko.
+#
 # A subdirectory with a Kbuild of its own needs its own setting, and its own include line.
 
 kpool_here := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 kpool_prefix := $(abspath $(kpool_here)/../..)
+
+kpool_comma := ,
+kpool_hosts := $(sort $(patsubst %.ko,%,$(patsubst %.o,%,$(subst $(kpool_comma), ,$(KPOOL_EMBED)))))
+clean-files += $(addsuffix .kpool,$(kpool_hosts))
 
 # Kbuild reads the kernel's configuration only to compile and link, so cleaning always works.
 ifdef CONFIG_MODULES
@@ -20,7 +26,7 @@ ifneq ($(wildcard $(kpool_prefix)/module/install/kpool.mk),)
 kpool_include := $(kpool_prefix)/include
 kpool_symvers := $(wildcard $(kpool_prefix)/Module.symvers)
 
-ifeq ($(kpool_symvers),)
+ifeq ($(kpool_symvers)$(kpool_hosts),)
 $(error kpool is not built. Run 'make -C $(kpool_prefix) KDIR=$(abspath $(objtree))')
 endif
 
@@ -33,7 +39,7 @@ kpool_symvers := $(firstword $(wildcard \
 	/var/lib/dkms/kpool/kernel-$(KERNELRELEASE)-$(shell uname -m)/Module.symvers \
 	$(kpool_prefix)/lib/kpool/$(KERNELRELEASE)/Module.symvers))
 
-ifeq ($(kpool_symvers),)
+ifeq ($(kpool_symvers)$(kpool_hosts),)
 kpool_dkms := $(patsubst /usr/src/kpool-%/dkms.conf,%,$(wildcard /usr/src/kpool-*/dkms.conf))
 $(error kpool is not built for kernel $(KERNELRELEASE). Run $(if $(kpool_dkms),\
 	'sudo dkms install kpool/$(lastword $(kpool_dkms)) -k $(KERNELRELEASE)',\
@@ -60,7 +66,6 @@ endif
 
 kpool_yes := y Y yes Yes YES 1 true on
 kpool_no := n N no No NO 0 false off
-kpool_comma := ,
 
 kpool_watch = $(filter $(kpool_yes),$(KPOOL_WATCH))
 kpool_serve = $(strip $(subst $(kpool_comma), ,$(KPOOL_SERVE)))
@@ -68,10 +73,12 @@ kpool_serve = $(strip $(subst $(kpool_comma), ,$(KPOOL_SERVE)))
 # Objects are compared by absolute path, so that a.o, ./a.o and a.c are all one.
 kpool_path = $(abspath $(addprefix $(obj)/,$(1:.c=.o)))
 kpool_objects = $(abspath $(filter %.o,$(real-obj-m)))
+kpool_target = $(abspath $(basename $@).o)
 kpool_missing = $(strip $(foreach name,$(kpool_serve),\
 	$(if $(filter $(call kpool_path,$(name)),$(kpool_objects)),,$(name))))
 
-kpool_check = $(strip \
+kpool_check = $(strip $(kpool_embed_check) \
+	$(if $(kpool_hosts),,$(if $(KPOOL_EMBED),$(error Set KPOOL_EMBED before including kpool.mk))) \
 	$(if $(filter-out $(kpool_yes) $(kpool_no),$(KPOOL_WATCH))$(word 2,$(KPOOL_WATCH)),\
 		$(error KPOOL_WATCH is '$(strip $(KPOOL_WATCH))'; set it to y or n)) \
 	$(if $(kpool_missing),\
@@ -83,17 +90,22 @@ kpool_check = $(strip \
 
 kpool_watch_flags := -D__KPOOL_WATCH -fno-optimize-sibling-calls
 kpool_serve_flags = -D__KPOOL_SERVE \
-	$(if $(filter $(call kpool_path,$(kpool_serve)),$(abspath $(basename $@).o)),-D__KPOOL_SERVE_FILE)
+	$(if $(filter $(call kpool_path,$(kpool_serve)),$(kpool_target)),-D__KPOOL_SERVE_FILE)
 
 # The overlay's headers wrap the kernel's of the same names, so they must be found first.
-kpool_overlay = $(if $(kpool_watch)$(kpool_serve),-I$(kpool_include)/kpool/internal/overlay)
-kpool_cflags = $(kpool_check) $(if $(kpool_overlay),\
+kpool_overlay = $(if $(filter $(kpool_target),$(kpool_copy_paths)),,$(if \
+	$(kpool_watch)$(kpool_serve),-I$(kpool_include)/kpool/internal/overlay))
+kpool_cflags = $(kpool_check) $(kpool_host_flags) $(if $(kpool_overlay),\
 	$(kpool_features) -I$(kpool_include) -include $(kpool_include)/kpool/internal/redirect.h \
 	$(if $(kpool_watch),$(kpool_watch_flags),$(kpool_serve_flags)))
 
 # Set for each target, these survive whatever the Kbuild or the command line assigns.
 %.o %.i %.s %.lst: private override NOSTDINC_FLAGS += $(kpool_overlay)
 %.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_cflags)
+
+ifneq ($(kpool_hosts),)
+include $(kpool_here)/embed.mk
+endif
 
 # A Kbuild that compiles nothing is checked too.
 ifdef need-modorder

@@ -22,6 +22,8 @@ LIST_HEAD(kpool_pools);
 static LIST_HEAD(retired);
 static unsigned int nr_debug_pools;	/* on either list */
 
+bool kpool_memory_lost;
+
 /* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
 static void update_care(struct kpool *pool)
 {
@@ -174,6 +176,11 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	might_sleep();
 	if (!arguments_valid(name, &chosen))
 		return ERR_PTR(-EINVAL);
+	if (!__kpool_map.end) {
+		pr_err("kpool: %s: cannot create it before kpool_init() or after kpool_exit()\n",
+		       name);
+		return ERR_PTR(-EINVAL);
+	}
 
 	pool = kzalloc(sizeof(*pool), GFP_KERNEL);
 	err = pool ? start(pool, name, chosen) : -ENOMEM;
@@ -256,6 +263,7 @@ void kpool_pools_exit(void)
 	/* Something may still point to leaked memory, so it is not given back. */
 	list_for_each_entry_safe(pool, next, &retired, list) {
 		pr_err("kpool: %s: %zu bytes are lost at unload\n", pool->name, kpool_held(pool));
+		kpool_memory_lost = true;
 		release(pool);
 	}
 	rcu_barrier();

@@ -8,6 +8,7 @@
 /* create.c */
 extern struct mutex kpool_pools_lock;
 extern struct list_head kpool_pools;	/* those not yet destroyed; kpool_pools_lock */
+extern bool kpool_memory_lost;		/* kpool has stopped, and something was still live */
 
 int kpool_pools_init(void);
 void kpool_pools_exit(void);
@@ -29,8 +30,9 @@ void kpool_teardown(struct kpool *pool);
 void kpool_destroy_caches(struct kpool *pool);
 
 /* module.c */
-int kpool_modules_init(void);
-void kpool_modules_exit(void);
+struct __kpool_module;
+int kpool_give_pool(struct module *mod, struct __kpool_module *module);
+void kpool_take_pool(struct module *mod, struct __kpool_module *module);
 
 /* shrinker.c */
 int kpool_shrinker_add(struct kpool *pool);

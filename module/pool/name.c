@@ -37,8 +37,16 @@ static int set_debug(const char *value, const struct kernel_param *param)
 	return param_set_copystring(value, param);
 }
 
+#define DEBUG_HELP "Make debug pools of those created with these names (NAME[,NAME], globs allowed)"
+
+/* A module that embeds kpool may well have a "debug" of its own. */
+#ifdef __KPOOL_EMBED
+module_param_call(kpool_debug, set_debug, param_get_string, &debug_string, 0644);
+MODULE_PARM_DESC(kpool_debug, DEBUG_HELP);
+#else
 module_param_call(debug, set_debug, param_get_string, &debug_string, 0644);
-MODULE_PARM_DESC(debug, "Make debug pools of those created with these names (NAME[,NAME], globs allowed)");
+MODULE_PARM_DESC(debug, DEBUG_HELP);
+#endif
 
 /* How much of @name to look at, or to print. It may be NULL, or far too long. */
 int kpool_name_length(const char *name)

@@ -13,6 +13,8 @@
 static __always_inline void free_either(const void *p, void (*kernel_free)(const void *p),
 					unsigned long caller)
 {
+	if (kpool_too_late())
+		return;
 	if (kpool_owns(p)) {
 		kpool_free_slow(p, caller);
 	} else {
@@ -54,7 +56,7 @@ EXPORT_SYMBOL_GPL(__kpool_kfree_const);
 
 void __kpool_kfree_sensitive(const void *p)
 {
-	if (kpool_owns(p))
+	if (!kpool_too_late() && kpool_owns(p))
 		kpool_free_sensitive_for(p, _RET_IP_);
 	else
 		free_either(p, kfree_sensitive, _RET_IP_);
@@ -74,6 +76,8 @@ void __kpool_kvfree_call_rcu(void *head, void *arg)
 {
 	void *p = kpool_kvfree_rcu_object(head, arg);
 
+	if (kpool_too_late())
+		return;
 	if (!kpool_owns(p)) {
 		kpool_watch_free_rcu(p, _RET_IP_);
 		kvfree_call_rcu(head, arg);
@@ -118,6 +122,8 @@ EXPORT_SYMBOL_GPL(__kpool_vfree);
 
 size_t __kpool_ksize(const void *p)
 {
+	if (kpool_too_late())
+		return 0;
 	return kpool_owns(p) ? kpool_usable_size(p) : ksize(p);
 }
 EXPORT_SYMBOL_GPL(__kpool_ksize);

@@ -3,7 +3,7 @@
 #ifndef KPOOL_POOL_REDIRECT_H
 #define KPOOL_POOL_REDIRECT_H
 
-#include <linux/slab.h>
+#include "pool/create.h"
 
 void __kpool_kfree(const void *p);
 void __kpool_kfree_const(const void *p);
@@ -16,5 +16,14 @@ void __kpool_kmem_cache_free(struct kmem_cache *cache, void *p);
 void __kpool_kmem_cache_free_bulk(struct kmem_cache *cache, size_t n, void **objects);
 void __kpool_vfree(const void *p);
 size_t __kpool_ksize(const void *p);
+
+/*
+ * A served module's parameters are freed after its copy of kpool has stopped. If
+ * the copy lost any memory, what is freed may be that, and so it is left alone.
+ */
+static inline bool kpool_too_late(void)
+{
+	return __is_defined(__KPOOL_EMBED) && kpool_memory_lost;
+}
 
 #endif /* KPOOL_POOL_REDIRECT_H */

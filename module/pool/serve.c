@@ -4,6 +4,7 @@
 
 #include "pool/alloc.h"
 #include "pool/debug.h"
+#include "pool/redirect.h"
 #include "pool/string.h"
 
 /* Up to this, an object is physically contiguous even with red zones around it. */
@@ -86,6 +87,8 @@ void *__kpool_realloc(const struct __kpool_module *module, const void *p, size_t
 	bool kv = how & __KPOOL_REALLOC_KV;
 	void *moved;
 
+	if (kpool_too_late())
+		return NULL;
 	if (ZERO_OR_NULL_PTR(p) && (how & __KPOOL_REALLOC_SERVED))
 		return serve(pool, size, gfp, NUMA_NO_NODE, kv, _RET_IP_);
 	if (!kpool_owns(p)) {

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starting and stopping kpool. */
+#include "cache/class.h"
+#include "pool/create.h"
+#include "pool/debug.h"
+#include "start.h"
+
+int kpool_start(void)
+{
+	int err;
+
+	kpool_class_init();
+	err = kpool_map_init();
+	if (err)
+		return err;
+	err = kpool_block_init();
+	if (err)
+		goto exit_map;
+	kpool_debugfs_init();
+	err = kpool_pools_init();
+	if (err)
+		goto exit_debugfs;
+	return 0;
+
+exit_debugfs:
+	kpool_debugfs_exit();
+	kpool_debug_exit();
+	kpool_block_exit();
+exit_map:
+	kpool_map_exit();
+	return err;
+}
+
+void kpool_stop(void)
+{
+	kpool_pools_exit();
+	kpool_debugfs_exit();
+	kpool_debug_exit();
+	kpool_block_exit();
+	kpool_map_exit();
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Starting and stopping kpool, whether it is kpool.ko or a copy inside another module. */
+#ifndef KPOOL_START_H
+#define KPOOL_START_H
+
+/* start.c; each may be called once */
+int kpool_start(void);
+void kpool_stop(void);
+
+/* consumer.c; kpool.ko only */
+int kpool_consumers_init(void);
+void kpool_consumers_exit(void);
+
+/* A watched or served module's own init_module() and cleanup_module(); see wrap.c. */
+int __kpool_host_init(void);
+void __kpool_host_exit(void);
+
+#endif /* KPOOL_START_H */

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The init and exit functions of a watched or served module that embeds kpool.
+ * install/embed.mk renames the module's own, and these call them.
+ */
+#include <kpool/internal/module.h>
+#include <linux/module.h>
+
+#include "pool/create.h"
+#include "start.h"
+
+static int no_init(void)
+{
+	return 0;
+}
+
+static void no_exit(void) {}
+
+int __kpool_host_init(void) __weak __alias(no_init);
+void __kpool_host_exit(void) __weak __alias(no_exit);
+
+/* The kernel never unloads a module that has an init function and no exit function. */
+static noinline bool __ref is_permanent(void)
+{
+	int (*init)(void) = __kpool_host_init;
+	void (*exit)(void) = __kpool_host_exit;
+
+	/* The linker decides what these are. */
+	OPTIMIZER_HIDE_VAR(init);
+	OPTIMIZER_HIDE_VAR(exit);
+	return init != no_init && exit == no_exit;
+}
+
+/* The module's parameters can be written until after it has stopped, and may free meanwhile. */
+static void stop(void)
+{
+	kernel_param_lock(THIS_MODULE);
+	kpool_exit();
+	kernel_param_unlock(THIS_MODULE);
+}
+
+static int __init wrap_init(void)
+{
+	int err = kpool_init();
+
+	if (err)
+		return err;
+	err = kpool_give_pool(THIS_MODULE, &__kpool_this_module);
+	if (err)
+		goto stop;
+	err = __kpool_host_init();
+	if (err < 0)
+		goto take_pool;
+	if (is_permanent())
+		__module_get(THIS_MODULE);
+	return err;
+
+take_pool:
+	kpool_take_pool(THIS_MODULE, &__kpool_this_module);
+stop:
+	stop();
+	return err;
+}
+module_init(wrap_init);
+
+static void __exit wrap_exit(void)
+{
+	__kpool_host_exit();
+	kpool_take_pool(THIS_MODULE, &__kpool_this_module);
+	stop();
+}
+module_exit(wrap_exit);

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A module that has never heard of kpool, to be watched or served by a copy inside it. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+static bool fail, leak;
+module_param(fail, bool, 0);
+module_param(leak, bool, 0);
+
+static void *object;
+static char *label;
+
+static int set_label(const char *value, const struct kernel_param *param)
+{
+	kfree(label);
+	label = kstrdup(value, GFP_KERNEL);
+	return label ? 0 : -ENOMEM;
+}
+
+/* The kernel calls this after the exit function. */
+static void free_label(void *unused)
+{
+	kfree(label);
+}
+
+static const struct kernel_param_ops label_ops = { .set = set_label, .free = free_label };
+module_param_cb(label, &label_ops, NULL, 0200);
+
+static int __init plain_init(void)
+{
+	object = kmalloc(200, GFP_KERNEL);
+	if (!fail)
+		return object ? 0 : -ENOMEM;
+	kfree(object);
+	return -ENODEV;
+}
+module_init(plain_init);
+
+#ifndef PERMANENT
+static void __exit plain_exit(void)
+{
+	if (!leak)
+		kfree(object);
+}
+module_exit(plain_exit);
+#endif
+
+MODULE_DESCRIPTION("A plain module, for the tests of embedding");
+MODULE_LICENSE("GPL");
