@@ -19,7 +19,9 @@
 	__kpool_release(KPOOL_VERSION_MAJOR, KPOOL_VERSION_MINOR, KPOOL_VERSION_PATCH)
 
 extern const char __KPOOL_RELEASE;
+#ifndef __KPOOL_ITSELF
 static const char *const __kpool_built_for __used = &__KPOOL_RELEASE;
+#endif
 
 /* See module/compat.h. */
 #ifndef CONFIG_KALLSYMS
