@@ -11,7 +11,7 @@ static int reuse(void *p, size_t size)
 	void **chain = NULL, **object;
 	unsigned int tries = 100000;
 
-	kfree_bulk(1, &p);
+	kfree_bulk(1, (void *[]){ p });	/* which may overwrite the array */
 	do {
 		object = kmalloc(size, GFP_KERNEL | __GFP_NOFAIL);
 		*object = chain;
