@@ -34,7 +34,9 @@ void __noreturn runner_skip(struct kunit *test);
 #ifndef kunit_skip
 #define kunit_skip(test, reason) runner_skip(test)
 
-/* A KUnit this old also refuses to compare integers of different types. */
+/* A KUnit this old also refuses to compare arrays as strings, or integers of different types. */
+#undef KUNIT_EXPECT_STREQ
+#define KUNIT_EXPECT_STREQ(test, a, b) KUNIT_EXPECT_EQ(test, strcmp(a, b), 0)
 #undef __typecheck
 #define __typecheck(a, b) 1
 #endif

@@ -35,7 +35,7 @@ hot=${HOT:-25}
 # The operations in a short run, and the fewest that a second may be expected to bring.
 case $kernel in
 6.12 | kcsan) short=60000 rate=1000 ;;
-6.1 | rt) short=200000 rate=2000 ;;
+5.10 | 6.1 | rt) short=200000 rate=2000 ;;
 *) short=1000000 rate=10000 ;;
 esac
 # The stress fills the machine, so that is small. i386 has high memory only above 896 MiB.

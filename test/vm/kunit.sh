@@ -51,7 +51,8 @@ topics() {
 parse() {
 	local tool
 
-	tool=$("$VM/fetch.sh" source "$SERIES")/tools/testing/kunit/kunit.py
+	# The parser of 5.10 knows neither KTAP nor skipping.
+	tool=$("$VM/fetch.sh" source "${SERIES/5.10/6.12}")/tools/testing/kunit/kunit.py
 	{
 		grep -aqE '^(\[.*\] )?KTAP version' "$log" ||
 			printf 'KTAP version 1\n1..%d\n' ${#suites[@]}
