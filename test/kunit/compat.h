@@ -28,11 +28,11 @@
 #undef kunit_test_suite
 #define kunit_test_suite(suite) struct kunit_suite *const runner_##suite = &(suite)
 
-void __noreturn runner_skip(struct kunit *test);
+struct kunit_try_catch *runner_mark_skipped(struct kunit *test);
 #endif
 
 #ifndef kunit_skip
-#define kunit_skip(test, reason) runner_skip(test)
+#define kunit_skip(test, reason) kunit_try_catch_throw(runner_mark_skipped(test))
 
 /* A KUnit this old also refuses to compare arrays as strings, or integers of different types. */
 #undef KUNIT_EXPECT_STREQ

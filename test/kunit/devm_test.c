@@ -41,15 +41,14 @@ static struct bench *plug(struct kunit *test, const struct kpool_options *option
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, bench->device);
 
 	/* No owner: Linux 6.1 runs the tests before this module is in sysfs. */
-	bench->driver.driver.bus = &platform_bus_type;
-	KUNIT_ASSERT_EQ(test, driver_register(&bench->driver.driver), 0);
+	KUNIT_ASSERT_EQ(test, __platform_driver_register(&bench->driver, NULL), 0);
 	return bench;
 }
 
 static void unplug(struct bench *bench)
 {
 	platform_device_unregister(bench->device);
-	driver_unregister(&bench->driver.driver);
+	platform_driver_unregister(&bench->driver);
 	kpool_free(bench->witness);
 }
 

@@ -15,7 +15,7 @@ SUITES
 static struct kunit_suite *running;
 
 /* KUnit prints a case's name once it has ended, so the name can carry KTAP's directive. */
-void runner_skip(struct kunit *test)
+struct kunit_try_catch *runner_mark_skipped(struct kunit *test)
 {
 	static char name[128];
 	struct kunit_case *test_case;
@@ -24,7 +24,7 @@ void runner_skip(struct kunit *test)
 	kunit_suite_for_each_test_case(running, test_case)
 		if (test_case->name == test->name)
 			test_case->name = name;
-	kunit_try_catch_throw(&test->try_catch);
+	return &test->try_catch;
 }
 
 static int __init runner_init(void)
