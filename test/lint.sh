@@ -24,7 +24,6 @@ mapfile -t consumers < <(find docs test -name Kbuild -printf '%h\n' | sort)
 # a comment, with its reason.
 ignored_in() {
 	case $1 in
-	*/compat.h) echo LINUX_VERSION_CODE,CONSTANT_COMPARISON ;;
 	# It takes the layout of TRACE_EVENT() for badly wrapped calls.
 	module/trace.h) echo OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT ;;
 	*) sed -n 's/.*checkpatch-ignore: \([A-Z_,]*\).*/\1/p' "$1" | paste -sd, ;;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the suites use and an older KUnit lacks. */
+/*
+ * What the suites use and an older KUnit lacks.
+ *
+ * checkpatch-ignore: MACRO_ARG_UNUSED, as a stand-in takes the arguments of the real thing.
+ */
 #ifndef KPOOL_TEST_KUNIT_COMPAT_H
 #define KPOOL_TEST_KUNIT_COMPAT_H
 

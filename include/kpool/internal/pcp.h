@@ -8,6 +8,8 @@
  * the flag set leaves the list alone, and goes to the cache's shared bins. One
  * that arrives between the test and the set has finished before the interrupted
  * code reads the list, and leaves the flag clear.
+ *
+ * checkpatch-ignore: COMPLEX_MACRO, as it takes a list of attributes for a value.
  */
 #ifndef _KPOOL_INTERNAL_PCP_H
 #define _KPOOL_INTERNAL_PCP_H

@@ -18,7 +18,7 @@
 #endif
 
 #ifndef __KPOOL_HAS_KMEM_CACHE_ALLOC_LRU
-#define kmem_cache_alloc_lru(cache, lru, gfp) kmem_cache_alloc(cache, gfp)
+#define kmem_cache_alloc_lru(cache, lru, gfp) ((void)(lru), kmem_cache_alloc(cache, gfp))
 #endif
 
 #ifndef __KPOOL_HAS_KVCALLOC_NODE
