@@ -30,6 +30,26 @@ static void constant_sizes_share_the_lists_and_are_cleared(struct kunit *test)
 	check_size(test, pool, 129);
 }
 
+/* Only the functions read max_small, so with that at 0 they would leave the class alone. */
+static void constant_size_is_served_from_its_class_without_a_call(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct __kpool_head *head = (struct __kpool_head *)pool;
+	size_t max_small = head->max_small;
+	void *first, *p;
+
+	need_inline_calls(test);
+	first = must_alloc(test, pool, 64);
+	EXPECT_STAT(test, pool, large_objects, 0);
+	kpool_free(first);
+
+	WRITE_ONCE(head->max_small, 0);
+	p = opaque_ptr(kpool_alloc(pool, 64, GFP_KERNEL));
+	WRITE_ONCE(head->max_small, max_small);
+	KUNIT_EXPECT_PTR_EQ(test, p, first);
+	kpool_free(p);
+}
+
 static void constant_size_above_max_small_is_large(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .max_small = 60);
@@ -73,6 +93,7 @@ static void arguments_are_evaluated_once(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(constant_sizes_share_the_lists_and_are_cleared),
+	KUNIT_CASE(constant_size_is_served_from_its_class_without_a_call),
 	KUNIT_CASE(constant_size_above_max_small_is_large),
 	KUNIT_CASE(constant_flags_that_no_cache_can_meet_are_honoured),
 	KUNIT_CASE(arguments_are_evaluated_once),
