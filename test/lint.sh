@@ -15,6 +15,8 @@ for check; do
 done
 
 cd "$TOP"
+# The same build as the tests make, so that neither compiles a file twice.
+export PRECOMPILE=1
 need perl:perl shellcheck:shellcheck sparse:sparse
 scripts=$("$VM/fetch.sh" source 6.12)/scripts
 mapfile -t c_files < <(find docs include module test -name '*.[ch]' ! -name '*.mod.c' | sort)
@@ -30,11 +32,16 @@ ignored_in() {
 	esac
 }
 
+# It is slow to start, so files that ignore the same share a run, up to 40 of them.
 checkpatch() {
-	local file
+	local file ignored
+	local -A files=()
 
 	for file in "${c_files[@]}"; do
-		echo "--ignore=$(ignored_in "$file"), $file"
+		files[--ignore=$(ignored_in "$file"),]+=" $file"
+	done
+	for ignored in "${!files[@]}"; do
+		xargs -n 40 echo "$ignored" <<<"${files[$ignored]}"
 	done | xargs -P "$(nproc)" -L 1 "$scripts/checkpatch.pl" --strict --no-tree --quiet --terse \
 		--no-summary --show-types -f
 }
