@@ -25,7 +25,8 @@ status=0
 [ $# != 0 ] || set -- faults machine topology
 for which; do
 	case $which in
-	faults) guest faults 6.12 --expect "$no_scan_area" ;;
+	# A debug kernel runs much faster on one CPU, and these fail one call at a time.
+	faults) guest faults 6.12 --cpus 1 --memory 512 --expect "$no_scan_area" ;;
 	machine) guest machine stock-6.12 --memory 160 ;;
 	topology) guest topology stock-6.12 --cpus 4 --numa --memoryless --append isolcpus=2 ;;
 	*) die "usage: conditions.sh [faults|machine|topology]..." ;;

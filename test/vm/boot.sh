@@ -27,6 +27,8 @@
 name='' cpus=2 memory=1024 timeout=300 expect='' output='' image=''
 icount='' mte='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
 append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
+# Making 512 unused terminals would be a quarter of a debug kernel's boot.
+append+=' pty.legacy_count=0'
 while [[ ${1-} == --* ]]; do
 	case $1 in
 	--name | --cpus | --memory | --timeout | --expect | --output | --image)
