@@ -12,6 +12,7 @@ describe_kernel "$1"
 need perl:perl
 kernel=$("$VM/kernel.sh" "$1") tree=$2 dir=$2/embed
 include="include $tree/module/install/kpool.mk"
+precompile "$kernel" "$tree"
 mkdir -p "$dir/modules"
 cd "$dir"
 cp -u "$tree"/test/embed/*.c .

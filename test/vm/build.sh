@@ -28,14 +28,7 @@ for arg in "${@:2}"; do
 		dirs+=("${arg%/}")
 	fi
 done
-
-flags=-Werror
-if [ -n "${PRECOMPILE-}" ]; then
-	# No test reads debug information, and "make lint" runs kernel-doc on every file.
-	flags+=' -g0'
-	KMAKE+=('CONFIG_DEBUG_INFO_BTF_MODULES=' 'cmd_checkdoc='
-		--eval="%.o: private CC := $VM/precompile.sh $out/headers-${kernel##*/} \$(CC)")
-fi
+precompile "$kernel" "$out"
 
 # kbuild DIR [VAR=value...]. It takes seconds to find nothing to do, so a stamp spares it that.
 kbuild() {
@@ -44,7 +37,7 @@ kbuild() {
 
 	[ "$(cat "$stamp" 2>/dev/null)" != "$inputs" ] || return 0
 	rm -f "$stamp"
-	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS="$flags" M="$(realpath "$out/$1")" \
+	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS=-Werror M="$(realpath "$out/$1")" \
 		"${@:2}" modules >"$log" 2>&1 ||
 		grep -iE 'warning:|error:' "$log" | grep -qv 'differs from the one used'; then
 		cat "$log" >&2
@@ -57,7 +50,8 @@ mkdir -p "$out/stamps"
 exec 9>"$out.lock"
 flock 9
 cd "$TOP"
-sources=$(find Kbuild include module docs test -type f -print0 | sort -z | xargs -0 cksum | cksum)
+sources=$(find Kbuild include module docs test -type f ! -name '*.md' ! -path 'test/*.sh' -print0 |
+	sort -z | xargs -0 cksum | cksum)
 rsync -rlpcR --delete --exclude-from=.gitignore Kbuild include module docs test "$out"
 kbuild .
 for dir in "${dirs[@]}"; do

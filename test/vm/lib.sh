@@ -45,6 +45,14 @@ need() {
 		apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# precompile KERNEL_DIR BUILD_DIR: if PRECOMPILE is set, have KMAKE use precompile.sh. It also drops
+# debug information, which no test reads, and W=1's kernel-doc, which "make lint" runs.
+precompile() {
+	[ -z "${PRECOMPILE-}" ] ||
+		KMAKE+=('CONFIG_DEBUG_INFO=' 'CONFIG_DEBUG_INFO_BTF_MODULES=' 'cmd_checkdoc='
+			--eval="%.o: private CC := $2/test/vm/precompile.sh $2/headers-${1##*/} \$(CC)")
+}
+
 # cached DIR COMMAND...: have COMMAND fill DIR, once. A run that did not finish is redone.
 cached() {
 	local dir=$1
