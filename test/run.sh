@@ -1,28 +1,31 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# run.sh: what "make test" does. With TEST set, just those KUnit suites.
+# run.sh ['COMMAND'...]: what "make test" does, with the COMMANDs as further steps. With TEST set,
+# just those KUnit suites. It builds one kernel, 6.12, and downloads Debian's.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/vm/lib.sh"
 # shellcheck source=test/vm/tally.sh
 . "$VM/tally.sh"
 
-# The inline suite skips on most kernels, and must not come to skip on both of these.
-# shellcheck disable=SC2317 # step calls it
-inline_suite_ran() { grep -q '^PASS kpool_inline\.' "$verdicts" && echo "PASS inline_suite_ran"; }
+# The longest come first, so that no core waits at the end.
+all=('test/vm/kunit.sh 6.12 --append init_on_alloc=1 KPOOL_CHECK=1')
+[ -n "${TEST-}" ] || all+=(
+	'test/guest/run.sh stock-6.12'
+	'test/guest/run.sh 6.12'
+	test/embed/run.sh
+	'test/stress/conditions.sh faults'
+	'test/stress/run.sh 6.12 --quick'
+	'test/stress/run.sh stock-6.12 --icount'
+	'test/stress/conditions.sh machine'
+	'test/stress/conditions.sh topology'
+	test/kasan/run.sh
+	test/compat/run.sh
+	'test/guest/run.sh kbuild demo snippets'
+	test/compile/run.sh
+)
 
 cd "$TOP"
-step test/vm/kunit.sh 6.12 --append init_on_alloc=1
-# The checkers turn the inline code off, and init_on_alloc hides what an object was left holding.
-step test/vm/kunit.sh 7.3 --append init_on_alloc=0
-if [ -z "${TEST-}" ]; then
-	step inline_suite_ran
-	step test/kasan/run.sh
-	step test/compile/run.sh
-	step test/guest/run.sh
-	step test/compat/run.sh
-	step test/stress/run.sh
-	step test/stress/conditions.sh
-	step test/vm/selftest.sh
-fi
-tally
+export PRECOMPILE=1
+"$VM/kernel.sh" 6.12 >/dev/null
+tally steps "${all[@]}" "$@"

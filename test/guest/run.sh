@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # run.sh [SUITE...]: the checks that need a shell in the guest, the demo, and the manual's snippets.
+# In place of a suite, stock-6.12 or 6.12 stands for its share of them, and stock-5.10 for all.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -10,12 +11,14 @@ on_stock=(reports callsites encodings trace sweep)
 on_debug=(debugfs wordcount examples cycles)
 on_both=(watched served)
 suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" kbuild demo snippets)
+kernels=(stock-6.12 6.12 stock-5.10)
 
 cd "$TOP"
 status=0
 wanted=" ${*:-${suites[*]}} "
 for suite; do
-	[[ " ${suites[*]} " == *" $suite "* ]] || die "the guest suites are: ${suites[*]}"
+	[[ " ${suites[*]} ${kernels[*]} " == *" $suite "* ]] ||
+		die "the guest suites are: ${suites[*]}; and the kernels: ${kernels[*]}"
 done
 
 verdict() {
@@ -29,14 +32,16 @@ verdict() {
 
 # boot KERNEL SUITE...: run those that are wanted, in one guest.
 boot() {
-	local kernel=$1 log=$OUT/logs/$1-guest.log chosen='' suite build result=true
+	local kernel=$1 log=$OUT/logs/$1-guest.log chosen='' suite build result=true variables=()
 
 	for suite in "${@:2}"; do
-		[[ $wanted != *" $suite "* ]] || chosen+=$suite,
+		[[ $wanted != *" $suite "* && $wanted != *" $kernel "* ]] || chosen+=$suite,
 	done
 	[ -n "$chosen" ] || return 0
 	rm -f "$log"
-	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/*/) &&
+	# Every test on that kernel shares one build.
+	[ "$kernel" != 6.12 ] || variables=(KPOOL_CHECK=1)
+	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/*/ "${variables[@]}") &&
 		"$VM/boot.sh" --name "$kernel-guest" --timeout 900 --append "SUITES=$chosen" \
 			"$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
 			module/install/kpool-sweep "$build"/{kpool,docs/example/*/*,test/guest/*/*}.ko >/dev/null ||
@@ -55,13 +60,14 @@ serve_missing_file() {
 	local build kernel output
 
 	build=$("$VM/build.sh" stock-6.12) && kernel=$("$VM/kernel.sh" stock-6.12) &&
-		! output=$(make -C "$kernel/build" M="$build/test/guest/served" KPOOL="$build" \
+		! output=$(flock "$build.lock" make -C "$kernel/build" M="$build/test/guest/served" KPOOL="$build" \
 			KPOOL_SERVE='alloc.o absent.o' modules 2>&1) &&
 		[[ $output == *'KPOOL_SERVE names absent.o,'* ]]
 }
 
 boot stock-6.12 "${on_stock[@]}" "${on_both[@]}"
 boot 6.12 "${on_debug[@]}" "${on_both[@]}"
+[[ $wanted != *" stock-5.10 "* ]] || boot stock-5.10 "${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}"
 [[ $wanted != *" kbuild "* ]] || verdict serving_a_missing_file_stops_the_build serve_missing_file
 [[ $wanted != *" demo "* ]] || verdict demo_counts_as_wc_does demo
 [[ $wanted != *" snippets "* ]] || verdict snippets_are_compiled test/guest/snippets.sh

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/../vm/lib.sh"
 
 log=$OUT/logs/6.12-kasan.log
-out=$("$VM/build.sh" 6.12 test/kasan)
+out=$("$VM/build.sh" 6.12 test/kasan KPOOL_CHECK=1)
 rm -f "$log"
 
 expected='BUG: (KASAN: (.* in touch|invalid-free)|sleeping function called)|held lock freed'

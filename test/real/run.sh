@@ -83,6 +83,18 @@ measure() {
 
 wanted() { [[ -z ${PART-} || " $* " == *" $PART "* ]]; }
 
+run_parts() {
+	for kernel in "${kernels[@]}"; do
+		prepare
+		! wanted watch || step watch
+		! wanted serve || step serve
+		for module in "${modules[@]}"; do
+			! wanted sweep "sweep-$module" || step sweep "$module"
+		done
+		! wanted measure || [ "$kernel" != stock-6.12 ] || step measure
+	done
+}
+
 [ -z "${PART-}" ] || one_of "$PART" "${parts[@]}"
 [ -z "${KERNEL-}" ] || { one_of "$KERNEL" "${kernels[@]}" && kernels=("$KERNEL"); }
 if [ "${PART-}" = measure ]; then
@@ -92,13 +104,4 @@ fi
 
 need xz-utils:xz perl:perl
 cd "$TOP"
-for kernel in "${kernels[@]}"; do
-	prepare
-	! wanted watch || step watch
-	! wanted serve || step serve
-	for module in "${modules[@]}"; do
-		! wanted sweep "sweep-$module" || step sweep "$module"
-	done
-	! wanted measure || [ "$kernel" != stock-6.12 ] || step measure
-done
-tally
+tally run_parts

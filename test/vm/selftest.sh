@@ -26,9 +26,8 @@ try() {
 closing_line=$(
 	# shellcheck source=test/vm/tally.sh
 	. "$VM/tally.sh"
-	step printf '%s a_case\n' PASS SKIP SKIP FAIL PASS >/dev/null 2>&1
-	step echo SKIP a_case >/dev/null 2>&1
-	tally || echo "status $?"
+	tally steps 'printf "%s a_case\n" PASS SKIP SKIP FAIL PASS' 'echo SKIP a_case' 2>/dev/null |
+		tail -n 1 || echo "status $?"
 )
 if [ "$closing_line" = $'2 passed, 2 failed, 3 skipped\nstatus 1' ]; then
 	echo "PASS harness_counts_every_verdict"
