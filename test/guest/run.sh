@@ -42,7 +42,7 @@ boot() {
 	# Every test on that kernel shares one build.
 	[ "$kernel" != 6.12 ] || variables=(KPOOL_CHECK=1)
 	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/*/ "${variables[@]}") &&
-		"$VM/boot.sh" --name "$kernel-guest" --timeout 900 --append "SUITES=$chosen" \
+		"$VM/boot.sh" --name "$kernel-guest" --timeout 900 --one-core --append "SUITES=$chosen" \
 			"$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
 			module/install/kpool-sweep "$build"/{kpool,docs/example/*/*,test/guest/*/*}.ko >/dev/null ||
 		result=false

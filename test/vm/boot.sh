@@ -9,6 +9,7 @@
 #   --timeout S      default 300
 #   --append ARGS    kernel arguments; VAR=value reaches SCRIPT's environment
 #   --icount         count instructions as nanoseconds, and interrupt between any two
+#   --one-core       let the CPUs take turns, which is cheaper on a busy host but hides races
 #   --numa           two nodes
 #   --memoryless     with --numa, put the last CPU on a third node, which has no memory
 #   --mte            give an arm64 guest memory tags
@@ -25,7 +26,7 @@
 . "$VM/kernels.sh"
 
 name='' cpus=2 memory=1024 timeout=300 expect='' output='' image=''
-icount='' mte='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
+icount='' one_core='' mte='' numa='' memoryless='' quick=${QUICK-} show='' interactive=''
 append='loglevel=5 printk.time=0 printk.devkmsg=on panic=-1 oops=panic mitigations=off'
 # Making 512 unused terminals would be a quarter of a debug kernel's boot.
 append+=' pty.legacy_count=0'
@@ -35,6 +36,7 @@ while [[ ${1-} == --* ]]; do
 		declare "${1#--}=$2" && shift
 		;;
 	--icount | --mte | --numa | --memoryless | --quick | --show | --interactive) declare "${1#--}=1" ;;
+	--one-core) one_core=1 ;;
 	--append) append+=" $2" && shift ;;
 	*) die "boot.sh has no option $1" ;;
 	esac
@@ -62,6 +64,8 @@ qemu_command() {
 	[ -z "$output" ] || guest+=(-serial "file:$output")
 	if [ -n "$icount" ]; then
 		guest+=(-accel tcg -icount 'shift=0,sleep=off')
+	elif [ -n "$one_core" ]; then
+		guest+=(-accel 'tcg,thread=single')
 	else
 		guest+=(-accel 'tcg,thread=multi')
 	fi
