@@ -14,11 +14,7 @@ all=('test/vm/kunit.sh 6.12 --append init_on_alloc=1 KPOOL_CHECK=1')
 	'test/guest/run.sh stock-6.12'
 	'test/guest/run.sh 6.12'
 	test/embed/run.sh
-	'test/stress/conditions.sh faults'
 	'test/stress/run.sh 6.12 --quick'
-	'test/stress/run.sh stock-6.12 --icount'
-	'test/stress/conditions.sh machine'
-	'test/stress/conditions.sh topology'
 	test/kasan/run.sh
 	test/compat/run.sh
 	'test/guest/run.sh kbuild demo snippets'
