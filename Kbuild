@@ -17,8 +17,8 @@ kpool-y += module/debug/check.o test/stress/module/tap.o
 # Only an embedding module links these. They are compiled here for the linters.
 always-y += module/embed.o module/wrap.o
 $(obj)/module/embed.o $(obj)/module/wrap.o: part-of-module := y
-CFLAGS_module/embed.o := -D__KPOOL_EMBED
-CFLAGS_module/wrap.o := -D__KPOOL_EMBED
+CFLAGS_module/embed.o := -D__KPOOL_EMBED -D__KPOOL_HOST='"lint"'
+CFLAGS_module/wrap.o := $(CFLAGS_module/embed.o) -D__KPOOL_HOST_POOL
 endif
 
 ifeq ($(KPOOL_GCOV),1)

@@ -22,7 +22,7 @@
 
 /* What this copy of kpool is called, wherever the kernel shows it by name. */
 #ifdef __KPOOL_EMBED
-#define KPOOL_COPY		"kpool-" KBUILD_MODNAME
+#define KPOOL_COPY		"kpool-" __KPOOL_HOST
 #else
 #define KPOOL_COPY		"kpool"
 #endif
@@ -72,7 +72,8 @@
 #define kmalloc_size_roundup	roundup_pow_of_two
 #endif
 
-#if defined(CONFIG_KASAN_GENERIC) && !defined(__KPOOL_HAS_EXPORTED_KASAN_DISABLE_CURRENT)
+#if (defined(CONFIG_KASAN_GENERIC) || defined(CONFIG_KASAN_SW_TAGS)) && \
+	!defined(__KPOOL_HAS_EXPORTED_KASAN_DISABLE_CURRENT)
 #define kasan_disable_current()	(current->kasan_depth++)
 #define kasan_enable_current()	(current->kasan_depth--)
 #endif

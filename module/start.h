@@ -11,7 +11,11 @@ void kpool_stop(void);
 int kpool_consumers_init(void);
 void kpool_consumers_exit(void);
 
-/* A watched or served module's own init_module() and cleanup_module(); see wrap.c. */
+/* embed.c */
+int kpool_hold(void);
+void kpool_finish(void);
+
+/* An embedding module's own init_module() and cleanup_module(); see wrap.c. */
 int __kpool_host_init(void);
 void __kpool_host_exit(void);
 

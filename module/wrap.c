@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The init and exit functions of a watched or served module that embeds kpool.
- * install/embed.mk renames the module's own, and these call them.
+ * The init and exit functions of a module that embeds kpool. install/embed.mk
+ * renames the module's own, and these call them. So the copy never outlives the
+ * module, and a watched or served one gets its pool.
  */
 #include <kpool/internal/module.h>
 #include <linux/module.h>
@@ -31,34 +32,32 @@ static noinline bool __ref is_permanent(void)
 	return init != no_init && exit == no_exit;
 }
 
-/* The module's parameters can be written until after it has stopped, and may free meanwhile. */
-static void stop(void)
+static int __init before(void)
 {
+	if (!__is_defined(__KPOOL_HOST_POOL))
+		return 0;
+	return kpool_hold() ?: kpool_give_pool(THIS_MODULE, &__kpool_this_module);
+}
+
+static void after(void)
+{
+	if (__is_defined(__KPOOL_HOST_POOL) && __kpool_this_module.pool)
+		kpool_take_pool(THIS_MODULE, &__kpool_this_module);
+
+	/* The module's parameters can still be written, and may free. */
 	kernel_param_lock(THIS_MODULE);
-	kpool_exit();
+	kpool_finish();
 	kernel_param_unlock(THIS_MODULE);
 }
 
 static int __init wrap_init(void)
 {
-	int err = kpool_init();
+	int err = before() ?: __kpool_host_init();
 
-	if (err)
-		return err;
-	err = kpool_give_pool(THIS_MODULE, &__kpool_this_module);
-	if (err)
-		goto stop;
-	err = __kpool_host_init();
 	if (err < 0)
-		goto take_pool;
-	if (is_permanent())
+		after();
+	else if (is_permanent())
 		__module_get(THIS_MODULE);
-	return err;
-
-take_pool:
-	kpool_take_pool(THIS_MODULE, &__kpool_this_module);
-stop:
-	stop();
 	return err;
 }
 module_init(wrap_init);
@@ -66,7 +65,6 @@ module_init(wrap_init);
 static void __exit wrap_exit(void)
 {
 	__kpool_host_exit();
-	kpool_take_pool(THIS_MODULE, &__kpool_this_module);
-	stop();
+	after();
 }
 module_exit(wrap_exit);

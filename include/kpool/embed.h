@@ -8,9 +8,10 @@
 /**
  * kpool_init() - start this module's copy of kpool
  *
- * Call it before any other use of kpool, kpool_default included. Calls nest: the
- * first starts the copy, and as many calls of kpool_exit() stop it for good. In
- * a module that uses kpool.ko, this does nothing.
+ * Call it before any other use of kpool, kpool_default included. Parameters
+ * that are given at load are set earlier, and so must not use kpool. Calls nest:
+ * the first starts the copy, and as many calls of kpool_exit() stop it for good.
+ * In a module that uses kpool.ko, this does nothing.
  *
  * Context: Process context. May sleep.
  * Return: 0, -ENOMEM, or -EINVAL if the copy has stopped.

@@ -31,6 +31,28 @@ static __always_inline void look_for(const void *p, unsigned long freed_by)
 		kpool_record_lost(record, freed_by);
 }
 
+/* The object that a watched module is giving to kmem_cache_free() on this CPU. */
+static DEFINE_PER_CPU(const void *, own_free);
+
+/*
+ * An older kernel traces this free after it is done, when the address may be a
+ * new object's. So the probe is told to pass over it, unless a free may sleep.
+ */
+void kpool_kmem_cache_free_unseen(struct kmem_cache *cache, void *p)
+{
+	const void *interrupted;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		kmem_cache_free(cache, p);
+		return;
+	}
+	preempt_disable();
+	interrupted = this_cpu_xchg(own_free, p);
+	kmem_cache_free(cache, p);
+	this_cpu_write(own_free, interrupted);
+	preempt_enable();
+}
+
 static void probe_kfree(void *unused, unsigned long caller, const void *p)
 {
 	look_for(p, caller);
@@ -38,7 +60,8 @@ static void probe_kfree(void *unused, unsigned long caller, const void *p)
 
 static void probe_kmem_cache_free(void *unused, unsigned long caller, KPOOL_TRACE_CACHE_FREE(p))
 {
-	look_for(p, caller);
+	if (p != this_cpu_read(own_free))
+		look_for(p, caller);
 }
 
 static void probe_kmalloc(void *unused, unsigned long caller, const void *p, KPOOL_TRACE_KMALLOC)

@@ -48,7 +48,7 @@ endif
 
 endif
 
-# subdir-ccflags-y, since a later "ccflags-y :=" would drop the path.
+# For subdirectories. This directory has it in kpool_cflags too, which no later line can drop.
 subdir-ccflags-y += -I$(kpool_include)
 
 # modpost refuses to read a symbol twice. "override" is needed to add to a value from the command
@@ -95,8 +95,8 @@ kpool_serve_flags = -D__KPOOL_SERVE \
 # The overlay's headers wrap the kernel's of the same names, so they must be found first.
 kpool_overlay = $(if $(filter $(kpool_target),$(kpool_copy_paths)),,$(if \
 	$(kpool_watch)$(kpool_serve),-I$(kpool_include)/kpool/internal/overlay))
-kpool_cflags = $(kpool_check) $(kpool_host_flags) $(if $(kpool_overlay),\
-	$(kpool_features) -I$(kpool_include) -include $(kpool_include)/kpool/internal/redirect.h \
+kpool_cflags = $(kpool_check) -I$(kpool_include) $(kpool_host_flags) $(if $(kpool_overlay),\
+	$(kpool_features) -include $(kpool_include)/kpool/internal/redirect.h \
 	$(if $(kpool_watch),$(kpool_watch_flags),$(kpool_serve_flags)))
 
 # Set for each target, these survive whatever the Kbuild or the command line assigns.

@@ -33,6 +33,7 @@ void kpool_debug_module_coming(void);
 void kpool_debug_exit(void);
 int kpool_probes_start(void);
 void kpool_probes_stop(void);
+void kpool_kmem_cache_free_unseen(struct kmem_cache *cache, void *p);
 
 int kpool_watch_start(struct kpool *pool, struct module *module);
 void kpool_watch_free(const void *p, unsigned long caller);

@@ -16,7 +16,7 @@ struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
 		return NULL;
 	}
 
-	old = unrcu_pointer(xchg(&pool->handler, RCU_INITIALIZER(handler)));
+	old = (void __force *)xchg(&pool->handler, RCU_INITIALIZER(handler));
 	if (old)
 		synchronize_srcu(&pool->handler_srcu);
 	return old;

@@ -93,7 +93,7 @@ EXPORT_SYMBOL_GPL(__kpool_kvfree_call_rcu);
 void __kpool_kmem_cache_free(struct kmem_cache *cache, void *p)
 {
 	kpool_watch_free(p, _RET_IP_);
-	kmem_cache_free(cache, p);
+	kpool_kmem_cache_free_unseen(cache, p);
 }
 EXPORT_SYMBOL_GPL(__kpool_kmem_cache_free);
 

@@ -56,8 +56,8 @@ other_release() {
 }
 
 # The module's own flags are no business of kpool's, and its list may come last.
-build copy_00 'KPOOL_EMBED := host_00.o' "$include" 'host_00-y := user.o' \
-	'ccflags-y := -Dkpool_start=nonsense'
+build copy_00 'obj-n := off.o' 'KPOOL_EMBED := host_00.o, off' "$include" \
+	'host_00-y := user.o' 'ccflags-y := -Dkpool_start=nonsense' 'subdir-ccflags-y :='
 ! nm host_00.ko | grep -E ' U _*kpool|__ksymtab_' >&2 || die "a copy imports or exports kpool"
 echo "PASS a_copy_imports_and_exports_nothing"
 for i in $(seq -w 1 29); do
@@ -78,6 +78,4 @@ refused 'never calls kpool_init()' "${host[@]}" 'KPOOL_EMBED := host_00' "$inclu
 refused 'names y, which is not a module' "${host[@]}" 'KPOOL_EMBED := y' "$include"
 refused "needs a list of user's files" 'obj-m := user.o' 'KPOOL_EMBED := user' "$include"
 refused 'Set KPOOL_EMBED before' "${host[@]}" "$include" 'KPOOL_EMBED := host_00'
-refused 'set KPOOL_WATCH and KPOOL_SERVE before' "${host[@]}" 'KPOOL_EMBED := host_00' "$include" \
-	'KPOOL_WATCH := y'
 echo "PASS mistakes_in_a_kbuild_are_named"

@@ -101,6 +101,29 @@ a_copy_stops_whatever_its_module_did() {
 	logged 'init gives -22 and create -22'
 }
 
+a_missing_or_extra_exit_is_logged_and_survived() {
+	for module in copy_00 nesting; do
+		dmesg -c >/dev/null
+		refused insmod /$module.ko fail=1 exits=0
+		insmod /$module.ko exits=0
+		rmmod $module
+		logged "$module: a call of kpool_exit.. is missing"
+		insmod /$module.ko exits=3
+		rmmod $module
+		logged "$module: kpool_exit.. has no kpool_init"
+		expect ! -e $KPOOL-$module
+		put 3 /proc/sys/vm/drop_caches
+	done
+}
+
+an_address_that_is_reused_at_once_is_no_escape() {
+	insmod /watched.ko
+	tell watched race 1
+	rmmod watched
+	dmesg >/tmp/log
+	lacks 'kpool: ' /tmp/log
+}
+
 the_example_greets() {
 	insmod /example.ko
 	logged 'hello from kpool .*, to example'
@@ -165,4 +188,5 @@ check a_consumer_of_another_release_is_refused the_example_greets \
 	a_copy_stops_whatever_its_module_did a_copy_watches_its_module \
 	a_watched_module_may_call_kpool_init_too a_copy_serves_its_module \
 	a_parameter_may_be_freed_after_its_copy_has_stopped copies_load_and_unload_in_every_order \
+	a_missing_or_extra_exit_is_logged_and_survived an_address_that_is_reused_at_once_is_no_escape \
 	thirty_copies_load_together a_module_with_no_exit_function_stays

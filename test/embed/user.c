@@ -16,6 +16,8 @@ static bool debug;
 module_param(debug, bool, 0444);
 
 static bool fail, forget, restart;
+static unsigned int exits = 1;
+module_param(exits, uint, 0);
 module_param(fail, bool, 0);
 module_param(forget, bool, 0);
 module_param(restart, bool, 0);
@@ -56,7 +58,8 @@ static void stop(void)
 		kpool_free((void *)objects[1]);
 		kpool_destroy(pool);
 	}
-	kpool_exit();
+	while (exits--)
+		kpool_exit();
 	if (restart)
 		pr_info("afterwards, init gives %d and create %ld\n", kpool_init(),
 			PTR_ERR(kpool_create("late", NULL)));

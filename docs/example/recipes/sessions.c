@@ -57,7 +57,7 @@ static unsigned int count_visit(unsigned int id)
 
 static void replace(unsigned int slot, struct session *new)
 {
-	struct session *old = unrcu_pointer(xchg(&slots[slot], RCU_INITIALIZER(new)));
+	struct session *old = (void __force *)xchg(&slots[slot], RCU_INITIALIZER(new));
 
 	if (!old)
 		return;

@@ -17,7 +17,7 @@ static const struct kpool_tap __rcu *hooks;
  */
 void kpool_tap_set(const struct kpool_tap *tap)
 {
-	if (unrcu_pointer(xchg(&hooks, RCU_INITIALIZER(tap))))
+	if (xchg(&hooks, RCU_INITIALIZER(tap)))
 		synchronize_rcu();
 }
 EXPORT_SYMBOL_GPL(kpool_tap_set);
