@@ -1,30 +1,63 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# matrix.sh: on each kind of kernel, build without warnings, then run KUnit and a short stress.
+# matrix.sh: for each kind of kernel, build without warnings, and run what docs/kernels.md lists.
 # KERNEL=ROW picks one row. Kernels that are not cached are built, at some minutes each.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/vm/lib.sh"
 
-rows=(6.1 6.12 7.3 rt kcsan numa up i386 arm64)
+rows=(5.10 stock-5.10 6.1 6.12 7.3 rt kcsan numa up i386 arm64 clang tags kmsan
+	gcc14 riscv64 s390x ppc64le misnumbered)
 if [ -n "${KERNEL-}" ]; then
 	[[ " ${rows[*]} " == *" ${KERNEL,,} "* ]] || die "KERNEL is one of ${rows[*]}, not '$KERNEL'"
 	rows=("${KERNEL,,}")
 fi
 
+# compile KERNEL: kpool, the examples, which include a watched module, and a served one.
+# shellcheck disable=SC2317 # step calls it
+compile() {
+	(cd "$TOP" && "$VM/build.sh" "$1" docs/example/*/ test/guest/served)
+}
+
 # Every step runs, so that one failure hides no other.
+step() { "$@" || failed=1; }
+
+# exercise KERNEL [BOOT OPTION...]
+exercise() {
+	step "$VM/kunit.sh" "$@"
+	step "$TOP/test/stress/run.sh" "$@"
+}
+
+# Without checkers a kernel is fast enough to be interrupted at every instruction too.
+exercise_finely() {
+	exercise "$@"
+	step "$TOP/test/stress/run.sh" "$@" --icount
+}
+
 run_row() {
-	local guest=("$1") failed=0
+	local failed=0
 
 	case $1 in
-	numa) guest=(7.3 --numa --cpus 4) ;;
-	up) guest=(up --cpus 1) ;;
-	esac
-	"$VM/kunit.sh" "${guest[@]}" || failed=1
-	"$TOP/test/stress/run.sh" "${guest[@]}" || failed=1
-	# Without checkers a kernel is fast enough to be interrupted at every instruction too.
-	case $1 in
-	7.3 | numa | up | i386 | arm64) "$TOP/test/stress/run.sh" "${guest[@]}" --icount || failed=1 ;;
+	5.10 | 6.1 | 6.12 | rt | kcsan) exercise "$1" ;;
+	7.3 | i386 | arm64) exercise_finely "$1" ;;
+	numa) exercise_finely 7.3 --numa --cpus 4 ;;
+	up) exercise_finely up --cpus 1 ;;
+	stock-5.10)
+		step "$TOP/test/guest/run.sh" "$1"
+		step "$TOP/test/stress/run.sh" "$1"
+		;;
+	clang)
+		step compile clang
+		exercise clang
+		;;
+	tags) step "$TOP/test/kasan/tags.sh" ;;
+	kmsan) step "$TOP/test/kmsan/run.sh" ;;
+	gcc14) step compile headers-amd64 ;;
+	riscv64 | s390x | ppc64le) step compile "headers-${1/ppc64le/ppc64el}" ;;
+	misnumbered)
+		step compile misnumbered-5.10
+		step compile misnumbered-7.3
+		;;
 	esac
 	return $failed
 }
