@@ -16,6 +16,9 @@ kpool_parts := start.o \
 		debug.o $(if $(CONFIG_DEBUG_FS),debugfs.o))
 
 # Kernels before 5.18 are written in C89.
-kpool_part_flags = -D__KPOOL_ITSELF -I$(dir $(kpool_source))include -iquote $(kpool_source) \
+kpool_part_flags = -D__KPOOL_ITSELF -I$(dir $(kpool_source))include -iquote$(kpool_source) \
 	$(kpool_features) $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) \
 	-Wno-declaration-after-statement
+
+# sparse does not know -iquote.
+CHECKFLAGS += -I$(kpool_source)
