@@ -7,7 +7,7 @@
 . "$(dirname "$0")/vm/lib.sh"
 
 rows=(5.10 stock-5.10 6.1 6.12 7.3 rt kcsan numa up i386 arm64 clang tags kmsan
-	gcc14 riscv64 s390x ppc64le misnumbered)
+	gcc14 riscv64 s390x ppc64le misnumbered harness)
 if [ -n "${KERNEL-}" ]; then
 	[[ " ${rows[*]} " == *" ${KERNEL,,} "* ]] || die "KERNEL is one of ${rows[*]}, not '$KERNEL'"
 	rows=("${KERNEL,,}")
@@ -54,6 +54,7 @@ run_row() {
 	kmsan) step "$TOP/test/kmsan/run.sh" ;;
 	gcc14) step compile headers-amd64 ;;
 	riscv64 | s390x | ppc64le) step compile "headers-${1/ppc64le/ppc64el}" ;;
+	harness) step "$VM/selftest.sh" ;;
 	misnumbered)
 		step compile misnumbered-5.10
 		step compile misnumbered-7.3
