@@ -63,8 +63,16 @@ add_consumer() {
 # built_with MODULE: the release of kpool that an installed copy of hello would log.
 built_with() { strings "$(modinfo -nk "$old" "$1")" | grep -xE '[0-9]\.[0-9]+\.[0-9]+' | sort -u; }
 
-# keep_system WAY RELEASE [MODULE...]: keep the kernel, depmod's index, kpool and its consumers, for
-# a boot.
+# keep_modules SYSTEM SCRIPT RELEASE MODULE...: keep the kernel, depmod's index and the modules, for
+# a boot that runs SCRIPT.
+keep_modules() {
+	mkdir -p "$1/files"
+	cp "/play/origin/test/install/$2" "$1/script"
+	cp "/boot/vmlinuz-$3" "$1/image"
+	modinfo -nk "$3" "${@:4}" | xargs cp --parents -t "$1/files" "/lib/modules/$3/modules.dep"
+}
+
+# keep_system WAY RELEASE [MODULE...]: keep kpool and its consumers.
 keep_system() {
 	local system=/play/systems/$1_on_${2%.*}
 
@@ -72,11 +80,8 @@ keep_system() {
 	build_watched "$2"
 	install -Dm644 -t "/lib/modules/$2/extra" /play/wordcount/wordcount.ko /play/watched/watched.ko
 	depmod "$2"
-	mkdir -p "$system"
-	cp "/boot/vmlinuz-$2" "$system/image"
-	modinfo -nk "$2" kpool wordcount watched "${@:3}" |
-		xargs cp --parents -t "$system" "/lib/modules/$2/modules.dep"
-	cp "$(command -v kpool-sweep)" "$system"
+	keep_modules "$system" guest.sh "$2" kpool wordcount watched "${@:3}"
+	cp "$(command -v kpool-sweep)" "$system/files"
 	rm -r "/lib/modules/$2/extra"
 	depmod "$2"
 }
@@ -98,10 +103,15 @@ nothing_is_left() {
 	[[ $modules != *kpool* ]]
 }
 
+# commit DIRECTORY
+commit() {
+	git -C "$1" add .
+	git -C "$1" -c user.name=kpool -c user.email=kpool@example.org commit -qm Snapshot
+}
+
 clone_says_what_to_install_without_headers() {
 	git -C /play/origin init -q
-	git -C /play/origin add .
-	git -C /play/origin -c user.name=kpool -c user.email=kpool@example.org commit -qm Snapshot
+	commit /play/origin
 	git clone -q file:///play/origin /play/kpool
 	cd /play/kpool
 	fails_with 'apt install .*linux-headers-' make KDIR=/nowhere
@@ -308,6 +318,23 @@ dkms_uninstall_leaves_nothing() {
 	nothing_is_left
 }
 
+# A maintainer adds the submodule, and a user clones the result.
+dkms_builds_a_module_with_kpool_as_its_submodule() {
+	local git=(git -c protocol.file.allow=always)
+
+	cp -r docs/example/embedded /play
+	git -C /play/embedded init -q
+	"${git[@]}" -C /play/embedded submodule add file:///play/origin kpool
+	commit /play/embedded
+	"${git[@]}" clone --recurse-submodules file:///play/embedded /usr/src/embedded-1.0
+	dkms install embedded/1.0 -k "$new"
+	[ -z "$(modinfo -k "$new" -F depends embedded)" ]
+	keep_modules "/play/systems/a_submodule_on_${new%.*}" embedded.sh "$new" embedded
+	dkms remove embedded/1.0 --all
+	rm -r /usr/src/embedded-1.0
+	nothing_is_left
+}
+
 clean_restores_the_clone() {
 	make clean
 	[ -z "$(git status --porcelain --ignored)" ]
@@ -336,6 +363,7 @@ steps=(
 	dkms_install_replaces_an_old_version_on_each_kernel
 	make_install_over_dkms_is_refused
 	dkms_uninstall_leaves_nothing
+	dkms_builds_a_module_with_kpool_as_its_submodule
 	clean_restores_the_clone
 )
 trap '[ $? = 0 ] || echo "FAIL $step" >&3' EXIT

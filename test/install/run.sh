@@ -34,7 +34,7 @@ status=0
 for system in "$root"/play/systems/*; do
 	name=modprobe_runs_the_example_from_${system##*/}
 	if "$VM/boot.sh" --name "$name" --image "$system/image" stock-6.12 \
-		"$TOP/test/install/guest.sh" "$system"/{lib,kpool-sweep} >/dev/null; then
+		"$system/script" "$system"/files/* >/dev/null; then
 		echo "PASS $name"
 	else
 		echo "FAIL $name"
