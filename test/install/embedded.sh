@@ -6,7 +6,7 @@
 . /lib.sh
 
 modprobe embedded
-logged 'hello from kpool [0-9.]+, inside embedded'
+logged 'hello from kpool [0-9.]+, to embedded'
 expect "$(value objects $KPOOL-embedded/pools/greetings/stats)" = 1
 expect ! -e /sys/module/kpool
 rmmod embedded
