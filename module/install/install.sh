@@ -56,7 +56,8 @@ name_kernels_left_behind() {
 	local module other
 
 	for module in "$module_root"/lib/modules/*/updates/kpool.ko; do
-		other=$(modinfo -F version "$module")
+		[ "$module" != "$module_root/lib/modules/$release/updates/kpool.ko" ] || continue
+		other=$(modinfo -F version "$module") || continue
 		module=${module#"$module_root"}
 		[ "$other" = "$version" ] ||
 			echo "warning: $module is still kpool $other, and the headers are now $version's. Run:" \
