@@ -14,7 +14,7 @@ out=$("$VM/build.sh" "$kernel")
 test/embed/build.sh "$kernel" "$out"
 rm -f "$log"
 # The modules leak on purpose.
-"$VM/boot.sh" --name "$kernel-embed" --timeout 900 --quick "$kernel" test/embed/guest.sh \
-	"$out"/kpool.ko "$out"/embed/modules/*.ko >/dev/null || status=1
+"$VM/boot.sh" --name "$kernel-embed" --timeout 900 --quick --one-core "$kernel" \
+	test/embed/guest.sh "$out"/kpool.ko "$out"/embed/modules/*.ko >/dev/null || status=1
 grep -aoE '(PASS|FAIL) [a-z0-9_]+' "$log"
 exit $status
