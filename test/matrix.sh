@@ -48,9 +48,13 @@ run_row() {
 		;;
 	clang)
 		step compile clang
-		exercise clang
+		step "$VM/kunit.sh" clang KPOOL_CHECK=1
+		step "$TOP/test/stress/run.sh" clang
 		;;
-	tags) step "$TOP/test/kasan/tags.sh" ;;
+	tags)
+		step "$TOP/test/kasan/tags.sh"
+		step "$TOP/test/stress/run.sh" clang --mte
+		;;
 	kmsan) step "$TOP/test/kmsan/run.sh" ;;
 	gcc14) step compile headers-amd64 ;;
 	riscv64 | s390x | ppc64le) step compile "headers-${1/ppc64le/ppc64el}" ;;

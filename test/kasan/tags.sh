@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../vm/lib.sh"
 
 log=$OUT/logs/clang-tags.log
-out=$("$VM/build.sh" clang test/kasan)
+out=$("$VM/build.sh" clang test/kasan KPOOL_CHECK=1)
 rm -f "$log"
 
 status=0

@@ -35,13 +35,13 @@ hot=${HOT:-25}
 # The operations in a short run, and the fewest that a second may be expected to bring.
 case $kernel in
 6.12 | kcsan) short=60000 rate=1000 ;;
-5.10 | 6.1 | rt) short=200000 rate=2000 ;;
+5.10 | 6.1 | rt | clang) short=200000 rate=2000 ;;
 *) short=1000000 rate=10000 ;;
 esac
 # The stress fills the machine, so that is small. i386 has high memory only above 896 MiB.
 case $kernel in
 i386) memory=1024 ;;
-6.12 | kcsan | arm64) memory=256 ;;
+6.12 | kcsan | arm64 | clang) memory=256 ;;
 *) memory=192 ;;
 esac
 # Disturbances keep their share of the work that is not hot.
@@ -51,7 +51,7 @@ limit=$((300 + ops / rate))
 [ -z "${TIME-}" ] || limit=$((300 + TIME * 2))
 name=stress-$kernel
 for option; do
-	[[ $option != --icount && $option != --numa ]] || name+=${option#-}
+	[[ $option != --@(icount|numa|mte) ]] || name+=${option#-}
 	[[ $option != --icount || -z ${TIME-} ]] || limit=$((300 + TIME * 200))
 done
 

@@ -52,7 +52,11 @@ qemu_command() {
 	if [ "$GUEST_ARCH" = arm64 ]; then
 		need qemu-system-arm:qemu-system-aarch64
 		guest=(qemu-system-aarch64 -M virt -cpu cortex-a72 -append "console=ttyAMA0 $append")
-		[ -z "$mte" ] || guest+=(-M mte=on -cpu 'max,pauth=off,sve=off')
+		if [ -n "$mte" ]; then
+			# With Debian 12's QEMU, the kernel gets a tag fault as it boots.
+			guest[0]=$("$VM/fetch.sh" qemu arm)/root/usr/bin/qemu-system-aarch64
+			guest+=(-M mte=on -cpu 'max,pauth=off,sve=off')
+		fi
 	else
 		need "qemu-system-x86:qemu-system-$GUEST_ARCH"
 		# A 32-bit kernel takes QEMU's default for an Athlon that is unfit for SMP, and warns.

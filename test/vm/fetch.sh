@@ -7,6 +7,7 @@
 #   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
 #   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
 #   fetch.sh misnumbered 5.10|7.3        build/ of that series, which claims to be the other
+#   fetch.sh qemu arm                    Debian 13's emulator, in root/usr/bin
 #   fetch.sh busybox ARCH                a static busybox for a Debian architecture
 #   fetch.sh sources                     the apt sources that these come from
 
@@ -125,6 +126,16 @@ get_gcc() {
 	use_libraries "$PWD" "$PWD"/root/usr/{bin,libexec}
 }
 
+get_qemu() {
+	local packages
+
+	private_apt amd64 trixie
+	mapfile -t packages < <(apt-get -s install --no-install-recommends "qemu-system-$1" |
+		awk -v qemu="qemu-system-$1" '$1 == "Inst" && ($2 ~ /^z?lib/ || $2 == qemu) { print $2 }')
+	unpack "${packages[@]}"
+	use_libraries "$PWD" "$PWD"/root/usr/bin
+}
+
 get_headers() {
 	local gcc headers suite=trixie
 
@@ -178,7 +189,7 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | stock | headers | gcc | misnumbered | busybox)
+source | stock | headers | gcc | qemu | misnumbered | busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
@@ -188,6 +199,6 @@ source | stock | headers | gcc | misnumbered | busybox)
 	echo "$CACHE/$1-$2"
 	;;
 *)
-	die "usage: fetch.sh source|stock|headers|gcc|misnumbered|busybox WHICH, or fetch.sh sources"
+	die "usage: fetch.sh source|stock|headers|gcc|qemu|misnumbered|busybox WHICH, or fetch.sh sources"
 	;;
 esac
