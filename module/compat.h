@@ -158,13 +158,13 @@ static inline void rb_add(struct rb_node *new, struct rb_root *root,
 #define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
 #endif
 
-/* This one begins at the object, since nothing may follow that. */
+/* This one begins at the object, @p, since nothing may follow that. */
 #if defined(__KPOOL_HAS_TRACE_FREE_CACHE)
-#define KPOOL_TRACE_CACHE_FREE(p)	const void *p, const struct kmem_cache *cache
+#define KPOOL_TRACE_CACHE_FREE	const void *p, const struct kmem_cache *cache
 #elif defined(__KPOOL_HAS_TRACE_FREE_NAME)
-#define KPOOL_TRACE_CACHE_FREE(p)	const void *p, const char *name
+#define KPOOL_TRACE_CACHE_FREE	const void *p, const char *name
 #else
-#define KPOOL_TRACE_CACHE_FREE(p)	const void *p
+#define KPOOL_TRACE_CACHE_FREE	const void *p
 #endif
 
 /* The page of @p, which is @offset bytes into the direct map. */
@@ -206,7 +206,9 @@ static inline void *kpool_kernel_realloc(const void *p, size_t old_size, size_t 
 /* The object that kvfree_call_rcu() is to free. Its second argument once was an offset. */
 static inline void *kpool_kvfree_rcu_object(void *head, void *arg)
 {
-	return __is_defined(__KPOOL_HAS_KVFREE_RCU_OFFSET) && head ? head - (unsigned long)arg : arg;
+	if (__is_defined(__KPOOL_HAS_KVFREE_RCU_OFFSET) && head)
+		return head - (unsigned long)arg;
+	return arg;
 }
 
 typedef unsigned long kpool_shrinker_fn(struct shrinker *shrinker, struct shrink_control *sc);

@@ -25,7 +25,7 @@ static bool names_no_release(const struct module *mod)
 	unsigned int i;
 
 	for (i = 0; i < table->num_symtab; i++) {
-		const Elf_Sym *symbol = &table->symtab[i];
+		typeof(table->symtab) symbol = &table->symtab[i];
 
 		if (symbol->st_shndx != SHN_UNDEF || !within_module(symbol->st_value, THIS_MODULE))
 			continue;

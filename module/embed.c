@@ -29,7 +29,7 @@ void kpool_exit(void)
 {
 	guard(mutex)(&lock);
 	if (users == held)
-		pr_err("kpool: %s: kpool_exit() has no kpool_init() to undo\n", KBUILD_MODNAME);
+		pr_err("kpool: %s: %s() has no kpool_init() to undo\n", KBUILD_MODNAME, __func__);
 	else if (!--users)
 		kpool_stop();
 }

@@ -17,8 +17,8 @@ static int no_init(void)
 
 static void no_exit(void) {}
 
-int __kpool_host_init(void) __weak __alias(no_init);
-void __kpool_host_exit(void) __weak __alias(no_exit);
+__weak __alias(no_init) int __kpool_host_init(void);
+__weak __alias(no_exit) void __kpool_host_exit(void);
 
 /* The kernel never unloads a module that has an init function and no exit function. */
 static noinline bool __ref is_permanent(void)

@@ -58,7 +58,7 @@ static void probe_kfree(void *unused, unsigned long caller, const void *p)
 	look_for(p, caller);
 }
 
-static void probe_kmem_cache_free(void *unused, unsigned long caller, KPOOL_TRACE_CACHE_FREE(p))
+static void probe_kmem_cache_free(void *unused, unsigned long caller, KPOOL_TRACE_CACHE_FREE)
 {
 	if (p != this_cpu_read(own_free))
 		look_for(p, caller);

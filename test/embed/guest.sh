@@ -29,7 +29,7 @@ use() {
 	for user; do
 		[ "$user" != kpool ] || user=outside
 		: >$TRACING/trace
-		tell $user use 1
+		tell "$user" use 1
 		grep -q 'kpool_block_alloc: pool=same-name ' $TRACING/trace || fail "$user: no trace"
 	done
 }
