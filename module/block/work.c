@@ -10,6 +10,12 @@
 
 struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
 
+/*
+ * For jobs that are for no one CPU. They call rcu_barrier(), which before 5.18 takes
+ * the hotplug lock, so they must not hold up the drains that its holder waits for.
+ */
+static struct workqueue_struct *barrier_wq;
+
 int kpool_work_init(void)
 {
 	/* A name has at most 23 characters in some kernels. */
@@ -18,11 +24,18 @@ int kpool_work_init(void)
 		return -ENOMEM;
 	kpool_percpu_wq = alloc_workqueue("%.16s_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0,
 					  KPOOL_COPY);
-	if (!kpool_percpu_wq) {
-		destroy_workqueue(kpool_wq);
-		return -ENOMEM;
-	}
+	if (!kpool_percpu_wq)
+		goto wq;
+	barrier_wq = alloc_workqueue("%.16s_rcu", WQ_MEM_RECLAIM | WQ_PERCPU, 0, KPOOL_COPY);
+	if (!barrier_wq)
+		goto percpu_wq;
 	return 0;
+
+percpu_wq:
+	destroy_workqueue(kpool_percpu_wq);
+wq:
+	destroy_workqueue(kpool_wq);
+	return -ENOMEM;
 }
 
 void kpool_work_exit(void)
@@ -31,6 +44,7 @@ void kpool_work_exit(void)
 	flush_workqueue(kpool_wq);
 	destroy_workqueue(kpool_wq);
 	destroy_workqueue(kpool_percpu_wq);
+	destroy_workqueue(barrier_wq);
 }
 
 void kpool_job_work_fn(struct work_struct *work)
@@ -49,7 +63,7 @@ void kpool_job_ask(struct kpool_job *job, int cpu)
 {
 	/* Fully ordered; pairs with kpool_job_work_fn(). */
 	atomic_inc_return(&job->asked);
-	queue_work_on(cpu, kpool_percpu_wq, &job->work);
+	queue_work_on(cpu, cpu == WORK_CPU_UNBOUND ? barrier_wq : kpool_percpu_wq, &job->work);
 }
 
 static bool job_reached(struct kpool_job *job, int asked)
