@@ -165,6 +165,20 @@ static void check_totals(struct kpool_checker *c)
 	holds(c, !kpool_counter(pool, KPOOL_IDLE_BLOCKS), "no block is counted as waiting");
 }
 
+/* Take flush_lock with no block deferred. The wait may take the hotplug lock, so it is outside. */
+static void lock_settled(struct kpool *pool)
+{
+	int tries = 10;
+
+	for (;;) {
+		kpool_defer_wait(pool);
+		mutex_lock(&pool->flush_lock);
+		if (!kpool_deferred(pool) || !--tries)
+			return;
+		mutex_unlock(&pool->flush_lock);
+	}
+}
+
 int kpool_check(struct kpool *pool)
 {
 	struct kpool_checker c = { .pool = pool };
@@ -172,8 +186,7 @@ int kpool_check(struct kpool *pool)
 	int id;
 
 	xa_init(&c.seen);
-	guard(mutex)(&pool->flush_lock);
-	kpool_defer_wait(pool);
+	lock_settled(pool);
 	for_each_node(id) {
 		kpool_for_each_cache(cache, pool)
 			check_bin(&c, &cache->bins[id]);
@@ -184,6 +197,7 @@ int kpool_check(struct kpool *pool)
 	kpool_for_each_cache(cache, pool)
 		c.typed_large += atomic_long_read(&cache->nr_large);
 	check_totals(&c);
+	mutex_unlock(&pool->flush_lock);
 	xa_destroy(&c.seen);
 	return c.faults;
 }
