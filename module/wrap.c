@@ -3,6 +3,8 @@
  * The init and exit functions of a module that embeds kpool. install/embed.mk
  * renames the module's own, and these call them. So the copy never outlives the
  * module, and a watched or served one gets its pool.
+ *
+ * checkpatch-ignore: WEAK_DECLARATION, as an alias is a definition.
  */
 #include <kpool/internal/module.h>
 #include <linux/module.h>
