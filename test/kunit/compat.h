@@ -71,4 +71,10 @@ static inline void __user *map_user_memory(struct kunit *test, size_t size)
 #endif
 }
 
+#ifdef __KPOOL_HAS_DRIVER_MOD_NAME
+#define register_ownerless(driver)	__platform_driver_register(driver, NULL, NULL)
+#else
+#define register_ownerless(driver)	__platform_driver_register(driver, NULL)
+#endif
+
 #endif /* KPOOL_TEST_KUNIT_COMPAT_H */

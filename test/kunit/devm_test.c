@@ -41,7 +41,7 @@ static struct bench *plug(struct kunit *test, const struct kpool_options *option
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, bench->device);
 
 	/* No owner: Linux 6.1 runs the tests before this module is in sysfs. */
-	KUNIT_ASSERT_EQ(test, __platform_driver_register(&bench->driver, NULL), 0);
+	KUNIT_ASSERT_EQ(test, register_ownerless(&bench->driver), 0);
 	return bench;
 }
 
