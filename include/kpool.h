@@ -11,6 +11,7 @@
 #include <kpool/embed.h>
 #include <kpool/family.h>
 #include <kpool/pool.h>
+#include <kpool/shared.h>
 #include <kpool/version.h>
 
 #endif /* _KPOOL_H */

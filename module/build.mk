@@ -10,8 +10,8 @@ kpool_parts := start.o \
 	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
 	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
 		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o serve.o redirect.o module.o \
-		shrinker.o name.o setup.o cache.o create.o) \
-	$(addprefix arena/, block.o bump.o mark.o string.o) \
+		shrinker.o stock.o name.o setup.o cache.o create.o) \
+	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
 	$(addprefix debug/, callsite.o record.o guard.o watch.o escape.o probe.o sweep.o \
 		debug.o $(if $(CONFIG_DEBUG_FS),debugfs.o))
 

@@ -33,6 +33,7 @@
 #define KPOOL_DEFAULT_MAX_SMALL	SZ_4K
 #define KPOOL_MAX_SMALL		SZ_128K
 #define KPOOL_NR_CLASSES	68
+#define KPOOL_MAX_STOCK		SZ_64K
 
 /* A name, "#", a number and the terminator. */
 #define KPOOL_NAME_SIZE		(KPOOL_NAME_MAX + 12)
@@ -94,6 +95,7 @@ struct kpool_cache {
 	gfp_t slow_gfp;				/* flags that need the slow path */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */
 	char *name;
+	struct kpool_stock *stock;		/* see pool/stock.c */
 	atomic_long_t nr_large;			/* live objects with a block of their own */
 
 	struct list_head list;			/* in &kpool.caches */

@@ -32,6 +32,9 @@ struct kpool_cache;
  *	and a free leaves every byte of the object alone. An object with a block
  *	of its own, as in a debug pool or with %__GFP_ACCOUNT, is constructed at
  *	each allocation.
+ * @nolock_stock: how many objects to keep ready on each possible CPU for
+ *	kpool_cache_alloc_nolock(), from 0 to 65536. They count as live in the pool,
+ *	so no shrink takes them.
  *
  * With @ctor or %KPOOL_TYPESAFE_BY_RCU, each object takes 8 bytes more before it
  * is aligned, and init_on_alloc and init_on_free skip the cache.
@@ -40,6 +43,7 @@ struct kpool_cache_options {
 	size_t align;
 	unsigned int flags;
 	void (*ctor)(void *object);
+	unsigned int nolock_stock;
 };
 
 /**
@@ -51,6 +55,7 @@ struct kpool_cache_options {
  *
  * Context: Process context. May sleep.
  * Return: The cache, or ERR_PTR(-EINVAL) or ERR_PTR(-ENOMEM) with the cause logged.
+ * A stock that the limit cannot hold is -ENOMEM.
  */
 struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, size_t size,
 				       const struct kpool_cache_options *options);
@@ -95,6 +100,32 @@ void *kpool_cache_zalloc(struct kpool_cache *cache, gfp_t gfp);
  * Context: As kpool_free().
  */
 void kpool_cache_free(struct kpool_cache *cache, const void *p);
+
+/**
+ * kpool_cache_alloc_nolock() - take an object from this CPU's stock
+ * @cache: the cache. If it has no &kpool_cache_options.nolock_stock, that is
+ *	misuse, which a worker reports.
+ *
+ * It takes no lock and enters no allocator. A worker refills the stock: at once
+ * when half is gone, and otherwise within about 10 ms. So size the stock for
+ * twice what one CPU takes before a worker can run. Any free takes the object.
+ *
+ * Context: Any, even an NMI, a kprobe, or under a raw spinlock on PREEMPT_RT.
+ * Return: The object, or NULL, with a failure counted, if the stock is empty.
+ */
+void *kpool_cache_alloc_nolock(struct kpool_cache *cache);
+
+/**
+ * kpool_cache_free_nolock() - free an object of a cache, with no lock
+ * @cache: the cache, as for kpool_cache_alloc_nolock()
+ * @p: an object of @cache, however it was allocated; NULL or %ZERO_SIZE_PTR
+ *
+ * The object goes to this CPU's stock. If that is full, or the object is of
+ * another node or has a block of its own, as in a debug pool, a worker frees it.
+ *
+ * Context: Any, as kpool_cache_alloc_nolock().
+ */
+void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p);
 
 /**
  * kpool_mempool_create() - make a kernel mempool that draws on a cache

@@ -44,16 +44,9 @@ EXPORT_SYMBOL_GPL(kpool_arena_init_buffer);
 /* Let the caller use @size bytes at @p, which is not guarded. */
 static void *hand_out(struct kpool_arena *arena, void *p, size_t size, gfp_t gfp)
 {
-	if (!kpool_arena_in_buffer(arena, (unsigned long)p)) {
-		kpool_unpoison(p, size);
-		if (want_init_on_alloc(0))
-			kpool_mark_init(p, size);
-		else
-			kpool_mark_uninit(p, size);
-	}
-	if ((gfp & __GFP_ZERO) && !want_init_on_alloc(0))
-		memset(p, 0, size);
-	return p;
+	if (!kpool_arena_in_buffer(arena, (unsigned long)p))
+		kpool_arena_unpoison(p, size);
+	return kpool_arena_zero(p, size, gfp);
 }
 
 /* Take @size bytes at @p, which is at or just past the next free byte, if they end by @bound. */

@@ -55,6 +55,23 @@ static __always_inline bool kpool_header_read(const void *p, struct kpool_block_
 	return sealed;
 }
 
+/* Give the raw @block, of which @info is known, another @owner. Nobody else can see it yet. */
+static inline void kpool_raw_set_owner(void *block, struct kpool_block_info *info, void *owner)
+{
+	struct kpool_header *header = block - sizeof(*header);
+
+	info->owner = owner;
+	if (info->flags & KPOOL_BLOCK_PAGES) {
+		kpool_raw_set_info(is_vmalloc_addr(block) ? vmalloc_to_page(block) :
+							    virt_to_page(block), info);
+		return;
+	}
+	kasan_disable_current();
+	header->owner = owner;
+	header->seal = kpool_header_seal(block, owner);
+	kasan_enable_current();
+}
+
 /*
  * Find out what @p is. For a small object, this sets @info->bin. For the start of
  * a raw block, it sets the rest of @info.

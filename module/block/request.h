@@ -36,6 +36,7 @@ struct kpool_request {
 	size_t pinned;		/* held bytes that the caller keeps, and no eviction can free */
 	unsigned int refused;	/* the latest attempt's charge, if the limit refused it; or 0 */
 	unsigned int waited;	/* jiffies spent waiting for other CPUs */
+	bool unasked;		/* no caller waits for it, so its failure is not counted */
 	struct kpool_retries retries;
 };
 

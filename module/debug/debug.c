@@ -37,10 +37,16 @@ int kpool_fail_nth(struct kpool *pool, unsigned long n)
 }
 EXPORT_SYMBOL_GPL(kpool_fail_nth);
 
+/* Count one request, and say whether fail_nth has chosen it. Any context. */
+bool kpool_debug_nth_fails(struct kpool *pool)
+{
+	return !atomic_long_dec_if_positive(&pool->debug->fail_nth);
+}
+
 /* Count one request from @site, which may be NULL, and say whether it has been chosen to fail. */
 bool kpool_site_should_fail(struct kpool *pool, struct kpool_site *site)
 {
-	bool nth = !atomic_long_dec_if_positive(&pool->debug->fail_nth);
+	bool nth = kpool_debug_nth_fails(pool);
 
 	return (site && kpool_sweep_visit(site)) || nth;
 }

@@ -18,7 +18,6 @@
 #include "cache/typed.h"
 #include "debug/record.h"
 
-#define KPOOL_RED		0xcc
 #define KPOOL_QUARANTINE	SZ_1M
 
 struct kpool_guard {

@@ -30,6 +30,9 @@ static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 	else if (options->flags & ~KPOOL_TYPESAFE_BY_RCU)
 		pr_err("kpool: %s: cannot create cache %s: unknown flags %#lx\n", pool->name, name,
 		       options->flags & ~KPOOL_TYPESAFE_BY_RCU);
+	else if (options->nolock_stock > KPOOL_MAX_STOCK)
+		pr_err("kpool: %s: cannot create cache %s: nolock_stock is %u, and must be at most %d\n",
+		       pool->name, name, options->nolock_stock, KPOOL_MAX_STOCK);
 	else
 		return true;
 	return false;
@@ -46,11 +49,27 @@ static bool name_taken(const char *name, void *data)
 	return false;
 }
 
+/* Nothing is allocated, or evicted, for a stock that could never fit. */
+static bool stock_may_fit(struct kpool_cache *cache, const char *name, unsigned int n)
+{
+	u64 bytes = (u64)n * cache->stride * num_possible_cpus();
+	u64 most = READ_ONCE(cache->pool->limit), machine = (u64)totalram_pages() * PAGE_SIZE;
+	bool limited = most && most < machine;
+
+	if (bytes <= (limited ? most : machine))
+		return true;
+	pr_err("kpool: %s: cannot create cache %s: a stock of %u on each of %u CPUs is %llu bytes, and the %s %llu\n",
+	       cache->pool->name, name, n, num_possible_cpus(), bytes,
+	       limited ? "limit is" : "machine has", limited ? most : machine);
+	return false;
+}
+
 struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, size_t size,
 				       const struct kpool_cache_options *options)
 {
 	struct kpool_cache_options chosen = options ? *options : (struct kpool_cache_options){};
 	struct kpool_cache *cache;
+	int err;
 
 	might_sleep();
 	if (IS_ERR_OR_NULL(pool)) {
@@ -61,15 +80,35 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 		return ERR_PTR(-EINVAL);
 
 	cache = kpool_typed_new(pool, size, &chosen);
-	if (!cache) {
-		pr_err("kpool: %s: cannot create cache %s: no memory\n", pool->name, name);
+	if (!cache)
+		goto no_memory;
+	if (!stock_may_fit(cache, name, chosen.nolock_stock)) {
+		kpool_cache_delete(cache);
 		return ERR_PTR(-ENOMEM);
 	}
+	if (kpool_stock_create(cache, chosen.nolock_stock))
+		goto delete;
 
-	guard(mutex)(&pool->flush_lock);
-	kpool_name_make_unique(cache->name, name, name_taken, pool);
-	list_add_tail_rcu(&cache->list, &pool->caches);
-	return cache;
+	scoped_guard(mutex, &pool->flush_lock) {
+		kpool_name_make_unique(cache->name, name, name_taken, pool);
+		list_add_tail_rcu(&cache->list, &pool->caches);
+	}
+
+	err = kpool_stock_fill(cache);
+	if (!err)
+		return cache;
+	pr_err("kpool: %s: cannot create cache %s: %s for a stock of %u on each CPU\n", pool->name,
+	       name, err == -EDQUOT ? "the limit leaves no room" : "no memory",
+	       chosen.nolock_stock);
+	kpool_cache_destroy(cache);
+	return ERR_PTR(-ENOMEM);
+
+delete:
+	kpool_stock_delete(cache);
+	kpool_cache_delete(cache);
+no_memory:
+	pr_err("kpool: %s: cannot create cache %s: no memory\n", pool->name, name);
+	return ERR_PTR(-ENOMEM);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_create);
 
@@ -125,6 +164,7 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 		return;
 	}
 
+	kpool_stock_stop(cache);
 	kpool_shrink_wholly(pool);
 	scoped_guard(mutex, &pool->flush_lock)
 		mark_destroyed(cache);
@@ -132,11 +172,22 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 	while ((cache = unlist_emptied(pool))) {
 		/* Wait for walkers of the list and for the last free, then for its block. */
 		synchronize_rcu();
+		kpool_stock_delete(cache);
 		kpool_defer_wait(pool);
 		kpool_cache_delete(cache);
 	}
 }
 EXPORT_SYMBOL_GPL(kpool_cache_destroy);
+
+/* For a pool that is being destroyed, so that nobody changes its list of caches. */
+void kpool_stop_stocks(struct kpool *pool)
+{
+	struct kpool_cache *cache;
+
+	list_for_each_entry(cache, &pool->caches, list)
+		if (kpool_if_typed(cache) && !cache->destroyed)
+			kpool_stock_stop(cache);
+}
 
 /* For a pool that is being destroyed, and has been shrunk. kpool_teardown() frees them. */
 void kpool_destroy_caches(struct kpool *pool)

@@ -138,6 +138,7 @@ static void stop(struct kpool *pool)
 {
 	kpool_debugfs_remove(pool);
 	kpool_shrinker_remove(pool);
+	kpool_stop_stocks(pool);
 	kpool_shrink_wholly(pool);
 	kpool_destroy_caches(pool);
 	report_live(pool);

@@ -27,7 +27,14 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options);
 void kpool_teardown(struct kpool *pool);
 
 /* cache.c */
+void kpool_stop_stocks(struct kpool *pool);
 void kpool_destroy_caches(struct kpool *pool);
+
+/* stock.c; for typed caches */
+int kpool_stock_create(struct kpool_cache *cache, unsigned int n);
+int kpool_stock_fill(struct kpool_cache *cache);
+void kpool_stock_stop(struct kpool_cache *cache);
+void kpool_stock_delete(struct kpool_cache *cache);
 
 /* module.c */
 struct __kpool_module;

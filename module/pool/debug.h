@@ -5,8 +5,9 @@
 
 #include "block/raw.h"
 
-/* The least that lies on each side of a guarded object. */
+/* The least that lies on each side of a guarded object, and what fills it. */
 #define KPOOL_RED_ZONE		16
+#define KPOOL_RED		0xcc
 
 /* What a guarded block with room for @size bytes is charged, with its record. */
 static inline size_t kpool_guard_cost(size_t size, size_t align)
@@ -27,6 +28,7 @@ struct kpool_free_call {
 
 struct kpool_debug *kpool_debug_new(void);
 void kpool_debug_free(struct kpool_debug *debug);
+bool kpool_debug_nth_fails(struct kpool *pool);
 bool kpool_debug_should_fail(struct kpool *pool, const struct kpool_request *req);
 void kpool_debug_destroyed(struct kpool *pool);
 void kpool_debug_module_coming(void);

@@ -263,6 +263,7 @@ bool kpool_retry(struct kpool *pool, struct kpool_request *req)
 		return true;
 
 	/* To be refused at a limit is ordinary, and no news for the log. */
-	kpool_count_failure(pool, req, req->refused && req->refused != KPOOL_IMPOSSIBLE);
+	if (!req->unasked)
+		kpool_count_failure(pool, req, req->refused && req->refused != KPOOL_IMPOSSIBLE);
 	return false;
 }

@@ -89,6 +89,9 @@ bool kpool_evict(struct kpool *pool, struct kpool_request *req);
 /* rcu.c */
 void kpool_free_rcu_wait(struct kpool *pool);
 
+/* stock.c */
+void kpool_stock_free_waiting(struct kpool_cache *cache);
+
 /* limit.c */
 int kpool_change_limit(struct kpool *pool, size_t limit);
 

@@ -109,6 +109,8 @@ void kpool_teardown(struct kpool *pool)
 {
 	struct kpool_cache *cache, *next;
 
+	list_for_each_entry(cache, &pool->caches, list)
+		kpool_stock_delete(cache);
 	if (pool->debug)
 		kpool_debug_free(pool->debug);
 	list_for_each_entry_safe(cache, next, &pool->caches, list)

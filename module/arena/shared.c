@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Arenas that CPUs share.
+ *
+ * Each CPU bumps a block of its own, from the end down. Its cursor is one word:
+ * the block's address, with the room that is left, in units of 8 bytes, in the
+ * low bits. So one this_cpu_cmpxchg() allocates, and fails if an interrupt has
+ * come between or the task has moved. No two cursors with room are ever equal.
+ *
+ * A block is got in an ordinary arena on the stack, and then moved to the shared
+ * chain by cmpxchg().
+ */
+#include "arena/arena.h"
+
+#define KPOOL_SHARED_BLOCK	PAGE_ALIGN(SZ_32K)
+/* The largest object that is bumped, and so the most that a block leaves unused. */
+#define KPOOL_SHARED_SMALL	SZ_2K
+
+struct kpool_shared_arena {
+	unsigned long __percpu *cursor;	/* constant, as is @pool */
+	struct kpool *pool;
+	void *blocks;			/* as in &struct kpool_arena */
+	atomic_long_t usage;
+};
+
+struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
+{
+	struct kpool_shared_arena *arena;
+
+	if (IS_ERR_OR_NULL(pool)) {
+		pr_err("kpool: cannot create a shared arena: the pool is NULL or an error\n");
+		return ERR_PTR(-EINVAL);
+	}
+	arena = kzalloc(sizeof(*arena), GFP_KERNEL);
+	if (arena)
+		arena->cursor = alloc_percpu(unsigned long);
+	if (!arena || !arena->cursor) {
+		pr_err("kpool: %s: cannot create a shared arena: no memory\n", pool->name);
+		kfree(arena);
+		return ERR_PTR(-ENOMEM);
+	}
+	arena->pool = pool;
+	return arena;
+}
+EXPORT_SYMBOL_GPL(kpool_shared_arena_create);
+
+static __always_inline void *address_of(unsigned long cursor)
+{
+	return (void *)(cursor & PAGE_MASK) + offset_in_page(cursor) * 8;
+}
+
+/* Try once to take @size bytes of this CPU's block. A size of 0 wraps, and so cannot fit. */
+static __always_inline void *bump(struct kpool_shared_arena *arena, size_t size)
+{
+	unsigned long old = this_cpu_read(*arena->cursor), more = (size - 1) / 8;
+
+	if (unlikely(more >= offset_in_page(old) ||
+		     this_cpu_cmpxchg(*arena->cursor, old, old - more - 1) != old))
+		return NULL;
+	return __kpool_not_null(address_of(old - more - 1));
+}
+
+/* Move the one block of @own to @arena. */
+static void adopt(struct kpool_shared_arena *arena, const struct kpool_arena *own)
+{
+	struct kpool_block_info info = {};
+
+	atomic_long_add(own->usage, &arena->usage);
+	kpool_lookup(own->blocks, &info);
+	do
+		kpool_raw_set_owner(own->blocks, &info, READ_ONCE(arena->blocks));
+	while (cmpxchg(&arena->blocks, info.owner, own->blocks) != info.owner);
+}
+
+/* Serve @req from this CPU's block, or else try once to make a new block that. */
+static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *req)
+{
+	unsigned long old, new, units = DIV_ROUND_UP(req->size, 8);
+	struct kpool_arena own = { .pool = arena->pool };
+	size_t bytes = KPOOL_SHARED_BLOCK;
+	struct kpool_request easy = *req;
+	void *p;
+
+	easy.gfp = kpool_gfp_noretry(easy.gfp);
+	for (;;) {
+		old = this_cpu_read(*arena->cursor);
+		if (units <= offset_in_page(old)) {
+			p = bump(arena, req->size);
+			if (!p)
+				continue;
+			/* Another caller may have given this CPU a block while this one got its. */
+			kpool_arena_drop_blocks(&own, NULL, req->caller);
+			return p;
+		}
+		if (own.blocks) {
+			new = (unsigned long)own.blocks + bytes / 8 - units;
+			if (this_cpu_cmpxchg(*arena->cursor, old, new) != old)
+				continue;
+			adopt(arena, &own);
+			return address_of(new);
+		}
+		if (!kpool_arena_add_block(&own, &easy, bytes, KPOOL_BLOCK_PAGES)) {
+			bytes = PAGE_SIZE;
+			if (!kpool_arena_add_block(&own, req, bytes, KPOOL_BLOCK_PAGES))
+				return NULL;
+		}
+	}
+}
+
+static void *try_alone(struct kpool_shared_arena *arena, struct kpool_request *req)
+{
+	struct kpool_arena own = { .pool = arena->pool };
+	void *p = kpool_arena_add_block(&own, req, req->size, KPOOL_BLOCK_SINGLE);
+
+	if (p)
+		adopt(arena, &own);
+	return p;
+}
+
+static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, gfp_t gfp,
+				 unsigned long caller)
+{
+	struct kpool_request req = kpool_request(size, 8, gfp, caller);
+	struct kpool *pool = arena->pool;
+	bool alone = size > KPOOL_SHARED_SMALL || (gfp & __GFP_THISNODE) || pool->debug;
+	void *p;
+
+	if (!kpool_check_request(pool, &req))
+		return NULL;
+	if (!size)
+		return ZERO_SIZE_PTR;
+
+	req.pinned = kpool_shared_arena_usage(arena);
+	do
+		p = alone ? try_alone(arena, &req) : try_small(arena, &req);
+	while (!p && kpool_retry(pool, &req));
+
+	/* A guarded object comes ready for use. */
+	if (!p || pool->debug)
+		return p;
+	kpool_arena_unpoison(p, size);
+	return kpool_arena_zero(p, size, gfp);
+}
+
+void *kpool_shared_arena_alloc(struct kpool_shared_arena *arena, size_t size, gfp_t gfp)
+{
+	void *p;
+
+	kpool_might_alloc(gfp);
+	p = unlikely(gfp & __KPOOL_ARENA_SLOW_GFP) ? NULL : bump(arena, size);
+	if (unlikely(!p))
+		return alloc_slow(arena, size, gfp, _RET_IP_);
+	kpool_arena_unpoison(p, size);
+	return kpool_arena_zero(p, size, gfp);
+}
+EXPORT_SYMBOL_GPL(kpool_shared_arena_alloc);
+
+size_t kpool_shared_arena_usage(const struct kpool_shared_arena *arena)
+{
+	return atomic_long_read(&arena->usage);
+}
+EXPORT_SYMBOL_GPL(kpool_shared_arena_usage);
+
+void kpool_shared_arena_destroy(struct kpool_shared_arena *arena)
+{
+	struct kpool_arena own;
+
+	if (IS_ERR_OR_NULL(arena))
+		return;
+	own = (struct kpool_arena){ .pool = arena->pool, .blocks = arena->blocks };
+	kpool_arena_drop_blocks(&own, NULL, _RET_IP_);
+	free_percpu(arena->cursor);
+	kfree(arena);
+}
+EXPORT_SYMBOL_GPL(kpool_shared_arena_destroy);

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A typed cache's stock: objects for callers that can take no lock.
+ *
+ * Each CPU has an array of slots, and to the rest of kpool what is in them is
+ * live. An object leaves a slot by xchg() and enters one by cmpxchg(), so a call
+ * may interrupt another, and a worker on any CPU may refill. Where the full slots
+ * end is only a hint. A stale one makes a call step over a slot or two, or hides
+ * an object until the next refill.
+ *
+ * All else is left to the cache's worker, which an irq_work wakes: refills,
+ * frees that fit no slot, and reports.
+ */
+#include <linux/irq_work.h>
+
+#include "cache/typed.h"
+#include "pool/create.h"
+#include "pool/route.h"
+
+/* When the worker is to run. */
+#define KPOOL_SOON		BIT(0)
+#define KPOOL_NOW		BIT(1)
+
+#define KPOOL_SOON_DELAY	DIV_ROUND_UP(HZ, 100)
+#define KPOOL_RETRY_DELAY	(HZ / 10)
+
+struct kpool_stock_cpu {
+	void **slots;
+	unsigned int top;	/* about the first empty slot; its CPU and the worker write it */
+	atomic_t asked;		/* how it has asked for the worker since its last refill began */
+};
+
+struct kpool_stock {
+	struct kpool_stock_cpu __percpu *cpus;
+	unsigned int n;		/* the slots of each CPU that are in use; 0 once it has stopped */
+	unsigned int size;	/* the slots that each has; constant, as is @cache */
+	struct kpool_cache *cache;
+
+	atomic_t asked ____cacheline_aligned_in_smp;	/* since the worker last began */
+	void *waiting;		/* objects to free, linked through link_of() */
+	atomic_t faults;	/* misuse that is yet to be reported */
+	const char *fault;	/* of the latest, as is @fault_caller */
+	unsigned long fault_caller;
+	struct irq_work wake;
+	struct delayed_work work;
+};
+
+/* Preemption is off, so that a destroy's grace period waits for this. */
+static noinline void ask(struct kpool_stock *stock, int when)
+{
+	/* Fully ordered; pairs with work_fn(). */
+	if (!(atomic_fetch_or(when, &stock->asked) & when))
+		irq_work_queue(&stock->wake);
+}
+
+static noinline void misuse(struct kpool_stock *stock, const char *fault, unsigned long caller)
+{
+	WRITE_ONCE(stock->fault, fault);
+	WRITE_ONCE(stock->fault_caller, caller);
+	atomic_inc_return(&stock->faults);
+	ask(stock, KPOOL_NOW);
+}
+
+/* An object is about to go into a slot. An RCU reader may still look at a type-safe one. */
+static __always_inline void poison(const struct kpool_cache *cache, const void *object)
+{
+	if (!cache->typesafe)
+		kpool_poison(object, cache->rounded, KPOOL_POISON_FREED);
+	if (!cache->head.entry_offset)
+		kpool_mark_uninit(object, cache->size);
+}
+
+static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
+{
+	atomic_long_inc(&stock->cache->pool->failures);
+	if (!stock->size)
+		misuse(stock, "allocation without a stock", caller);
+	preempt_enable_notrace();
+	return NULL;
+}
+
+void *kpool_cache_alloc_nolock(struct kpool_cache *cache)
+{
+	struct kpool_stock *stock = cache->stock;
+	struct kpool_stock_cpu *cpu;
+	void *object = NULL;
+	unsigned int top;
+	int when;
+
+	preempt_disable_notrace();
+	if (unlikely(cache->pool->debug) && kpool_debug_nth_fails(cache->pool))
+		return refuse(stock, _RET_IP_);
+
+	cpu = this_cpu_ptr(stock->cpus);
+	for (top = READ_ONCE(cpu->top); top && !object;)
+		object = xchg(&cpu->slots[--top], NULL);
+	WRITE_ONCE(cpu->top, top);
+
+	when = top > stock->size / 2 ? KPOOL_SOON : KPOOL_NOW;
+	if (unlikely(!(atomic_read(&cpu->asked) & when))) {
+		atomic_or(when, &cpu->asked);
+		ask(stock, when);
+	}
+	if (unlikely(!object))
+		return refuse(stock, _RET_IP_);
+	preempt_enable_notrace();
+
+	kpool_unpoison(object, cache->size);
+	if (want_init_on_alloc(0) && !cache->head.entry_offset)
+		return memset(object, 0, cache->size);
+	return object;
+}
+EXPORT_SYMBOL_GPL(kpool_cache_alloc_nolock);
+
+/* The word that links @p while it waits, or NULL if @p cannot be an object. Takes no lock. */
+static void *link_of(const struct kpool_stock *stock, const void *p)
+{
+	struct kpool_block_info info;
+	struct kpool_cache *cache;
+
+	switch (kpool_lookup(p, &info)) {
+	case KPOOL_ADDRESS_SMALL:
+		return (void *)p + info.bin->cache->head.entry_offset;
+	case KPOOL_ADDRESS_LARGE:
+		cache = kpool_large_cache(&info);
+		return cache && cache->typesafe ? kpool_typed_tail(cache, p) : (void *)p;
+	default:
+		/* Only a lock could tell whether it is guarded. If so, this is in its red zone. */
+		p -= KPOOL_RED_ZONE;
+		return stock->cache->pool->debug && IS_ALIGNED((unsigned long)p, 8) &&
+		       (virt_addr_valid(p) || is_vmalloc_addr(p)) ? (void *)p : NULL;
+	}
+}
+
+static noinline void free_later(struct kpool_stock *stock, const void *p, unsigned long caller)
+{
+	void *head, *link = link_of(stock, p);
+
+	if (!link || p == READ_ONCE(stock->waiting) ||
+	    (link < p && __kpool_read_nocheck(link) != REPEAT_BYTE(KPOOL_RED))) {
+		misuse(stock, "free of what is no live object, or has been underrun", caller);
+		return;
+	}
+	if (!stock->size)
+		misuse(stock, "free without a stock", caller);
+	do {
+		head = READ_ONCE(stock->waiting);
+		__kpool_write_nocheck(link, (unsigned long)head);
+	} while (cmpxchg(&stock->waiting, head, (void *)p) != head);
+	ask(stock, KPOOL_SOON);
+}
+
+/* Put the small object @p in a slot of this CPU's. False if none is empty. */
+static __always_inline bool put(struct kpool_cache *cache, void *p, unsigned long caller)
+{
+	struct kpool_stock *stock = cache->stock;
+	struct kpool_stock_cpu *cpu = this_cpu_ptr(stock->cpus);
+	unsigned int top = READ_ONCE(cpu->top);
+
+	if (unlikely(top && READ_ONCE(cpu->slots[top - 1]) == p)) {
+		misuse(stock, "double free", caller);
+		return true;
+	}
+	if (want_init_on_free() && cache->wipe_on_free) {
+		kpool_unpoison(p, cache->stride);
+		memset(p, 0, cache->stride);
+	}
+	poison(cache, p);
+	for (; top < READ_ONCE(stock->n); top++) {
+		if (likely(!cmpxchg(&cpu->slots[top], NULL, p))) {
+			WRITE_ONCE(cpu->top, top + 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p)
+{
+	struct page *page = kpool_direct_page(p);
+
+	preempt_disable_notrace();
+	if (unlikely(!page || !kpool_page_is_small(page) ||
+		     kpool_page_pcp(page) != cache->head.pcp ||
+		     page_to_nid(page) != kpool_local_node() || !put(cache, (void *)p, _RET_IP_)) &&
+	    !ZERO_OR_NULL_PTR(p))
+		free_later(cache->stock, p, _RET_IP_);
+	preempt_enable_notrace();
+}
+EXPORT_SYMBOL_GPL(kpool_cache_free_nolock);
+
+/* Free the objects that wait for the worker of @cache, if it is typed. May sleep. */
+void kpool_stock_free_waiting(struct kpool_cache *cache)
+{
+	void *link, *next, *p = cache->stock ? xchg(&cache->stock->waiting, NULL) : NULL;
+
+	for (; p; p = next) {
+		link = link_of(cache->stock, p);
+		if (!link) {
+			kpool_misuse(cache->pool, "cache %s: an object was written after its free",
+				     cache->name);
+			return;
+		}
+		next = (void *)__kpool_read_nocheck(link);
+		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
+		kpool_cache_free(cache, p);
+		cond_resched();
+	}
+}
+
+/* Fill the empty slots of CPU @id. Returns 0, -EDQUOT at the limit, or -ENOMEM. */
+static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
+{
+	struct kpool_stock_cpu *cpu = per_cpu_ptr(stock->cpus, id);
+	struct kpool_cache *cache = stock->cache;
+	int node = READ_ONCE(per_cpu(kpool_cpu_node, id));
+	struct kpool_request req;
+	unsigned int i;
+	void *object;
+
+	for (i = 0; i < READ_ONCE(stock->n); i++) {
+		if (!READ_ONCE(cpu->slots[i])) {
+			req = kpool_request(cache->size, cache->align, gfp, _THIS_IP_);
+			req.cache = cache;
+			req.unasked = true;
+			req.node = node == kpool_local_node() ? NUMA_NO_NODE : node;
+			object = kpool_get_object(cache->pool, &req);
+			if (!object)
+				return req.refused ? -EDQUOT : -ENOMEM;
+			poison(cache, object);
+			if (cmpxchg(&cpu->slots[i], NULL, object))
+				kpool_cache_free(cache, object);
+			cond_resched();
+		}
+		if (READ_ONCE(cpu->top) <= i)
+			WRITE_ONCE(cpu->top, i + 1);
+	}
+	return 0;
+}
+
+static void work_fn(struct work_struct *work)
+{
+	struct kpool_stock *stock = container_of(to_delayed_work(work), struct kpool_stock, work);
+	struct kpool_cache *cache = stock->cache;
+	int faults, id;
+
+	/* Fully ordered; pairs with ask(). */
+	atomic_xchg(&stock->asked, 0);
+	faults = atomic_xchg(&stock->faults, 0);
+	if (faults) {
+		atomic_long_add(faults - 1, &cache->pool->errors);
+		kpool_misuse(cache->pool, "cache %s: %s, in a call that takes no lock, by %pS",
+			     cache->name, READ_ONCE(stock->fault),
+			     (void *)READ_ONCE(stock->fault_caller));
+	}
+	kpool_stock_free_waiting(cache);
+
+	/* Reclaim may wait for this queue, so a refill must not wait for reclaim. */
+	for_each_possible_cpu(id) {
+		atomic_t *asked = &per_cpu_ptr(stock->cpus, id)->asked;
+
+		if (!atomic_read(asked))
+			continue;
+		atomic_xchg(asked, 0);
+		if (refill(stock, id, GFP_NOWAIT | __GFP_NOWARN)) {
+			/* Until the next try, that CPU has nothing new to ask. */
+			atomic_set(asked, KPOOL_SOON | KPOOL_NOW);
+			queue_delayed_work(kpool_wq, &stock->work, KPOOL_RETRY_DELAY);
+		}
+	}
+}
+
+static void wake_fn(struct irq_work *wake)
+{
+	struct kpool_stock *stock = container_of(wake, struct kpool_stock, wake);
+
+	if (atomic_read(&stock->asked) & KPOOL_NOW)
+		mod_delayed_work(kpool_wq, &stock->work, 0);
+	else
+		queue_delayed_work(kpool_wq, &stock->work, KPOOL_SOON_DELAY);
+}
+
+/* Give @cache @n empty slots on each CPU. If this fails, call kpool_stock_delete() still. */
+int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
+{
+	struct kpool_stock *stock = kzalloc(sizeof(*stock), GFP_KERNEL);
+	int id;
+
+	if (!stock)
+		return -ENOMEM;
+	stock->cpus = alloc_percpu(struct kpool_stock_cpu);
+	if (!stock->cpus) {
+		kfree(stock);
+		return -ENOMEM;
+	}
+	stock->n = n;
+	stock->size = n;
+	stock->cache = cache;
+	init_irq_work(&stock->wake, wake_fn);
+	INIT_DELAYED_WORK(&stock->work, work_fn);
+	cache->stock = stock;
+
+	for_each_possible_cpu(id) {
+		struct kpool_stock_cpu *cpu = per_cpu_ptr(stock->cpus, id);
+
+		cpu->slots = kvzalloc_node(L1_CACHE_ALIGN(n * sizeof(void *)), GFP_KERNEL,
+					   per_cpu(kpool_cpu_node, id));
+		if (!cpu->slots)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Fill a new stock. The result is as refill()'s. */
+int kpool_stock_fill(struct kpool_cache *cache)
+{
+	int id, err = 0;
+
+	for_each_possible_cpu(id)
+		err = err ?: refill(cache->stock, id, GFP_KERNEL | __GFP_RETRY_MAYFAIL);
+	return err;
+}
+
+/* @cache is being destroyed. Its live objects can still be freed, by way of the worker. */
+void kpool_stock_stop(struct kpool_cache *cache)
+{
+	struct kpool_stock *stock = cache->stock;
+	unsigned int i;
+	int id;
+
+	WRITE_ONCE(stock->n, 0);
+	if (stock->size)
+		synchronize_rcu();	/* for the frees that saw room */
+
+	/* A run that begins from now on fills no slot. */
+	mod_delayed_work(kpool_wq, &stock->work, 0);
+	flush_delayed_work(&stock->work);
+
+	for_each_possible_cpu(id) {
+		for (i = 0; i < stock->size; i++) {
+			kpool_cache_free(cache, xchg(&per_cpu_ptr(stock->cpus, id)->slots[i], NULL));
+			cond_resched();
+		}
+	}
+}
+
+/* @cache, which may be a size class, has had no live object for an RCU grace period. */
+void kpool_stock_delete(struct kpool_cache *cache)
+{
+	struct kpool_stock *stock = cache->stock;
+	int id;
+
+	if (!stock)
+		return;
+	irq_work_sync(&stock->wake);
+	cancel_delayed_work_sync(&stock->work);
+	for_each_possible_cpu(id)
+		kvfree(per_cpu_ptr(stock->cpus, id)->slots);
+	free_percpu(stock->cpus);
+	kfree(stock);
+}
