@@ -33,7 +33,8 @@ struct kpool_stock_cpu {
 struct kpool_stock {
 	struct kpool_stock_cpu __percpu *cpus;
 	unsigned int n;		/* the slots of each CPU that are in use; 0 once it has stopped */
-	unsigned int size;	/* the slots that each has; constant, as is @cache */
+	unsigned int size;	/* the slots that each has; constant, as are the next two */
+	unsigned int low;	/* with no more objects than this, a CPU takes the slow path */
 	struct kpool_cache *cache;
 
 	atomic_t asked ____cacheline_aligned_in_smp;	/* since the worker last began */
@@ -79,36 +80,55 @@ static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 	return NULL;
 }
 
-void *kpool_cache_alloc_nolock(struct kpool_cache *cache)
+static __always_inline void *hand_out(const struct kpool_cache *cache, void *object)
+{
+	preempt_enable_notrace();
+	kpool_unpoison(object, cache->size);
+	if (want_init_on_alloc(0) && !cache->head.entry_offset)
+		return memset(object, 0, cache->size);
+	return object;
+}
+
+/* Find an object, unless the caller has taken @object already, and ask for a refill. */
+static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsigned long caller)
 {
 	struct kpool_stock *stock = cache->stock;
-	struct kpool_stock_cpu *cpu;
-	void *object = NULL;
+	struct kpool_stock_cpu *cpu = this_cpu_ptr(stock->cpus);
 	unsigned int top;
 	int when;
 
-	preempt_disable_notrace();
 	if (unlikely(cache->pool->debug) && kpool_debug_nth_fails(cache->pool))
-		return refuse(stock, _RET_IP_);
+		return refuse(stock, caller);
 
-	cpu = this_cpu_ptr(stock->cpus);
 	for (top = READ_ONCE(cpu->top); top && !object;)
 		object = xchg(&cpu->slots[--top], NULL);
 	WRITE_ONCE(cpu->top, top);
 
 	when = top > stock->size / 2 ? KPOOL_SOON : KPOOL_NOW;
-	if (unlikely(!(atomic_read(&cpu->asked) & when))) {
+	if (!(atomic_read(&cpu->asked) & when)) {
 		atomic_or(when, &cpu->asked);
 		ask(stock, when);
 	}
-	if (unlikely(!object))
-		return refuse(stock, _RET_IP_);
-	preempt_enable_notrace();
+	return object ? hand_out(cache, object) : refuse(stock, caller);
+}
 
-	kpool_unpoison(object, cache->size);
-	if (want_init_on_alloc(0) && !cache->head.entry_offset)
-		return memset(object, 0, cache->size);
-	return object;
+void *kpool_cache_alloc_nolock(struct kpool_cache *cache)
+{
+	struct kpool_stock *stock = cache->stock;
+	struct kpool_stock_cpu *cpu;
+	unsigned int top;
+	void *object;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_ptr(stock->cpus);
+	top = READ_ONCE(cpu->top);
+	if (unlikely(top <= stock->low))
+		return alloc_slow(cache, NULL, _RET_IP_);
+	object = xchg(&cpu->slots[--top], NULL);
+	WRITE_ONCE(cpu->top, top);
+	if (unlikely(!object || !atomic_read(&cpu->asked)))
+		return alloc_slow(cache, object, _RET_IP_);
+	return hand_out(cache, object);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_alloc_nolock);
 
@@ -153,21 +173,28 @@ static noinline void free_later(struct kpool_stock *stock, const void *p, unsign
 /* Put the small object @p in a slot of this CPU's. False if none is empty. */
 static __always_inline bool put(struct kpool_cache *cache, void *p, unsigned long caller)
 {
-	struct kpool_stock *stock = cache->stock;
-	struct kpool_stock_cpu *cpu = this_cpu_ptr(stock->cpus);
-	unsigned int top = READ_ONCE(cpu->top);
+	struct kpool_stock_cpu *cpu;
+	struct kpool_stock *stock;
+	unsigned long top;
+	void **slots;
 
-	if (unlikely(top && READ_ONCE(cpu->slots[top - 1]) == p)) {
-		misuse(stock, "double free", caller);
-		return true;
-	}
+	/* This comes first, so that few registers have to be saved for its call. */
 	if (want_init_on_free() && cache->wipe_on_free) {
 		kpool_unpoison(p, cache->stride);
 		memset(p, 0, cache->stride);
 	}
 	poison(cache, p);
+
+	stock = cache->stock;
+	cpu = this_cpu_ptr(stock->cpus);
+	top = READ_ONCE(cpu->top);
+	slots = cpu->slots;
+	if (unlikely(likely(top) && READ_ONCE(slots[top - 1]) == p)) {
+		misuse(stock, "double free", caller);
+		return true;
+	}
 	for (; top < READ_ONCE(stock->n); top++) {
-		if (likely(!cmpxchg(&cpu->slots[top], NULL, p))) {
+		if (likely(!cmpxchg(&slots[top], NULL, p))) {
 			WRITE_ONCE(cpu->top, top + 1);
 			return true;
 		}
@@ -295,6 +322,7 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	}
 	stock->n = n;
 	stock->size = n;
+	stock->low = cache->pool->debug ? n : n / 2 + 1;
 	stock->cache = cache;
 	init_irq_work(&stock->wake, wake_fn);
 	INIT_DELAYED_WORK(&stock->work, work_fn);
