@@ -19,6 +19,20 @@ static __always_inline void arena_life(struct bench *b, unsigned int count)
 	kpool_arena_destroy(&arena);
 }
 
+static __always_inline void shared_life(struct bench *b, unsigned int count)
+{
+	struct kpool_shared_arena *arena = kpool_shared_arena_create(b->pool);
+	const struct bench_draw *draw, *end = b->draws + count;
+
+	if (IS_ERR(arena)) {
+		b->failed = true;
+		return;
+	}
+	for (draw = b->draws; draw != end; draw++)
+		bench_touch(b, kpool_shared_arena_alloc(arena, draw->tiny, GFP_KERNEL));
+	kpool_shared_arena_destroy(arena);
+}
+
 /* The others must remember each object in order to free it. */
 static __always_inline void peer_life(struct bench *b, enum bench_peer peer, unsigned int count,
 				      struct page_frag_cache *frags)
@@ -53,12 +67,19 @@ static __always_inline unsigned long lives(struct bench *b, enum bench_peer peer
 	for (i = 0; i < rounds; i++) {
 		if (peer == ARENA)
 			arena_life(b, count);
+		else if (peer == ARENA_SHARED)
+			shared_life(b, count);
 		else
 			peer_life(b, peer, count, &frags);
 	}
 	bench_stop(b);
 	page_frag_cache_drain(&frags);
 	return rounds * count;
+}
+
+static __always_inline unsigned long arena_16000(struct bench *b, enum bench_peer peer)
+{
+	return lives(b, peer, 16000);
 }
 
 static __always_inline unsigned long arena_1000(struct bench *b, enum bench_peer peer)
@@ -129,10 +150,14 @@ static __always_inline unsigned long arena_size_5000(struct bench *b, enum bench
 	return buffers(b, peer, 5000);
 }
 
+BENCH_INSTANCE(arena_16000, ARENA_SHARED)
+BENCH_INSTANCE(arena_16000, KMALLOC)
 BENCH_INSTANCE(arena_1000, ARENA)
+BENCH_INSTANCE(arena_1000, ARENA_SHARED)
 BENCH_INSTANCE(arena_1000, KMALLOC)
 BENCH_INSTANCE(arena_1000, PAGE_FRAG)
 BENCH_INSTANCE(arena_10, ARENA)
+BENCH_INSTANCE(arena_10, ARENA_SHARED)
 BENCH_INSTANCE(arena_10, KMALLOC)
 BENCH_INSTANCE(arena_10, PAGE_FRAG)
 BENCH_INSTANCE(arena_zalloc, ARENA)
@@ -144,9 +169,11 @@ BENCH_INSTANCE(arena_size_5000, KMALLOC)
 
 const struct bench_case bench_arena_cases[] = {
 	BENCH_CASE(arena_1000, ARENA),
+	BENCH_CASE(arena_1000, ARENA_SHARED),
 	BENCH_CASE(arena_1000, KMALLOC),
 	BENCH_CASE(arena_1000, PAGE_FRAG),
 	BENCH_CASE(arena_10, ARENA),
+	BENCH_CASE(arena_10, ARENA_SHARED),
 	BENCH_CASE(arena_10, KMALLOC),
 	BENCH_CASE(arena_10, PAGE_FRAG),
 	BENCH_CASE(arena_zalloc, ARENA),
@@ -155,5 +182,7 @@ const struct bench_case bench_arena_cases[] = {
 	BENCH_CASE(arena_size_1100, KMALLOC),
 	BENCH_CASE(arena_size_5000, ARENA),
 	BENCH_CASE(arena_size_5000, KMALLOC),
+	BENCH_CASE(arena_16000, ARENA_SHARED),
+	BENCH_CASE(arena_16000, KMALLOC),
 	{}
 };

@@ -16,6 +16,7 @@
 #define BENCH_LIVE	1000	/* objects held at once, in most workloads */
 #define BENCH_MAX_LIVE	50000	/* and in any */
 #define BENCH_MAX_BYTES	SZ_32M	/* held at once, where a workload has many sizes */
+#define BENCH_PARCEL	250	/* objects in one turn, where CPUs take turns */
 #define BENCH_DRAWS	16384	/* random draws, made before any timing */
 
 enum bench_peer {
@@ -32,6 +33,10 @@ enum bench_peer {
 	PAGES,
 	PAGE_FRAG,
 	ARENA,
+	ARENA_SHARED,
+	KPOOL_NOLOCK,
+	KMALLOC_NOLOCK,
+	OBJPOOL,
 };
 
 struct bench_draw {
@@ -65,7 +70,8 @@ struct bench_case {
 
 extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
 			       bench_traffic_cases[], bench_typed_cases[], bench_shift_cases[],
-			       bench_evict_cases[], bench_grow_cases[];
+			       bench_evict_cases[], bench_grow_cases[], bench_nolock_cases[];
+extern struct task_struct *bench_counted;	/* whose locks count; it sets this itself */
 
 bool bench_wanted(const char *workload);
 void bench_time(struct bench *b, const struct bench_case *cases);
@@ -81,6 +87,11 @@ int bench_replay_load(const char *path);
 void bench_replay_unload(void);
 int bench_replay_memory(struct bench *b);
 int bench_locks(struct bench *b);
+void bench_reset_locks(void);
+void bench_report_locks(const char *workload, const char *peer, unsigned long ops,
+			const char *unit);
+void bench_traffic_locks(struct bench *b, enum bench_peer peer, const char *name);
+void bench_fill_locks(struct bench *b, enum bench_peer peer, const char *name);
 int bench_density(struct bench *b);
 void bench_report(const char *workload, const char *peer, u64 total, u64 per, const char *unit);
 
@@ -92,6 +103,11 @@ static inline void bench_start(struct bench *b)
 static inline void bench_stop(struct bench *b)
 {
 	b->elapsed += ktime_get_ns() - b->started;
+}
+
+static inline void bench_count_locks(bool on)
+{
+	WRITE_ONCE(bench_counted, on ? current : NULL);
 }
 
 /* Every object is checked and written to, as a real caller's would be. */

@@ -20,6 +20,22 @@ static inline void page_frag_cache_drain(struct page_frag_cache *cache)
 }
 #endif
 
+/* A peer that the kernel lacks has no object to give, and so is left out. */
+#ifndef __KPOOL_HAS_EXPORTED_KFREE_NOLOCK
+#define kmalloc_nolock(size, gfp, node)	NULL
+#define kfree_nolock(p)			do { } while (0)
+#endif
+
+#ifdef __KPOOL_HAS_EXPORTED_OBJPOOL_INIT
+#include <linux/objpool.h>
+#else
+struct objpool_head {};
+#define objpool_init(...)		0
+#define objpool_pop(pool)		NULL
+#define objpool_push(p, pool)		do { } while (0)
+#define objpool_fini(pool)		((void)(pool))
+#endif
+
 /* The free pages of @zone that are on the lists of @cpu. */
 static inline int pages_on_cpu(struct zone *zone, int cpu)
 {

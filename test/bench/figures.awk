@@ -12,12 +12,14 @@ function median(list, digits, spread,    v, n, i, j, t) {
 	return spread && n > 1 ? sprintf("%s, %.1f-%.1f", t, v[1], v[n]) : t
 }
 
-# The row that one of kpool's is compared with: kmalloc's, with a variable size if kpool's is, or
-# else kmem_cache's. Any other row has none.
+# The row that one of kpool's is compared with: kmalloc's, with a variable size or no lock if
+# kpool's has, or else kmem_cache's. Any other row has none.
 function rival(row,    name) {
 	split(row, name, " ")
 	if (name[2] !~ /^(KPOOL|ARENA)/)
 		return ""
+	if (name[2] ~ /_NOLOCK$/)
+		return name[1] " KMALLOC_NOLOCK"
 	if (name[2] ~ /_VAR$/ && (name[1] " KMALLOC_VAR") in unit_of)
 		return name[1] " KMALLOC_VAR"
 	return name[1] ((name[1] " KMALLOC") in unit_of ? " KMALLOC" : " KMEM_CACHE")

@@ -159,6 +159,7 @@ static int run(struct bench *b)
 	bench_time(b, bench_shift_cases);
 	bench_time(b, bench_evict_cases);
 	bench_time_in_new_pool(b, bench_grow_cases);
+	bench_time_in_new_pool(b, bench_nolock_cases);
 	bench_conditions(b);
 	if (asked_for(longest, "longest_free"))
 		bench_longest_free(b);

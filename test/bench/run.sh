@@ -108,6 +108,8 @@ cpus() {
 	done
 	table "Spinlocks taken in 1000 operations, freeing on another CPU" per_1000_operations \
 		./{stock-6.12,7.3},locks,cpus=*.txt
+	table "Spinlocks taken in 1000 allocations, as the CPUs fill one table" per_1000_allocations \
+		./{stock-6.12,7.3},locks,cpus=*.txt
 
 	for kernel in stock-6.12 7.3; do
 		measure "$kernel,cpus=2" $kernel only=remote,ops=40000,rounds=3 --cpus 2 --icount \
