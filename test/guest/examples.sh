@@ -6,6 +6,7 @@
 . /helpers.sh
 
 CACHE=/sys/kernel/debug/cache
+MEMTABLE=/sys/kernel/debug/memtable
 
 # unload MODULE: it leaves nothing in the default pool, and has drawn no report.
 unload() {
@@ -91,9 +92,46 @@ full_data_pool_evicts_little_and_leaves_control_working() {
 	unload two_pools
 }
 
+sampler_that_cannot_probe_leaves_no_pool() {
+	refused insmod /sampler.ko symbol=absent_function
+	logged 'sampler: cannot probe absent_function'
+	expect ! -e $POOLS/sampler
+	expect "$(kpool_lines)" = 0
+}
+
+# That is more than three stocks, so the worker has to refill.
+sampler_records_every_call() {
+	insmod /sampler.ko symbol=__x64_sys_sync
+	for _ in $(seq 200); do
+		taskset 2 sync &
+		echo "pid $! on CPU 1"
+		wait $!
+	done >/tmp/callers
+	expect "$(pool_stat sampler failures)" = 0
+	put 1 /sys/module/sampler/parameters/flush
+	dmesg | sed -n 's/.*sampler: pid/pid/p' | cmp - /tmp/callers
+	sync
+	unload sampler
+}
+
+memtable_loses_no_key_to_a_flush() {
+	insmod /memtable.ko
+	for cpu in 0 1; do
+		taskset $((1 << cpu)) sh -c "for key in \$(seq 3000); do echo \$key; done" \
+			>$MEMTABLE/add &
+	done
+	for _ in 1 2 3; do put 1 $MEMTABLE/flush; done
+	wait
+	unload memtable
+	expect "$(dmesg | sed -n 's/.*memtable: \([0-9]* keys\)/\1/p' |
+		awk '{ keys += $1; sum += $7 } END { print keys, sum }')" = '6000 9003000'
+}
+
 insmod /kpool.ko
 check hello_greets_with_the_version_of_the_module cache_evicts_the_oldest_to_stay_in_its_budget \
 	kmalloc_version_is_a_transaction_too scratch_uses_the_pool_only_when_its_buffer_is_full \
 	rcu_readers_see_whole_tables session_is_replaced_and_its_object_reused \
-	full_data_pool_evicts_little_and_leaves_control_working
+	full_data_pool_evicts_little_and_leaves_control_working \
+	sampler_that_cannot_probe_leaves_no_pool memtable_loses_no_key_to_a_flush
+[ ! -d /sys/kernel/debug/kprobes ] || check sampler_records_every_call
 rmmod kpool

@@ -8,8 +8,8 @@
 
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
 on_stock=(reports callsites encodings trace sweep)
-on_debug=(debugfs wordcount examples cycles)
-on_both=(watched served)
+on_debug=(debugfs wordcount cycles)
+on_both=(examples watched served)
 suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" kbuild demo snippets)
 kernels=(stock-6.12 6.12 stock-5.10)
 
