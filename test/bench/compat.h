@@ -20,7 +20,10 @@ static inline void page_frag_cache_drain(struct page_frag_cache *cache)
 }
 #endif
 
-/* A peer that the kernel lacks has no object to give, and so is left out. */
+/*
+ * A peer that the kernel lacks has no object to give, and so is left out.
+ * checkpatch-ignore: MACRO_ARG_UNUSED, since there is nothing to pass the arguments to.
+ */
 #ifndef __KPOOL_HAS_EXPORTED_KFREE_NOLOCK
 #define kmalloc_nolock(size, gfp, node)	NULL
 #define kfree_nolock(p)			do { } while (0)

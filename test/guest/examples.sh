@@ -114,14 +114,17 @@ sampler_records_every_call() {
 	unload sampler
 }
 
+# Each CPU flushes now and then, while the other adds.
 memtable_loses_no_key_to_a_flush() {
 	insmod /memtable.ko
-	for cpu in 0 1; do
-		taskset $((1 << cpu)) sh -c "for key in \$(seq 3000); do echo \$key; done" \
-			>$MEMTABLE/add &
+	for mask in 1 2; do
+		taskset $mask sh -ec "for key in \$(seq 3000); do
+			echo \$key
+			[ \$((key % ${mask}300)) != 0 ] || echo 1 >$MEMTABLE/flush
+		done" >$MEMTABLE/add &
 	done
-	for _ in 1 2 3; do put 1 $MEMTABLE/flush; done
 	wait
+	expect "$(dmesg | grep -c 'memtable: [1-9]')" -ge 2
 	unload memtable
 	expect "$(dmesg | sed -n 's/.*memtable: \([0-9]* keys\)/\1/p' |
 		awk '{ keys += $1; sum += $7 } END { print keys, sum }')" = '6000 9003000'
