@@ -83,9 +83,11 @@ static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 static __always_inline void *hand_out(const struct kpool_cache *cache, void *object)
 {
 	preempt_enable_notrace();
+	if (want_init_on_alloc(0) && !cache->head.entry_offset) {
+		kpool_unpoison(object, cache->rounded);
+		object = __kpool_cache_clear(cache, object);
+	}
 	kpool_unpoison(object, cache->size);
-	if (want_init_on_alloc(0) && !cache->head.entry_offset)
-		return memset(object, 0, cache->size);
 	return object;
 }
 
