@@ -38,8 +38,17 @@ run_row() {
 	local failed=0
 
 	case $1 in
-	5.10 | 6.1 | 6.12 | rt | kcsan) exercise "$1" ;;
-	7.3 | i386 | arm64) exercise_finely "$1" ;;
+	5.10 | 6.1 | 6.12 | kcsan) exercise "$1" ;;
+	rt)
+		exercise rt
+		step "$TOP/test/stress/nolock.sh" rt
+		;;
+	7.3)
+		exercise_finely 7.3
+		step "$TOP/test/stress/nolock.sh" 7.3
+		step "$TOP/test/stress/nolock.sh" 7.3 --icount
+		;;
+	i386 | arm64) exercise_finely "$1" ;;
 	numa) exercise_finely 7.3 --numa --cpus 4 ;;
 	up) exercise_finely up --cpus 1 ;;
 	stock-5.10)

@@ -6,10 +6,10 @@
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
 
-kernel=${1:-stock-6.12} copy=$OUT/mutant status=0
+kernel=${1:-stock-6.12} copy=$OUT/mutant script=run.sh status=0
 need rsync:rsync perl:perl
 
-stress() { KPOOL_OUT=$copy/out "$copy/tree/test/stress/run.sh" "$kernel" --timeout 240 "$@"; }
+stress() { KPOOL_OUT=$copy/out "$copy/tree/test/stress/$script" "$kernel" --timeout 240 "$@"; }
 
 restore() {
 	mkdir -p "$copy/tree"
@@ -51,4 +51,17 @@ mutant dropped_lock module/cache/bin.c \
 	's/(void\ kpool_bins_put\(.*?) spin_lock_irqsave\(&bin->lock,\ flags\)
 	   (.*?) spin_unlock_irqrestore\(&bin->lock,\ flags\)
 	  /$1local_irq_save(flags)$2local_irq_restore(flags)/sx'
+
+script=nolock.sh
+restore
+stress --icount >&2 || die "$script fails with no race planted"
+
+mutant slot_taken_without_xchg module/pool/stock.c \
+	's/object = xchg\(&cpu->slots\[--top\], NULL\);/
+	   { top--; object = READ_ONCE(cpu->slots[top]); WRITE_ONCE(cpu->slots[top], NULL); }/g' --icount
+
+# shellcheck disable=SC2016
+mutant cursor_moved_without_cmpxchg module/arena/shared.c \
+	's/this_cpu_cmpxchg\(\*arena->cursor, old, (old - more - 1)\) != old/
+	   ({ this_cpu_write(*arena->cursor, $1); false; })/' --icount
 exit $status
