@@ -161,6 +161,7 @@ struct kpool {
 	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
 	size_t limit;			/* @limit_lock; read without it */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
+	bool has_stocks;		/* set for good by the first cache with one */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */

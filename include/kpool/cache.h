@@ -34,7 +34,9 @@ struct kpool_cache;
  *	each allocation.
  * @nolock_stock: how many objects to keep ready on each possible CPU for
  *	kpool_cache_alloc_nolock(), from 0 to 65536. They count as live in the pool,
- *	so no shrink takes them.
+ *	so no shrink takes them. A worker refills the stock with %GFP_NOWAIT, so @ctor
+ *	and the pool's handler run there too, and at the limit only a handler that
+ *	need not sleep can make room.
  *
  * With @ctor or %KPOOL_TYPESAFE_BY_RCU, each object takes 8 bytes more before it
  * is aligned, and init_on_alloc and init_on_free skip the cache.

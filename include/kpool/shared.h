@@ -3,10 +3,11 @@
  * Shared arenas: any number of CPUs and interrupts allocate at once, and one
  * owner frees everything. There are no marks.
  *
- * Each CPU that allocates has a block of 32 KiB, or of a page if that is larger
- * or memory is short. Beyond those, objects of up to 2 KiB, rounded up to 8, waste
- * less than 7%. A larger one that does not fit gets a block to itself, as all do
- * in a debug pool.
+ * Each CPU that allocates has a block of 32 KiB, or of a page if that is larger.
+ * Beyond those, objects of up to 2 KiB, rounded up to 8, waste less than 7%. A
+ * larger one that does not fit gets a block to itself, as all do in a debug pool.
+ * Where the limit or the kernel refuses 32 KiB, a block is one page, and up to
+ * half of that can go unused.
  */
 #ifndef _KPOOL_SHARED_H
 #define _KPOOL_SHARED_H

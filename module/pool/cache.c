@@ -52,13 +52,13 @@ static bool name_taken(const char *name, void *data)
 /* Nothing is allocated, or evicted, for a stock that could never fit. */
 static bool stock_may_fit(struct kpool_cache *cache, const char *name, unsigned int n)
 {
-	u64 bytes = (u64)n * cache->stride * num_possible_cpus();
+	u64 bytes = n ? kpool_stocks_cost(cache, n) : 0;
 	u64 most = READ_ONCE(cache->pool->limit), machine = (u64)totalram_pages() * PAGE_SIZE;
 	bool limited = most && most < machine;
 
 	if (bytes <= (limited ? most : machine))
 		return true;
-	pr_err("kpool: %s: cannot create cache %s: a stock of %u on each of %u CPUs is %llu bytes, and the %s %llu\n",
+	pr_err("kpool: %s: cannot create cache %s: with a stock of %u on each of %u CPUs, stocks need %llu bytes, and the %s %llu\n",
 	       cache->pool->name, name, n, num_possible_cpus(), bytes,
 	       limited ? "limit is" : "machine has", limited ? most : machine);
 	return false;

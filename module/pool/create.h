@@ -31,6 +31,7 @@ void kpool_stop_stocks(struct kpool *pool);
 void kpool_destroy_caches(struct kpool *pool);
 
 /* stock.c; for typed caches */
+u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n);
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n);
 int kpool_stock_fill(struct kpool_cache *cache);
 void kpool_stock_stop(struct kpool_cache *cache);

@@ -233,6 +233,12 @@ static bool next_stage(struct kpool *pool, struct kpool_request *req)
 		/* Eviction may go on for as long as the pool has objects. */
 		if (retries->called)
 			cond_resched();
+		/* These may be many, so an atomic caller leaves them to their worker. */
+		if (unlikely(READ_ONCE(pool->has_stocks)) &&
+		    (kpool_may_sleep(req) || req->unasked) && kpool_stocks_free_waiting(pool)) {
+			flush_local(pool, req, wanted);
+			return true;
+		}
 		if ((kpool_has_local(pool, wanted) || kpool_deferred(pool)) &&
 		    flush_local(pool, req, wanted))
 			return true;

@@ -228,12 +228,9 @@ static void wait_for_blocks(struct kpool *pool)
 
 static void shrink(struct kpool *pool, bool hold_hotplug)
 {
-	struct kpool_cache *cache;
 	int cpu;
 
-	scoped_guard(mutex, &pool->flush_lock)
-		kpool_for_each_cache(cache, pool)
-			kpool_stock_free_waiting(cache);
+	kpool_stocks_free_waiting(pool);
 
 	/* Objects that wait for RCU must be freed first. In a debug pool, they wait as blocks. */
 	kpool_free_rcu_wait(pool);

@@ -90,7 +90,7 @@ bool kpool_evict(struct kpool *pool, struct kpool_request *req);
 void kpool_free_rcu_wait(struct kpool *pool);
 
 /* stock.c */
-void kpool_stock_free_waiting(struct kpool_cache *cache);
+bool kpool_stocks_free_waiting(struct kpool *pool);
 
 /* limit.c */
 int kpool_change_limit(struct kpool *pool, size_t limit);

@@ -13,6 +13,8 @@
  */
 #include <linux/irq_work.h>
 
+#include "cache/bin.h"
+#include "cache/cache.h"
 #include "cache/typed.h"
 #include "pool/create.h"
 #include "pool/route.h"
@@ -80,12 +82,13 @@ static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 	return NULL;
 }
 
-static __always_inline void *hand_out(const struct kpool_cache *cache, void *object)
+/* A red zone may follow a guarded object at once. Only the slow path meets those. */
+static __always_inline void *hand_out(const struct kpool_cache *cache, void *object, bool slow)
 {
 	preempt_enable_notrace();
 	if (want_init_on_alloc(0) && !cache->head.entry_offset) {
 		kpool_unpoison(object, cache->rounded);
-		object = __kpool_cache_clear(cache, object);
+		object = slow ? memset(object, 0, cache->size) : __kpool_cache_clear(cache, object);
 	}
 	kpool_unpoison(object, cache->size);
 	return object;
@@ -102,7 +105,8 @@ static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsign
 	if (unlikely(cache->pool->debug) && kpool_debug_nth_fails(cache->pool))
 		return refuse(stock, caller);
 
-	for (top = READ_ONCE(cpu->top); top && !object;)
+	/* The worker may have filled a slot, and not yet raised the hint. */
+	for (top = min(READ_ONCE(cpu->top) + !object, stock->size); top && !object;)
 		object = xchg(&cpu->slots[--top], NULL);
 	WRITE_ONCE(cpu->top, top);
 
@@ -111,7 +115,7 @@ static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsign
 		atomic_or(when, &cpu->asked);
 		ask(stock, when);
 	}
-	return object ? hand_out(cache, object) : refuse(stock, caller);
+	return object ? hand_out(cache, object, true) : refuse(stock, caller);
 }
 
 void *kpool_cache_alloc_nolock(struct kpool_cache *cache)
@@ -130,7 +134,7 @@ void *kpool_cache_alloc_nolock(struct kpool_cache *cache)
 	WRITE_ONCE(cpu->top, top);
 	if (unlikely(!object || !atomic_read(&cpu->asked)))
 		return alloc_slow(cache, object, _RET_IP_);
-	return hand_out(cache, object);
+	return hand_out(cache, object, false);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_alloc_nolock);
 
@@ -184,6 +188,7 @@ static __always_inline bool put(struct kpool_cache *cache, void *p, unsigned lon
 	if (want_init_on_free() && cache->wipe_on_free) {
 		kpool_unpoison(p, cache->stride);
 		memset(p, 0, cache->stride);
+		kpool_poison(p, cache->stride, KPOOL_POISON_REDZONE);
 	}
 	poison(cache, p);
 
@@ -201,7 +206,9 @@ static __always_inline bool put(struct kpool_cache *cache, void *p, unsigned lon
 			return true;
 		}
 	}
-	return false;
+	/* The worker may have raised the hint over a slot that had just been emptied. */
+	WRITE_ONCE(cpu->top, top);
+	return READ_ONCE(stock->n) && !cmpxchg(&slots[top - 1], NULL, p);
 }
 
 void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p)
@@ -218,23 +225,42 @@ void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p)
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free_nolock);
 
-/* Free the objects that wait for the worker of @cache, if it is typed. May sleep. */
-void kpool_stock_free_waiting(struct kpool_cache *cache)
+/* Free the objects that wait for the worker of @cache. False if there were none. */
+static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
 {
-	void *link, *next, *p = cache->stock ? xchg(&cache->stock->waiting, NULL) : NULL;
+	void *link, *next, *p = xchg(&cache->stock->waiting, NULL);
+	bool some = p;
 
 	for (; p; p = next) {
 		link = link_of(cache->stock, p);
 		if (!link) {
 			kpool_misuse(cache->pool, "cache %s: an object was written after its free",
 				     cache->name);
-			return;
+			break;
 		}
 		next = (void *)__kpool_read_nocheck(link);
 		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
 		kpool_cache_free(cache, p);
-		cond_resched();
+		if (may_sleep)
+			cond_resched();
 	}
+	return some;
+}
+
+/* Do the frees that the workers of @pool's caches have yet to. False if there were none. */
+bool kpool_stocks_free_waiting(struct kpool *pool)
+{
+	struct kpool_cache *cache;
+	bool some = false;
+
+	if (!READ_ONCE(pool->has_stocks))
+		return false;
+	rcu_read_lock();
+	kpool_for_each_cache(cache, pool)
+		if (cache->stock && READ_ONCE(cache->stock->waiting))
+			some |= free_waiting(cache, false);
+	rcu_read_unlock();
+	return some;
 }
 
 /* Fill the empty slots of CPU @id. Returns 0, -EDQUOT at the limit, or -ENOMEM. */
@@ -243,12 +269,16 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 	struct kpool_stock_cpu *cpu = per_cpu_ptr(stock->cpus, id);
 	struct kpool_cache *cache = stock->cache;
 	int node = READ_ONCE(per_cpu(kpool_cpu_node, id));
+	unsigned int i, top, left = stock->size;
 	struct kpool_request req;
-	unsigned int i;
 	void *object;
 
-	for (i = 0; i < READ_ONCE(stock->n); i++) {
+	/* Follow the CPU down as it takes, or it would have a long gap to step over. */
+	for (i = 0; i < READ_ONCE(stock->n); i = min(i + 1, top)) {
 		if (!READ_ONCE(cpu->slots[i])) {
+			if (!left--)
+				break;	/* that CPU has asked again, and others have their turn */
+			cond_resched();
 			req = kpool_request(cache->size, cache->align, gfp, _THIS_IP_);
 			req.cache = cache;
 			req.unasked = true;
@@ -259,10 +289,10 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 			poison(cache, object);
 			if (cmpxchg(&cpu->slots[i], NULL, object))
 				kpool_cache_free(cache, object);
-			cond_resched();
 		}
-		if (READ_ONCE(cpu->top) <= i)
-			WRITE_ONCE(cpu->top, i + 1);
+		top = READ_ONCE(cpu->top);
+		if (top == i)
+			WRITE_ONCE(cpu->top, ++top);
 	}
 	return 0;
 }
@@ -282,7 +312,7 @@ static void work_fn(struct work_struct *work)
 			     cache->name, READ_ONCE(stock->fault),
 			     (void *)READ_ONCE(stock->fault_caller));
 	}
-	kpool_stock_free_waiting(cache);
+	free_waiting(cache, true);
 
 	/* Reclaim may wait for this queue, so a refill must not wait for reclaim. */
 	for_each_possible_cpu(id) {
@@ -309,6 +339,38 @@ static void wake_fn(struct irq_work *wake)
 		queue_delayed_work(kpool_wq, &stock->work, KPOOL_SOON_DELAY);
 }
 
+static size_t share_of_block(const struct kpool_cache *cache, unsigned int bytes)
+{
+	return bytes ? kpool_block_cost(bytes) / (bytes / cache->stride) : SIZE_MAX;
+}
+
+/* The least that @n objects of @cache on each CPU can be charged. */
+static u64 cost(const struct kpool_cache *cache, unsigned int n)
+{
+	size_t size = kpool_typed_large_size(cache), each = kpool_raw_cost(size, cache->align);
+
+	if (cache->pool->debug)
+		each = kpool_guard_cost(cache->size, cache->align);
+	else if (cache->pool->head.max_small)
+		each = min3(each, share_of_block(cache, cache->block_bytes),
+			    share_of_block(cache, cache->wide_bytes));
+	return (u64)each * n * num_possible_cpus();
+}
+
+/* The least that the pool's stocks would be charged, if the new @cache had one of @n. */
+u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n)
+{
+	struct kpool *pool = cache->pool;
+	u64 bytes = cost(cache, n);
+	struct kpool_cache *other;
+
+	guard(mutex)(&pool->flush_lock);
+	kpool_for_each_cache(other, pool)
+		if (other->stock)
+			bytes += cost(other, READ_ONCE(other->stock->n));
+	return bytes;
+}
+
 /* Give @cache @n empty slots on each CPU. If this fails, call kpool_stock_delete() still. */
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 {
@@ -329,6 +391,8 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	init_irq_work(&stock->wake, wake_fn);
 	INIT_DELAYED_WORK(&stock->work, work_fn);
 	cache->stock = stock;
+	if (n)
+		WRITE_ONCE(cache->pool->has_stocks, true);
 
 	for_each_possible_cpu(id) {
 		struct kpool_stock_cpu *cpu = per_cpu_ptr(stock->cpus, id);

@@ -167,6 +167,31 @@ static void objects_pass_between_both_kinds_of_call(struct kunit *test)
 	}
 }
 
+static void odd_size_keeps_its_red_zone(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, 13, .nolock_stock = 1);
+	void *p = kpool_cache_alloc_nolock(cache);
+
+	KUNIT_ASSERT_NOT_NULL(test, p);
+	kpool_free(p);
+	kpool_cache_destroy(cache);
+	expect_errors(test, pool, 0);
+}
+
+static void sleeper_at_the_limit_gets_what_waits_for_the_worker(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .limit = (ALL_STOCKS + 20) * PAGE_SIZE);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, PAGE_SIZE, .nolock_stock = STOCK);
+	void **objects = must_take_many(test, cache, 12), *p;
+
+	give(cache, objects, 12);
+	p = kpool_alloc(pool, 16 * PAGE_SIZE, GFP_KERNEL);
+	KUNIT_EXPECT_NOT_NULL(test, p);
+	kpool_free(p);
+	kpool_cache_destroy(cache);
+}
+
 static int refusal(struct kpool *pool, size_t size, unsigned int stock)
 {
 	struct kpool_cache_options options = { .nolock_stock = stock };
@@ -178,6 +203,7 @@ static void stock_that_cannot_be_held_fails_at_create(struct kunit *test)
 {
 	size_t limit = num_possible_cpus() * 64 * PAGE_SIZE;
 	struct kpool *pool = NEW_POOL(test, .limit = limit);
+	struct kpool_cache *first;
 	void *most;
 
 	KUNIT_EXPECT_EQ(test, refusal(pool, 8, 65537), -EINVAL);
@@ -185,6 +211,13 @@ static void stock_that_cannot_be_held_fails_at_create(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, refusal(pool, PAGE_SIZE, 65), -ENOMEM);
 	KUNIT_EXPECT_EQ(test, logged(test, "a stock of 65 *and the limit is"), 1);
 	EXPECT_STAT(test, pool, bytes_peak, 0);
+
+	/* With the blocks' records, and with the other stocks. */
+	KUNIT_EXPECT_EQ(test, refusal(pool, 256, 64 * PAGE_SIZE / 256), -ENOMEM);
+	first = NEW_CACHE(test, pool, PAGE_SIZE, .nolock_stock = 40);
+	KUNIT_EXPECT_EQ(test, refusal(pool, PAGE_SIZE, 40), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, logged(test, "and the limit is"), 3);
+	kpool_cache_destroy(first);
 
 	most = must_alloc(test, pool, limit / 2);
 	KUNIT_EXPECT_EQ(test, refusal(pool, PAGE_SIZE, 48), -ENOMEM);
@@ -285,6 +318,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(one_missing_object_is_replaced_too),
 	KUNIT_CASE(refill_waits_out_a_limit_and_counts_no_failure),
 	KUNIT_CASE(objects_pass_between_both_kinds_of_call),
+	KUNIT_CASE(odd_size_keeps_its_red_zone),
+	KUNIT_CASE(sleeper_at_the_limit_gets_what_waits_for_the_worker),
 	KUNIT_CASE(stock_that_cannot_be_held_fails_at_create),
 	KUNIT_CASE(calls_without_a_stock_are_reported_later),
 	KUNIT_CASE(double_free_is_reported_and_harmless),
