@@ -75,7 +75,7 @@ static int furnish(struct site *site)
 	smp_store_release(&site->pool, pool);
 	for (kind = 0; kind < NR_KINDS; kind++)
 		if (!site->lanes[kind])
-			/* Pairs with use_lane(). */
+			/* Pairs with make_calls(). */
 			smp_store_release(&site->lanes[kind], lane_create(pool, kind));
 	if (!site->table)
 		/* Pairs with use_table(). */

@@ -112,14 +112,11 @@ void change_lane(void)
 }
 
 /* Make up to @most calls of one sort, so that stocks and lists both run dry and overflow. */
-void use_lane(enum context context, unsigned int most)
+static void make_calls(enum context context, unsigned int most)
 {
 	unsigned int i = this_cpu_read(chosen), n = 1 + draw(most), sort = draw(4);
-	bool may_sleep = context == ORDINARY_THREAD;
 	struct lane *lane;
 
-	if (!may_sleep)
-		rcu_read_lock();
 	/* Pairs with furnish(). */
 	lane = smp_load_acquire(&sites[i / NR_KINDS].lanes[i % NR_KINDS]);
 	if (lane && READ_ONCE(lane->closed)) {
@@ -134,6 +131,16 @@ void use_lane(enum context context, unsigned int most)
 		else
 			object_post(lane, object_get(lane, context), context);
 	}
-	if (!may_sleep)
-		rcu_read_unlock();
+}
+
+void use_lane(enum context context, unsigned int most)
+{
+	/* This one may sleep, and holds users_lock. */
+	if (context == ORDINARY_THREAD) {
+		make_calls(context, most);
+		return;
+	}
+	rcu_read_lock();
+	make_calls(context, most);
+	rcu_read_unlock();
 }
