@@ -431,8 +431,10 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	flush_delayed_work(&stock->work);
 
 	for_each_possible_cpu(id) {
+		void **slots = per_cpu_ptr(stock->cpus, id)->slots;
+
 		for (i = 0; i < stock->size; i++) {
-			kpool_cache_free(cache, xchg(&per_cpu_ptr(stock->cpus, id)->slots[i], NULL));
+			kpool_cache_free(cache, xchg(&slots[i], NULL));
 			cond_resched();
 		}
 	}
