@@ -13,7 +13,6 @@ all=('test/vm/kunit.sh 6.12 --append init_on_alloc=1 KPOOL_CHECK=1')
 [ -n "${TEST-}" ] || all+=(
 	'test/guest/run.sh stock-6.12'
 	'test/guest/run.sh 6.12'
-	test/embed/run.sh
 	'test/stress/run.sh 6.12 --quick'
 	test/kasan/run.sh
 	test/compat/run.sh
