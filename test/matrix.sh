@@ -53,6 +53,7 @@ run_row() {
 	up) exercise_finely up --cpus 1 ;;
 	stock-5.10)
 		step "$TOP/test/guest/run.sh" "$1"
+		step "$TOP/test/embed/run.sh" "$1"
 		step "$TOP/test/stress/run.sh" "$1"
 		;;
 	clang)
