@@ -162,6 +162,7 @@ struct kpool {
 	size_t limit;			/* @limit_lock; read without it */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
 	bool has_stocks;		/* set for good by the first cache with one */
+	bool drain_missed;		/* the latest drain met CPU hotplug; @flush_lock */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */

@@ -160,7 +160,9 @@ void kpool_drain_job(struct kpool *pool)
 		drain_this_cpu(pool);
 		drain_offline_cpus(pool);
 		cpus_read_unlock();
+		WRITE_ONCE(pool->drain_missed, false);
 	} else {
+		WRITE_ONCE(pool->drain_missed, true);
 		drain_this_cpu(pool);
 		rcu_read_lock();
 		if (!READ_ONCE(pool->released))
@@ -190,8 +192,16 @@ void kpool_wait_for_others(struct kpool *pool, unsigned long timeout)
 	unsigned long deadline = jiffies + timeout;
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-		kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline);
+	for (;;) {
+		for_each_possible_cpu(cpu)
+			kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline);
+		/* While a CPU is coming or going, a drain may miss its lists, so ask again. */
+		if (!READ_ONCE(pool->drain_missed) || !kpool_others_have(pool, NULL) ||
+		    time_after_eq(jiffies, deadline))
+			break;
+		schedule_timeout_uninterruptible(1);
+		kpool_ask_cpus(pool, NULL);
+	}
 	/* Pairs with flush_end(). */
 	wait_var_event_timeout(&pool->flushers, !atomic_read_acquire(&pool->flushers),
 			       max_t(long, deadline - jiffies, 0));
