@@ -30,7 +30,8 @@ cover() {
 	fi
 	[ -s "$work/$1.base64" ] || return 0
 	find "$build/module" -name '*.gcda' -delete
-	tr -d '\r' <"$work/$1.base64" | base64 -d | tar -xzC "$build/module"
+	# The tap is linked into kpool.ko too. It is not in module/, so gcov would fail on its counters.
+	tr -d '\r' <"$work/$1.base64" | base64 -d | tar -xzC "$build/module" --exclude=tap.gcda
 	(cd "$build" && gcov --stdout module/*.gcda module/*/*.gcda) >"$work/$1.gcov"
 }
 
