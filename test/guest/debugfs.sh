@@ -7,7 +7,7 @@
 
 aligned() { expect "$(awk '{ print length }' "$1" | sort -u | wc -l)" = 1; }
 
-stats_has_every_key_and_counts_both_levels() {
+stats_has_every_key_and_counts_small_and_large() {
 	puppet create net
 	puppet many '100 48'
 	puppet few '2 8192'
@@ -164,7 +164,8 @@ shrink_returns_what_every_cpu_has_cached() {
 
 insmod /kpool.ko
 insmod /puppet.ko
-check stats_has_every_key_and_counts_both_levels summary_has_a_row_a_pool_that_agrees_with_stats \
+check stats_has_every_key_and_counts_small_and_large \
+	summary_has_a_row_a_pool_that_agrees_with_stats \
 	classes_has_a_row_a_class_in_use reports_are_read_only_so_that_lockdown_allows_them \
 	file_held_open_across_destroy_gives_an_error device_names_appear_and_a_second_gets_a_suffix \
 	bad_names_are_refused_with_the_cause spellings_of_a_limit_agree \

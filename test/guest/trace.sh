@@ -21,12 +21,12 @@ blocks_are_traced_as_taken_and_released() {
 }
 
 objects_are_traced_in_debug_pools_only() {
-	puppet create watched
+	puppet create guarded
 	puppet few '3 21'
 	puppet empty
 	puppet destroy
-	expect "$(events object_alloc 'pool=watched object=.* size=21 caller=allocate_few')" = 3
-	expect "$(events object_free 'pool=watched object=.* size=21 caller=empty')" = 3
+	expect "$(events object_alloc 'pool=guarded object=.* size=21 caller=allocate_few')" = 3
+	expect "$(events object_free 'pool=guarded object=.* size=21 caller=empty')" = 3
 	expect "$(events 'object_.*' pool=plain)" = 0
 }
 
@@ -44,7 +44,7 @@ handler_call_and_failure_are_traced() {
 }
 
 mount -t tracefs trace $TRACE
-insmod /kpool.ko debug=watched
+insmod /kpool.ko debug=guarded
 insmod /puppet.ko
 put 1 $TRACE/events/kpool/enable
 check blocks_are_traced_as_taken_and_released objects_are_traced_in_debug_pools_only \

@@ -78,7 +78,7 @@ isolated_cpu_runs_no_work_but_for_a_shrink() {
 
 keeps_2m() { [ "$(pool_stat conditions bytes_held)" -le 2097152 ]; }
 
-# use COMMAND: hold more than the pool may keep, and let it go.
+# use COMMAND: hold more than 2 MiB, let it go, and see the pool give it back.
 use() {
 	put "$1" /proc/kpool_conditions
 	refused keeps_2m
@@ -91,7 +91,7 @@ idle_arena_blocks_follow_the_cpus_that_are_left() { use 'hold_arena 100'; }
 pages_that_a_cpu_keeps_count_too() {
 	put 1 $KPOOL/pools/conditions/shrink
 	use 'hold_arena 2097152'
-	sleep 2 # at just 2 MiB, the pool is soon no longer watched
+	sleep 2 # let the pool's trim end, which leaves its timer off
 	put 'hold_mixture 0' /proc/kpool_conditions
 	put let_go /proc/kpool_conditions
 	eventually keeps_2m
