@@ -161,8 +161,8 @@ struct kpool {
 	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
 	size_t limit;			/* @limit_lock; read without it */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
+	unsigned int drains_missed;	/* that met CPU hotplug; @flush_lock; read without it */
 	bool has_stocks;		/* set for good by the first cache with one */
-	bool drain_missed;		/* the latest drain met CPU hotplug; @flush_lock */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */

@@ -122,11 +122,12 @@ static noinline bool drain_others(struct kpool *pool, struct kpool_request *req,
 {
 	unsigned long start = jiffies;
 
-	/* A caller that cannot wait still asks, for the sake of its next request. */
-	kpool_ask_cpus(pool, wanted);
-	if (!kpool_may_sleep(req) || req->waited >= KPOOL_WAIT)
+	if (!kpool_may_sleep(req) || req->waited >= KPOOL_WAIT) {
+		/* A caller that cannot wait still asks, for the sake of its next request. */
+		kpool_ask_cpus(pool, wanted);
 		return false;
-	kpool_wait_for_others(pool, KPOOL_WAIT - req->waited);
+	}
+	kpool_drain_cpus(pool, wanted, KPOOL_WAIT - req->waited);
 	req->waited += jiffies - start;
 	return true;
 }
@@ -193,8 +194,7 @@ static bool last_round(struct kpool *pool, struct kpool_request *req,
 		again |= wait_for_deferred(pool);
 	again |= flush_local(pool, req, wanted);
 	if (kpool_others_have(pool, wanted)) {
-		kpool_ask_cpus(pool, wanted);
-		kpool_wait_for_others(pool, KPOOL_WAIT);
+		kpool_drain_cpus(pool, wanted, KPOOL_WAIT);
 		again |= req->refused;
 	}
 	return again || kpool_held(pool) < held;

@@ -30,7 +30,7 @@ static void flush_begin(struct kpool *pool)
 
 static void flush_end(struct kpool *pool)
 {
-	/* Fully ordered, as wake_up_var() requires; pairs with kpool_wait_for_others(). */
+	/* Fully ordered, as wake_up_var() requires; pairs with kpool_drain_cpus(). */
 	if (atomic_dec_and_test(&pool->flushers))
 		wake_up_var(&pool->flushers);
 }
@@ -160,9 +160,8 @@ void kpool_drain_job(struct kpool *pool)
 		drain_this_cpu(pool);
 		drain_offline_cpus(pool);
 		cpus_read_unlock();
-		WRITE_ONCE(pool->drain_missed, false);
 	} else {
-		WRITE_ONCE(pool->drain_missed, true);
+		WRITE_ONCE(pool->drains_missed, pool->drains_missed + 1);
 		drain_this_cpu(pool);
 		rcu_read_lock();
 		if (!READ_ONCE(pool->released))
@@ -186,21 +185,23 @@ void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted)
 			kpool_job_ask(&per_cpu_ptr(pool->cpus, cpu)->drain, cpu);
 }
 
-/* Sleep until the CPUs have drained as asked and nobody is flushing, or for @timeout. */
-void kpool_wait_for_others(struct kpool *pool, unsigned long timeout)
+/* Have the CPUs drain, and sleep until they have and nobody is flushing, or for @timeout. */
+void kpool_drain_cpus(struct kpool *pool, const struct kpool_cache *wanted, unsigned long timeout)
 {
 	unsigned long deadline = jiffies + timeout;
+	unsigned int missed;
 	int cpu;
 
 	for (;;) {
+		missed = READ_ONCE(pool->drains_missed);
+		kpool_ask_cpus(pool, wanted);
 		for_each_possible_cpu(cpu)
 			kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline);
 		/* While a CPU is coming or going, a drain may miss its lists, so ask again. */
-		if (!READ_ONCE(pool->drain_missed) || !kpool_others_have(pool, NULL) ||
+		if (READ_ONCE(pool->drains_missed) == missed || !kpool_others_have(pool, wanted) ||
 		    time_after_eq(jiffies, deadline))
 			break;
 		schedule_timeout_uninterruptible(1);
-		kpool_ask_cpus(pool, NULL);
 	}
 	/* Pairs with flush_end(). */
 	wait_var_event_timeout(&pool->flushers, !atomic_read_acquire(&pool->flushers),

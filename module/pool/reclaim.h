@@ -50,7 +50,7 @@ size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_
 void kpool_free_all_idle(struct kpool *pool);
 bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, size_t bytes);
 void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted);
-void kpool_wait_for_others(struct kpool *pool, unsigned long timeout);
+void kpool_drain_cpus(struct kpool *pool, const struct kpool_cache *wanted, unsigned long timeout);
 void kpool_flush(struct kpool *pool);
 void kpool_shrink_wholly(struct kpool *pool);
 void kpool_drain_job(struct kpool *pool);

@@ -7,8 +7,8 @@
 
 typedef void use_fn(struct kunit *test, struct kpool *pool);
 
-/* Have @use leave memory cached on a CPU, and take that CPU offline. Returns the CPU. */
-static unsigned int unplug_after(struct kunit *test, struct kpool *pool, use_fn *use)
+/* Have @use leave memory cached on a CPU other than the caller's. Returns the CPU. */
+static unsigned int cache_elsewhere(struct kunit *test, struct kpool *pool, use_fn *use)
 {
 	unsigned int cpu = nth_cpu(1);
 
@@ -19,6 +19,12 @@ static unsigned int unplug_after(struct kunit *test, struct kpool *pool, use_fn 
 	use(test, pool);
 	move_to(nth_cpu(0));
 	KUNIT_ASSERT_GT(test, STAT(pool, bytes_held), 0);
+	return cpu;
+}
+
+static unsigned int unplug_after(struct kunit *test, struct kpool *pool, use_fn *use)
+{
+	unsigned int cpu = cache_elsewhere(test, pool, use);
 
 	KUNIT_ASSERT_EQ(test, remove_cpu(cpu), 0);
 	return cpu;
@@ -81,11 +87,58 @@ static void limit_reaches_what_an_offline_cpu_has_cached(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, add_cpu(cpu), 0);
 }
 
+/* A request for the whole limit, made when a CPU is dead but its hotplug is not yet over. */
+static struct {
+	struct kpool *pool;
+	struct completion asking;
+	bool served;
+} late;
+
+static void ask_for_the_limit(struct work_struct *work)
+{
+	void *whole;
+
+	complete(&late.asking);
+	whole = kpool_alloc(late.pool, 16 * PAGE_SIZE, GFP_KERNEL);
+	late.served = whole;
+	kpool_free(whole);
+}
+
+static DECLARE_WORK(late_work, ask_for_the_limit);
+
+static int prolong_hotplug(unsigned int cpu)
+{
+	queue_work(system_highpri_wq, &late_work);
+	wait_for_completion(&late.asking);
+	msleep(100);
+	return 0;
+}
+
+static void request_at_the_limit_waits_for_hotplug_to_end(struct kunit *test)
+{
+	unsigned int cpu;
+	int state;
+
+	late.pool = NEW_POOL(test, .limit = 16 * PAGE_SIZE);
+	init_completion(&late.asking);
+	cpu = cache_elsewhere(test, late.pool, use_objects);
+	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "kpool_test:dead", NULL,
+					  prolong_hotplug);
+	KUNIT_ASSERT_GT(test, state, 0);
+
+	KUNIT_EXPECT_EQ(test, remove_cpu(cpu), 0);
+	flush_work(&late_work);
+	KUNIT_EXPECT_TRUE(test, late.served);
+	cpuhp_remove_state_nocalls(state);
+	KUNIT_EXPECT_EQ(test, add_cpu(cpu), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(offline_cpu_keeps_no_objects),
 	KUNIT_CASE(offline_cpu_keeps_no_arena_pages),
 	KUNIT_CASE(offline_cpu_gives_its_objects_back_unasked),
 	KUNIT_CASE(limit_reaches_what_an_offline_cpu_has_cached),
+	KUNIT_CASE(request_at_the_limit_waits_for_hotplug_to_end),
 	{}
 };
 
