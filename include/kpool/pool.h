@@ -89,8 +89,8 @@ struct kpool_oom_handler {
 };
 
 /*
- * The pool named "default", which lives as long as kpool.ko. All modules share
- * it, so destroying it or setting its handler or limit is misuse.
+ * The pool named "default", which lives as long as kpool.ko or the embedded copy.
+ * It is shared, so destroying it or setting its handler or limit is misuse.
  */
 extern struct kpool *const kpool_default;
 
@@ -122,8 +122,8 @@ struct kpool *devm_kpool_create(struct device *dev, const char *name,
  * @pool: the pool, NULL or an ERR_PTR()
  *
  * Its typed caches are destroyed with it. Objects and arena blocks that are still
- * live are logged. They stay valid, and can be freed, for as long as kpool.ko is
- * loaded.
+ * live are logged. They stay valid, and can be freed, until kpool.ko is unloaded
+ * or the embedded copy stops.
  *
  * Context: Process context. May sleep.
  */
@@ -252,6 +252,8 @@ void kpool_free_bulk(size_t n, void **objects);
  * kpool_shrink() - give every block that holds no live object back to the kernel
  * @pool: the pool
  *
+ * While a CPU is coming or going, what it and the offline ones have cached may stay.
+ *
  * Context: Process context, a shrinker included. Sleeps until each CPU has drained
  * its lists, and for an RCU grace period if any frees wait for one.
  */
@@ -293,7 +295,7 @@ int kpool_set_limit(struct kpool *pool, size_t limit);
 /**
  * kpool_fail_nth() - make one coming allocation in a debug pool fail
  * @pool: the pool
- * @n: which allocation from now, in the pool or its arenas; 0 disarms
+ * @n: which allocation from now, in the pool, its caches or its arenas; 0 disarms
  *
  * The handler is not called for that failure. Requests that cannot fail are not
  * counted: those with %__GFP_NOFAIL, reallocs that shrink, and those that an arena

@@ -8,7 +8,10 @@
 /* How long a pool keeps what it has cached. */
 #define KPOOL_TRIM_DELAY	(3 * HZ)
 
-struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
+struct workqueue_struct *kpool_wq;
+
+/* For jobs that drain one CPU's lists. */
+static struct workqueue_struct *percpu_wq;
 
 /*
  * For jobs that are for no one CPU. They call rcu_barrier(), which before 5.18 takes
@@ -22,18 +25,17 @@ int kpool_work_init(void)
 	kpool_wq = alloc_workqueue("%.16s", WQ_MEM_RECLAIM | WQ_UNBOUND, 0, KPOOL_COPY);
 	if (!kpool_wq)
 		return -ENOMEM;
-	kpool_percpu_wq = alloc_workqueue("%.16s_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0,
-					  KPOOL_COPY);
-	if (!kpool_percpu_wq)
-		goto wq;
+	percpu_wq = alloc_workqueue("%.16s_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0, KPOOL_COPY);
+	if (!percpu_wq)
+		goto destroy_wq;
 	barrier_wq = alloc_workqueue("%.16s_rcu", WQ_MEM_RECLAIM | WQ_PERCPU, 0, KPOOL_COPY);
 	if (!barrier_wq)
-		goto percpu_wq;
+		goto destroy_percpu;
 	return 0;
 
-percpu_wq:
-	destroy_workqueue(kpool_percpu_wq);
-wq:
+destroy_percpu:
+	destroy_workqueue(percpu_wq);
+destroy_wq:
 	destroy_workqueue(kpool_wq);
 	return -ENOMEM;
 }
@@ -43,7 +45,7 @@ void kpool_work_exit(void)
 	/* The pools' last works cancel timers, which must not fire into a queue that is closing. */
 	flush_workqueue(kpool_wq);
 	destroy_workqueue(kpool_wq);
-	destroy_workqueue(kpool_percpu_wq);
+	destroy_workqueue(percpu_wq);
 	destroy_workqueue(barrier_wq);
 }
 
@@ -63,7 +65,7 @@ void kpool_job_ask(struct kpool_job *job, int cpu)
 {
 	/* Fully ordered; pairs with kpool_job_work_fn(). */
 	atomic_inc_return(&job->asked);
-	queue_work_on(cpu, cpu == WORK_CPU_UNBOUND ? barrier_wq : kpool_percpu_wq, &job->work);
+	queue_work_on(cpu, cpu == WORK_CPU_UNBOUND ? barrier_wq : percpu_wq, &job->work);
 }
 
 static bool job_reached(struct kpool_job *job, int asked)

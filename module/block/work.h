@@ -8,8 +8,8 @@
 /* The longest that an allocation waits for a worker. */
 #define KPOOL_WAIT		HZ
 
-/* Work on the first may wait for work on the second, and never the other way round. */
-extern struct workqueue_struct *kpool_percpu_wq, *kpool_wq;
+/* For all work but jobs. A job may wait for work here, so this never waits for a job to start. */
+extern struct workqueue_struct *kpool_wq;
 
 int kpool_work_init(void);
 void kpool_work_exit(void);

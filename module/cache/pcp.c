@@ -47,7 +47,7 @@ unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp)
 }
 
 /* The bytes that one CPU's lists may hold. All CPUs together get at most an eighth of a limit. */
-size_t kpool_pcp_budget(const struct kpool *pool)
+static size_t budget(const struct kpool *pool)
 {
 	size_t limit = READ_ONCE(pool->limit);
 
@@ -59,7 +59,7 @@ size_t kpool_pcp_budget(const struct kpool *pool)
 /* The fewest objects that a refill aims for. */
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache)
 {
-	unsigned int bytes = min_t(size_t, KPOOL_BATCH_BYTES, kpool_pcp_budget(cache->pool) / 4);
+	unsigned int bytes = min_t(size_t, KPOOL_BATCH_BYTES, budget(cache->pool) / 4);
 
 	return clamp_t(unsigned int, bytes / cache->stride, 1, KPOOL_BATCH);
 }
@@ -73,7 +73,7 @@ static unsigned int load(const struct kpool_cache *cache)
 /* With one of this CPU's lists locked: how many of @n more entries of @bytes it has budget for. */
 unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes)
 {
-	int left = kpool_pcp_budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
+	int left = budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
 
 	if (left >= (int)(n * bytes))
 		return n;

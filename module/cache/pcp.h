@@ -7,7 +7,6 @@
 
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
 unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
-size_t kpool_pcp_budget(const struct kpool *pool);
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache);
 unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes);
 void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain);

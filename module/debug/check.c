@@ -152,11 +152,10 @@ static void check_totals(struct kpool_checker *c)
 	size_t headers = kpool_held(pool) - c->held - kpool_counter(pool, KPOOL_LARGE_BYTES) -
 			 kpool_counter(pool, KPOOL_ARENA_BYTES);
 
-	holds(c, !atomic_long_read(&pool->deferred_bytes), "deferred blocks are freed in the end");
+	holds(c, !kpool_deferred(pool), "deferred blocks are freed in the end");
 	holds(c, c->typed_large <= kpool_counter(pool, KPOOL_LARGE_OBJECTS),
 	      "the caches' large objects are among the pool's");
-	holds(c, c->idle == atomic_long_read(&pool->idle_bytes),
-	      "idle bytes equal the empty blocks");
+	holds(c, c->idle == kpool_idle_bytes(pool), "idle bytes equal the empty blocks");
 	/* A debug pool's red zones and quarantine are in no counter. */
 	if (pool->debug)
 		return;

@@ -8,7 +8,6 @@
 #include "pool/debug.h"
 
 struct kpool_site;
-struct seq_file;
 
 struct kpool_debug {
 	atomic_long_t fail_nth;		/* allocations until one fails; 0 if none will */

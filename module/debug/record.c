@@ -60,10 +60,8 @@ void kpool_record_count(const struct kpool_record *record, bool is_object, long 
 		atomic_long_inc(&site->calls);
 	atomic_long_add(sign, &site->objects);
 	atomic_long_add(sign * record->size, &site->bytes);
-	if (is_object) {
-		kpool_count(site->pool, KPOOL_LARGE_OBJECTS, sign);
-		kpool_count(site->pool, KPOOL_LARGE_BYTES, sign * ALIGN(record->size, 8));
-	}
+	if (is_object)
+		kpool_count_large(site->pool, sign, ALIGN(record->size, 8));
 }
 
 static struct kpool_record *take_locked(unsigned int bucket, const void *p)
