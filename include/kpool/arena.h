@@ -312,8 +312,8 @@ void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
  * kpool_arena_reset() - run all actions and free all allocations, to use the arena again
  * @arena: the arena
  *
- * The pool keeps a few of the blocks at hand, so a steady loop of use and reset
- * does not reach the page allocator.
+ * The pool keeps the blocks for a while, so a steady loop of use and reset does
+ * not reach the page allocator.
  *
  * Context: Wherever kfree() may be called.
  */

@@ -43,7 +43,7 @@ struct kpool_options {
  * @bytes_held: memory taken from the kernel for them, with their bookkeeping,
  *	but without the pool's own fixed and per-CPU structures
  * @bytes_peak: the highest that @bytes_held has been
- * @objects: live objects, small and large
+ * @objects: live objects, small and large, and those in caches' stocks
  * @bytes_in_use: their rounded sizes
  * @large_objects: those of @objects that have a block of their own
  * @large_bytes: their share of @bytes_in_use
