@@ -10,15 +10,6 @@ cd "$TOP"
 kernel=${1:-stock-6.12} frozen=test/compat/1.0.0 status=0
 log=$OUT/logs/$kernel-compat.log
 
-verdict() {
-	if "${@:2}"; then
-		echo "PASS $1"
-	else
-		echo "FAIL $1"
-		status=1
-	fi
-}
-
 # From make's database, since even "make -n" runs some recipes. Being in .PHONY is not enough.
 # shellcheck disable=SC2317 # verdict calls it
 make_has_the_targets() {

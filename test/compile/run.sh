@@ -21,22 +21,22 @@ compile() {
 		>"$work/$1.log" 2>&1
 }
 
-verdict() {
+judge() {
 	echo "$1 $2"
 	[ "$1" = PASS ] || failed+=("$work/$2.log")
 }
 
 # accepted NAME OBJECT [FLAG]
 accepted() {
-	if compile "$1" "$2" "-Werror ${3-}"; then verdict PASS "$1"; else verdict FAIL "$1"; fi
+	if compile "$1" "$2" "-Werror ${3-}"; then judge PASS "$1"; else verdict FAIL "$1"; fi
 }
 
 # refused NAME OBJECT DEFINITION REGEX: it fails, with an error that matches REGEX.
 refused() {
 	if ! compile "$1" "$2" "-D$3" && grep -qE "error: .*($4)" "$work/$1.log"; then
-		verdict PASS "$1"
+		judge PASS "$1"
 	else
-		verdict FAIL "$1"
+		judge FAIL "$1"
 	fi
 }
 

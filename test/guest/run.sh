@@ -21,15 +21,6 @@ for suite; do
 		die "the guest suites are: ${suites[*]}; and the kernels: ${kernels[*]}"
 done
 
-verdict() {
-	if "${@:2}"; then
-		echo "PASS $1"
-	else
-		echo "FAIL $1"
-		status=1
-	fi
-}
-
 # boot KERNEL SUITE...: run those that are wanted, in one guest.
 boot() {
 	local kernel=$1 log=$OUT/logs/$1-guest.log chosen='' suite build result=true variables=()

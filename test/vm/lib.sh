@@ -20,6 +20,16 @@ die() {
 	exit 1
 }
 
+# verdict NAME COMMAND...: print PASS or FAIL for COMMAND. A failure sets $status.
+verdict() {
+	if "${@:2}"; then
+		echo "PASS $1"
+	else
+		echo "FAIL $1"
+		status=1
+	fi
+}
+
 # need PACKAGE[:PROGRAM]...: install what is missing, or name it where there is no apt.
 need() {
 	local spec missing=() sudo=()

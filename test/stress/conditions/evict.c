@@ -67,7 +67,7 @@ static unsigned long shrink_nothing(struct shrinker *shrinker, struct shrink_con
 }
 
 /* Run @check with the handler, and with a shrinker that has @scan. */
-static int watched(void (*check)(size_t size), size_t size, kpool_shrinker_fn *scan)
+static int with_reclaim(void (*check)(size_t size), size_t size, kpool_shrinker_fn *scan)
 {
 	struct shrinker *shrinker;
 
@@ -104,12 +104,12 @@ static void overfill(size_t size)
 
 int evict_when_full(unsigned long size)
 {
-	return watched(overfill, size, shrink_nothing);
+	return with_reclaim(overfill, size, shrink_nothing);
 }
 
 int shrink_when_full(unsigned long size)
 {
-	return watched(overfill, size, shrink_pool);
+	return with_reclaim(overfill, size, shrink_pool);
 }
 
 /* Leave only the emergency reserves, and count direct reclaim from here on. */
@@ -147,5 +147,5 @@ static void draw_on_reserves(size_t size)
 
 int use_reserves(unsigned long size)
 {
-	return watched(draw_on_reserves, size, shrink_nothing);
+	return with_reclaim(draw_on_reserves, size, shrink_nothing);
 }

@@ -25,7 +25,7 @@ struct piece {
 	u8 tag;
 };
 
-struct shared_arena {
+struct locked_arena {
 	unsigned long lock;
 	struct kpool_arena arena;
 	enum stress_pool pool;
@@ -39,7 +39,7 @@ struct shared_arena {
 	void *newest;		/* or NULL, if anything has been allocated or reserved since */
 };
 
-static struct shared_arena arenas[NR_ARENAS];
+static struct locked_arena arenas[NR_ARENAS];
 
 void stress_arenas_init(void)
 {
@@ -51,11 +51,11 @@ void stress_arenas_init(void)
 	}
 }
 
-static void verify(const struct shared_arena *shared)
+static void verify(const struct locked_arena *locked)
 {
 	const struct piece *piece;
 
-	for (piece = shared->pieces; piece < shared->pieces + shared->count; piece++)
+	for (piece = locked->pieces; piece < locked->pieces + locked->count; piece++)
 		stress_expect(!memchr_inv(piece->p, piece->tag, piece->size));
 }
 
@@ -65,170 +65,170 @@ static void fill(struct stress_actor *actor, struct piece *piece, void *p, size_
 	memset(p, piece->tag, size);
 }
 
-static bool shares_memory(const struct shared_arena *shared, gfp_t gfp)
+static bool shares_memory(const struct locked_arena *locked, gfp_t gfp)
 {
-	return !(shared->pool == THIRD && stress_debug) && !(gfp & __GFP_THISNODE);
+	return !(locked->pool == THIRD && stress_debug) && !(gfp & __GFP_THISNODE);
 }
 
 /* Count a call for @size bytes, which uses @bytes if it can share a block. */
-static void count_use(struct shared_arena *shared, size_t bytes, size_t size, gfp_t gfp)
+static void count_use(struct locked_arena *locked, size_t bytes, size_t size, gfp_t gfp)
 {
-	if (!shares_memory(shared, gfp))
+	if (!shares_memory(locked, gfp))
 		bytes = max3(bytes, size, (size_t)PAGE_SIZE);
-	shared->tally.used += bytes;
+	locked->tally.used += bytes;
 }
 
-static void check_usage(const struct shared_arena *shared)
+static void check_usage(const struct locked_arena *locked)
 {
-	const struct tally *tally = &shared->tally;
-	size_t usage = kpool_arena_usage(&shared->arena);
+	const struct tally *tally = &locked->tally;
+	size_t usage = kpool_arena_usage(&locked->arena);
 
 	stress_expect_that(usage <= 4 * (tally->used + tally->reserved) + PAGE_SIZE,
 			   "an arena holds %zu bytes for %zu used and %zu reserved", usage,
 			   tally->used, tally->reserved);
 }
 
-static void allocate(struct stress_actor *actor, struct shared_arena *shared, gfp_t gfp)
+static void allocate(struct stress_actor *actor, struct locked_arena *locked, gfp_t gfp)
 {
 	size_t size = stress_pick_size(actor), align = 1 << stress_below(actor, 8);
-	void *p = kpool_arena_alloc_aligned(&shared->arena, size, align, gfp);
+	void *p = kpool_arena_alloc_aligned(&locked->arena, size, align, gfp);
 
-	if (!stress_granted(p, shared->pool, gfp))
+	if (!stress_granted(p, locked->pool, gfp))
 		return;
 	stress_expect(IS_ALIGNED((unsigned long)p, align));
 	stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
-	fill(actor, &shared->pieces[shared->count++], p, size);
-	count_use(shared, size + align - 1, size, gfp);
-	shared->newest = p;
+	fill(actor, &locked->pieces[locked->count++], p, size);
+	count_use(locked, size + align - 1, size, gfp);
+	locked->newest = p;
 }
 
-static void resize_newest(struct stress_actor *actor, struct shared_arena *shared, gfp_t gfp)
+static void resize_newest(struct stress_actor *actor, struct locked_arena *locked, gfp_t gfp)
 {
-	struct piece *piece = &shared->pieces[shared->count - 1];
+	struct piece *piece = &locked->pieces[locked->count - 1];
 	size_t size = stress_pick_size(actor);
 	void *p;
 
-	if (shared->habit == GROWING && piece->size < GROWN_MAX)
+	if (locked->habit == GROWING && piece->size < GROWN_MAX)
 		size = piece->size + 1 + stress_below(actor, 512);
-	p = kpool_arena_realloc(&shared->arena, piece->p, piece->size, size, gfp);
-	if (!stress_granted(p, shared->pool, gfp))
+	p = kpool_arena_realloc(&locked->arena, piece->p, piece->size, size, gfp);
+	if (!stress_granted(p, locked->pool, gfp))
 		return;
 	stress_expect(!memchr_inv(p, piece->tag, min(size, piece->size)));
-	if (p != piece->p && piece->p != shared->newest)
-		count_use(shared, size + 7, size, gfp);
+	if (p != piece->p && piece->p != locked->newest)
+		count_use(locked, size + 7, size, gfp);
 	else if (size > piece->size)
-		count_use(shared, size - piece->size, size, gfp);
+		count_use(locked, size - piece->size, size, gfp);
 	if (p != piece->p)
-		shared->newest = p;
+		locked->newest = p;
 	fill(actor, piece, p, size);
 }
 
-static void reserve(struct stress_actor *actor, struct shared_arena *shared, gfp_t gfp)
+static void reserve(struct stress_actor *actor, struct locked_arena *locked, gfp_t gfp)
 {
 	size_t size = stress_pick_size(actor);
 
-	if (shared->habit == RESERVING)
+	if (locked->habit == RESERVING)
 		size = PAGE_SIZE - 64 + stress_below(actor, 128);
-	if (kpool_arena_reserve(&shared->arena, size, gfp)) {
-		stress_granted(NULL, shared->pool, gfp);
+	if (kpool_arena_reserve(&locked->arena, size, gfp)) {
+		stress_granted(NULL, locked->pool, gfp);
 		return;
 	}
-	shared->tally.reserved = max(shared->tally.reserved, size);
-	count_use(shared, 0, shared->tally.reserved, gfp);
-	shared->newest = NULL;
+	locked->tally.reserved = max(locked->tally.reserved, size);
+	count_use(locked, 0, locked->tally.reserved, gfp);
+	locked->newest = NULL;
 }
 
 static void action(void *data)
 {
-	struct shared_arena *shared = data;
+	struct locked_arena *locked = data;
 
-	shared->actions--;
+	locked->actions--;
 }
 
-static void add_action(struct shared_arena *shared, gfp_t gfp)
+static void add_action(struct locked_arena *locked, gfp_t gfp)
 {
-	shared->actions++;
-	if (kpool_arena_add_action_or_reset(&shared->arena, action, shared, gfp)) {
-		stress_granted(NULL, shared->pool, gfp);
+	locked->actions++;
+	if (kpool_arena_add_action_or_reset(&locked->arena, action, locked, gfp)) {
+		stress_granted(NULL, locked->pool, gfp);
 		return;
 	}
-	count_use(shared, ACTION_SIZE + 7, ACTION_SIZE, gfp);
-	shared->newest = NULL;
+	count_use(locked, ACTION_SIZE + 7, ACTION_SIZE, gfp);
+	locked->newest = NULL;
 }
 
-static void mark_or_rewind(struct shared_arena *shared)
+static void mark_or_rewind(struct locked_arena *locked)
 {
-	shared->marked = !shared->marked;
-	if (shared->marked) {
-		shared->mark = kpool_arena_save(&shared->arena);
-		shared->marked_count = shared->count;
-		shared->marked_actions = shared->actions;
-		shared->marked_tally = shared->tally;
+	locked->marked = !locked->marked;
+	if (locked->marked) {
+		locked->mark = kpool_arena_save(&locked->arena);
+		locked->marked_count = locked->count;
+		locked->marked_actions = locked->actions;
+		locked->marked_tally = locked->tally;
 		return;
 	}
-	verify(shared);
-	kpool_arena_rewind(&shared->arena, shared->mark);
-	shared->count = shared->marked_count;
-	shared->tally = shared->marked_tally;
-	shared->newest = NULL;
-	stress_expect(shared->actions == shared->marked_actions);
+	verify(locked);
+	kpool_arena_rewind(&locked->arena, locked->mark);
+	locked->count = locked->marked_count;
+	locked->tally = locked->marked_tally;
+	locked->newest = NULL;
+	stress_expect(locked->actions == locked->marked_actions);
 }
 
-static void empty(struct shared_arena *shared, bool destroy)
+static void empty(struct locked_arena *locked, bool destroy)
 {
-	verify(shared);
+	verify(locked);
 	if (destroy)
-		kpool_arena_destroy(&shared->arena);
+		kpool_arena_destroy(&locked->arena);
 	else
-		kpool_arena_reset(&shared->arena);
-	stress_expect(!shared->actions && !(destroy && kpool_arena_usage(&shared->arena)));
-	shared->count = 0;
-	shared->marked_count = 0;
-	shared->marked = false;
-	shared->tally = (struct tally){};
-	shared->newest = NULL;
+		kpool_arena_reset(&locked->arena);
+	stress_expect(!locked->actions && !(destroy && kpool_arena_usage(&locked->arena)));
+	locked->count = 0;
+	locked->marked_count = 0;
+	locked->marked = false;
+	locked->tally = (struct tally){};
+	locked->newest = NULL;
 }
 
 void stress_arena_step(struct stress_actor *actor)
 {
-	struct shared_arena *shared = &arenas[stress_below(actor, NR_ARENAS)];
-	gfp_t gfp = stress_pick_gfp(actor, shared->pool);
+	struct locked_arena *locked = &arenas[stress_below(actor, NR_ARENAS)];
+	gfp_t gfp = stress_pick_gfp(actor, locked->pool);
 	u32 draw = stress_below(actor, 48);
 	struct stress_call *call;
 
-	if (!stress_trylock(&shared->lock))
+	if (!stress_trylock(&locked->lock))
 		return;
 
-	call = stress_call_to(shared->pool);
-	if (shared->count == NR_PIECES || !draw) {
-		empty(shared, stress_below(actor, 2));
+	call = stress_call_to(locked->pool);
+	if (locked->count == NR_PIECES || !draw) {
+		empty(locked, stress_below(actor, 2));
 		draw = stress_below(actor, 12);
-		shared->habit = draw <= GROWING ? draw : MIXING;
+		locked->habit = draw <= GROWING ? draw : MIXING;
 	} else if (draw < 4) {
-		mark_or_rewind(shared);
+		mark_or_rewind(locked);
 	} else if (draw < 6) {
-		add_action(shared, gfp);
-	} else if (draw < (shared->habit == RESERVING ? 28 : 7)) {
-		reserve(actor, shared, gfp);
-	} else if (draw < (shared->habit == GROWING ? 46 : 12) &&
-		   shared->count > shared->marked_count) {
-		resize_newest(actor, shared, gfp);
+		add_action(locked, gfp);
+	} else if (draw < (locked->habit == RESERVING ? 28 : 7)) {
+		reserve(actor, locked, gfp);
+	} else if (draw < (locked->habit == GROWING ? 46 : 12) &&
+		   locked->count > locked->marked_count) {
+		resize_newest(actor, locked, gfp);
 	} else {
-		allocate(actor, shared, gfp);
+		allocate(actor, locked, gfp);
 	}
 	stress_call_end(call);
-	check_usage(shared);
+	check_usage(locked);
 	actor->operations++;
-	stress_unlock(&shared->lock);
+	stress_unlock(&locked->lock);
 }
 
 void stress_arenas_audit(struct stress_books *books)
 {
-	struct shared_arena *shared;
+	struct locked_arena *locked;
 
-	for (shared = arenas; shared < arenas + NR_ARENAS; shared++) {
-		verify(shared);
-		books->arena_bytes[shared->pool] += kpool_arena_usage(&shared->arena);
+	for (locked = arenas; locked < arenas + NR_ARENAS; locked++) {
+		verify(locked);
+		books->arena_bytes[locked->pool] += kpool_arena_usage(&locked->arena);
 	}
 }
 
