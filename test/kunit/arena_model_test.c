@@ -114,11 +114,6 @@ static gfp_t any_gfp(struct model *model)
 	return gfp;
 }
 
-static bool is_local(const void *p)
-{
-	return virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id();
-}
-
 /* The flags for this step's request, which resizes @old if there is one. */
 static gfp_t pick_gfp(struct model *model, const void *old)
 {

@@ -127,7 +127,7 @@ static void debug_pool_reports_overruns_and_double_frees(struct kunit *test)
 		expect_misuse(test, pool, "double free: 61-byte");
 
 		p = must_take(test, cache, GFP_KERNEL);
-		poke(p + 61, ~peek(p + 61));
+		flip(p + 61);
 		kpool_cache_free(cache, p);
 		expect_misuse(test, pool, "overrun*61-byte");
 	}

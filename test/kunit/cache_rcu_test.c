@@ -261,7 +261,7 @@ static void debug_pool_poisons_and_watches_after_a_grace_period(struct kunit *te
 	KUNIT_ASSERT_FALSE(test, still_filled(p, SIZE, SEED));
 	rcu_barrier();
 	expect_errors(test, pool, 0);
-	poke(p, ~peek(p));
+	flip(p);
 	kpool_shrink(pool);
 	expect_misuse(test, pool, "write after free");
 }

@@ -156,13 +156,10 @@ static void bulk_free_takes_a_mixture_of_caches_and_classes(struct kunit *test)
 /* Add objects of @cache, which has no constructor, until it refuses. */
 static void hoard_cache(struct hoard *hoard, struct kpool_cache *cache)
 {
-	void **object;
+	void *object;
 
-	while (hoard->count < LIMIT && (object = kpool_cache_alloc(cache, GFP_KERNEL))) {
-		*object = hoard->head;
-		hoard->head = object;
-		hoard->count++;
-	}
+	while (hoard->count < LIMIT && (object = kpool_cache_alloc(cache, GFP_KERNEL)))
+		hoard_push(hoard, object);
 }
 
 static void caches_and_classes_share_the_limit(struct kunit *test)

@@ -5,7 +5,6 @@
 
 #include "objects.h"
 
-#define QUIET		(GFP_KERNEL | __GFP_NOWARN)
 #define NR_CALLS	7
 
 static __printf(3, 4) char *by_va_list(struct kpool *pool, gfp_t gfp, const char *fmt, ...)

@@ -16,11 +16,6 @@ static noinline void careless_free(void *p)
 	barrier();
 }
 
-static void flip(void *p)
-{
-	poke(p, ~peek(p));
-}
-
 static void double_free_names_the_size_and_both_callers(struct kunit *test)
 {
 	struct kpool *pool = NEW_DEBUG_POOL(test);

@@ -109,7 +109,7 @@ static void free_of_an_object_with_a_damaged_header_is_reported_and_ignored(stru
 	u64 strays = STAT(kpool_default, errors);
 	void *p = alloc_with_header(test, pool);
 
-	poke(p - 1, ~peek(p - 1));
+	flip(p - 1);
 	kpool_free(p);
 	KUNIT_ASSERT_EQ(test, STAT(pool, large_objects), 1);
 	EXPECT_STAT(test, kpool_default, errors, strays + 1);
@@ -119,7 +119,7 @@ static void free_of_an_object_with_a_damaged_header_is_reported_and_ignored(stru
 	KUNIT_ASSERT_EQ(test, STAT(pool, large_objects), 1);
 	expect_misuse(test, pool, "no live object");
 
-	poke(p - 1, ~peek(p - 1));
+	flip(p - 1);
 	kpool_free(p);
 }
 

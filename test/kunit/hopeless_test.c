@@ -3,8 +3,6 @@
 #include "caches.h"
 #include "lru.h"
 
-#define QUIET	(GFP_KERNEL | __GFP_NOWARN)
-
 /* A pool with entries to evict and cached memory to release, and its figures at that point. */
 struct scene {
 	struct kpool *pool;

@@ -2,8 +2,6 @@
 /* kpool_alloc_node(). These assume that no node is nearly full. */
 #include "objects.h"
 
-#define QUIET	(GFP_KERNEL | __GFP_NOWARN)
-
 static int remote_node(struct kunit *test)
 {
 	int node;

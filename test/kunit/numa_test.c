@@ -14,11 +14,6 @@ static unsigned int remote_cpu(struct kunit *test)
 	return 0;
 }
 
-static bool is_local(const void *p)
-{
-	return page_to_nid(virt_to_page(p)) == numa_mem_id();
-}
-
 /* Add @n objects to @hoard, and return how many of them are remote. */
 static unsigned int add_remote(struct hoard *hoard, struct kpool *pool, size_t size, size_t n)
 {

@@ -265,13 +265,11 @@ static void gather(void *data, unsigned int id)
 	struct hoard *hoard = &crowd->hoards[id];
 
 	while (hoard->count < crowd->each) {
-		void **object = kpool_alloc(crowd->pool, 24, crowd->gfp | __GFP_ACCOUNT);
+		void *object = kpool_alloc(crowd->pool, 24, crowd->gfp | __GFP_ACCOUNT);
 
 		if (!object)
 			break;
-		*object = hoard->head;
-		hoard->head = object;
-		hoard->count++;
+		hoard_push(hoard, object);
 		cond_resched();
 	}
 }

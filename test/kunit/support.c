@@ -35,6 +35,11 @@ noinline __no_sanitize_address void poke(void *p, u8 byte)
 	*(u8 *)p = byte;
 }
 
+void flip(void *p)
+{
+	poke(p, ~peek(p));
+}
+
 bool all_bytes(const void *p, u8 byte, size_t size)
 {
 	return !memchr_inv(p, byte, size);
@@ -71,6 +76,11 @@ bool still_filled(const void *p, size_t size, u8 seed)
 		if (peek(p + i) != pattern(i, seed))
 			return false;
 	return true;
+}
+
+bool is_local(const void *p)
+{
+	return virt_addr_valid(p) && page_to_nid(virt_to_page(p)) == numa_mem_id();
 }
 
 size_t promised_alignment(size_t size)
@@ -114,21 +124,26 @@ void *scratch(struct kunit *test, size_t size)
 	return p;
 }
 
+void hoard_push(struct hoard *hoard, void *object)
+{
+	*(void **)object = hoard->head;
+	hoard->head = object;
+	hoard->count++;
+}
+
 size_t hoard_add(struct hoard *hoard, struct kpool *pool, size_t size, size_t n)
 {
 	size_t i;
 
 	for (i = 0; i < n; i++) {
-		void **object = kpool_alloc(pool, size, GFP_KERNEL);
+		void *object = kpool_alloc(pool, size, GFP_KERNEL);
 
 		if (!object)
 			break;
-		*object = hoard->head;
-		hoard->head = object;
+		hoard_push(hoard, object);
 		if (!(i % 1024))
 			cond_resched();
 	}
-	hoard->count += i;
 	return i;
 }
 

@@ -19,6 +19,8 @@
 /* An amount of work: @full, or @reduced where the kernel checks every access or lock. */
 #define VOLUME(full, reduced) (SLOW_KERNEL ? (reduced) : (full))
 
+#define QUIET	(GFP_KERNEL | __GFP_NOWARN)
+
 /* Too large for the page allocator, so that it comes from vmalloc. */
 #define VMALLOC_BYTES	(KMALLOC_MAX_SIZE + PAGE_SIZE)
 
@@ -33,6 +35,7 @@ void *opaque_ptr(void *p);
 /* Reach any byte, unseen by KASAN and KMSAN. */
 u8 peek(const void *p);
 void poke(void *p, u8 byte);
+void flip(void *p);
 
 bool all_bytes(const void *p, u8 byte, size_t size);
 /* Contents that differ from byte to byte, so that a shifted copy shows. */
@@ -40,6 +43,9 @@ void fill(void *p, size_t size, u8 seed);
 bool filled(const void *p, size_t size, u8 seed);
 /* As filled(), unseen by KASAN and KMSAN. */
 bool still_filled(const void *p, size_t size, u8 seed);
+
+/* Whether @p is in the direct map, on the node that this CPU takes memory from. */
+bool is_local(const void *p);
 
 /* The alignment that the pool promises for @size. */
 size_t promised_alignment(size_t size);
@@ -58,6 +64,7 @@ struct hoard {
 	size_t count;
 };
 
+void hoard_push(struct hoard *hoard, void *object);
 /* Add up to @n objects, until the pool refuses. Returns how many it gave. */
 size_t hoard_add(struct hoard *hoard, struct kpool *pool, size_t size, size_t n);
 /* Free up to @n, newest first. */
