@@ -146,7 +146,6 @@ static void bulk_free_takes_a_mixture_of_caches_and_classes(struct kunit *test)
 			objects[n++] = must_take(test, cache, j ? GFP_KERNEL : GFP_KERNEL_ACCOUNT);
 		objects[n++] = NULL;
 		kpool_cache_free(cache, NULL);
-		(kpool_cache_free)(cache, NULL);
 	}
 	kpool_free_bulk(n, objects);
 	EXPECT_STAT(test, pools[0], objects, 0);

@@ -56,10 +56,8 @@ void free_by(unsigned int way, struct kpool_cache *cache, void *p)
 {
 	switch (way % NR_WAYS) {
 	case 0:
-		kpool_cache_free(cache, p);
-		break;
 	case 1:
-		(kpool_cache_free)(cache, p);
+		kpool_cache_free(cache, p);
 		break;
 	case 2:
 		kpool_free(p);

@@ -29,7 +29,7 @@ void *must_take(struct kunit *test, struct kpool_cache *cache, gfp_t gfp);
 /* The same @n times with GFP_KERNEL, into an array that goes with the case. */
 void **must_take_many(struct kunit *test, struct kpool_cache *cache, size_t n);
 
-/* Free @p by kpool_cache_free(), its function, kpool_free() or kpool_free_bulk(). */
+/* Free @p by kpool_cache_free() (ways 0 and 1), kpool_free() or kpool_free_bulk(). */
 #define NR_WAYS		4
 void free_by(unsigned int way, struct kpool_cache *cache, void *p);
 
