@@ -36,16 +36,19 @@ static void bulk_gives_exactly_n_distinct_objects(struct kunit *test)
 	check_bulk(test, NEW_POOL(test, .flags = KPOOL_DEBUG), 64, 20, out);
 }
 
+/* Each call would fit an empty pool, so it is refused only after it has taken some objects. */
 static void refused_bulk_leaves_nothing_allocated(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .limit = 8 * PAGE_SIZE);
-	void **out = scratch(test, 200 * sizeof(*out));
+	void **out = scratch(test, 100 * sizeof(*out));
+	void *pinned = must_alloc(test, pool, 4 * PAGE_SIZE);
 
-	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, PAGE_SIZE / 16, GFP_KERNEL, 200, out));
-	EXPECT_STAT(test, pool, objects, 0);
-	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, 2 * PAGE_SIZE, GFP_KERNEL, 5, out));
-	EXPECT_STAT(test, pool, objects, 0);
+	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, PAGE_SIZE / 16, GFP_KERNEL, 100, out));
+	EXPECT_STAT(test, pool, objects, 1);
+	KUNIT_EXPECT_FALSE(test, kpool_alloc_bulk(pool, 2 * PAGE_SIZE, GFP_KERNEL, 3, out));
+	EXPECT_STAT(test, pool, objects, 1);
 	EXPECT_STAT(test, pool, failures, 2);
+	kpool_free(pinned);
 	check_bulk(test, pool, 2 * PAGE_SIZE, 4, out);
 }
 

@@ -50,13 +50,17 @@ static void reserved_memory_shrinks_without_a_lock_in_a_debug_pool(struct kunit 
 	KUNIT_EXPECT_TRUE(test, filled(first, 32, 3));
 }
 
+/* The call would fit an empty pool, so it is refused only after it has taken some blocks. */
 static void refused_bulk_leaves_nothing_charged(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .limit = SZ_256K);
-	void **objects = scratch(test, 1024 * sizeof(*objects));
+	void **objects = scratch(test, 384 * sizeof(*objects));
+	void *pinned = must_alloc(test, pool, SZ_128K);
 
-	KUNIT_ASSERT_FALSE(test, kpool_alloc_bulk(pool, 512, GFP_KERNEL, 1024, objects));
-	EXPECT_STAT(test, pool, bytes_held, 0);
+	KUNIT_ASSERT_FALSE(test, kpool_alloc_bulk(pool, 512, GFP_KERNEL, 384, objects));
+	KUNIT_EXPECT_GT(test, STAT(pool, bytes_peak), SZ_128K);
+	EXPECT_STAT(test, pool, bytes_held, SZ_128K);
+	kpool_free(pinned);
 }
 
 static void nofail_refuses_what_red_zones_make_impossible(struct kunit *test)

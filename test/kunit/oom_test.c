@@ -96,7 +96,7 @@ static void handler_that_frees_nothing_is_called_64_times(struct kunit *test)
 
 static void handler_is_not_called_for_an_impossible_size(struct kunit *test)
 {
-	struct kpool *pool = NEW_FULL_POOL(test);
+	struct kpool *pool = NEW_POOL(test);
 	struct evictor *evictor = new_evictor(test, pool);
 
 	KPOOL_SCOPED_ARENA(arena, pool);
