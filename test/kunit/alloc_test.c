@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Allocating and freeing: the two levels, classes, alignment and odd sizes. */
+/* Allocating and freeing: small and large objects, classes, alignment and odd sizes. */
 #include "support.h"
 
-static void max_small_divides_the_levels(struct kunit *test)
+static void max_small_divides_small_from_large(struct kunit *test)
 {
 	static const size_t options[] = { 0, 8, 100, 256, 1000, 131072 };
 	unsigned int i;
@@ -269,7 +269,7 @@ static void free_finds_the_pool_by_itself(struct kunit *test)
 	}
 }
 
-static void statistics_follow_both_levels(struct kunit *test)
+static void statistics_follow_small_and_large_objects(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
 	void *large = must_alloc(test, pool, 3 * PAGE_SIZE - 100);
@@ -295,7 +295,7 @@ static void statistics_follow_both_levels(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(max_small_divides_the_levels),
+	KUNIT_CASE(max_small_divides_small_from_large),
 	KUNIT_CASE(classes_step_by_8_up_to_256),
 	KUNIT_CASE(larger_classes_waste_at_most_a_quarter),
 	KUNIT_CASE(objects_are_aligned_as_their_size_is),
@@ -310,7 +310,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(object_beyond_the_page_allocator_comes_from_vmalloc),
 	KUNIT_CASE(sized_free_takes_every_kind_of_object),
 	KUNIT_CASE(free_finds_the_pool_by_itself),
-	KUNIT_CASE(statistics_follow_both_levels),
+	KUNIT_CASE(statistics_follow_small_and_large_objects),
 	{}
 };
 

@@ -91,7 +91,7 @@ static void array_that_grows_between_other_allocations_stays_in_proportion(struc
 	KUNIT_EXPECT_LE(test, copied, 4 * size);
 }
 
-static void arrays_that_creep_by_turns_hold_a_few_blocks_each(struct kunit *test)
+static void arrays_that_grow_by_turns_hold_a_few_blocks_each(struct kunit *test)
 {
 	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 	void *arrays[5] = {};
@@ -247,7 +247,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(growth_near_the_limit_takes_only_what_it_needs),
 	KUNIT_CASE(growing_array_holds_and_copies_at_most_four_times_its_size),
 	KUNIT_CASE(array_that_grows_between_other_allocations_stays_in_proportion),
-	KUNIT_CASE(arrays_that_creep_by_turns_hold_a_few_blocks_each),
+	KUNIT_CASE(arrays_that_grow_by_turns_hold_a_few_blocks_each),
 	KUNIT_CASE(many_allocations_that_grow_once_share_blocks),
 	KUNIT_CASE(array_that_grows_on_this_node_stays_in_proportion),
 	KUNIT_CASE(gfp_zero_clears_what_an_allocation_grows_into),

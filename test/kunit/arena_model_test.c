@@ -164,7 +164,7 @@ static enum call pick_call(struct model *model)
 	return call;
 }
 
-/* Count @bytes as used, for memory at @p. Only the current block's use a reservation up. */
+/* Count @bytes at @p as used. A reservation shrinks if @p is in the current block. */
 static void use(struct model *model, const void *p, size_t bytes)
 {
 	const struct kpool_arena *arena = &model->arena;

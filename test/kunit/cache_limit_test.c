@@ -64,7 +64,7 @@ static void *ask(struct filled *full, bool typed, gfp_t gfp)
 	return kpool_alloc(full->pool, PAGE_SIZE, gfp);
 }
 
-/* Make one request with the handler on, and expect it to evict little. Returns if it was served. */
+/* Make one request with the handler on, and expect it to evict little. True if it was served. */
 static bool ask_with_handler(struct kunit *test, bool typed, gfp_t gfp)
 {
 	struct filled *full = fill_pool(test, 0);

@@ -241,7 +241,7 @@ static void own_block_goes_back_unasked_after_a_grace_period(struct kunit *test)
 	EXPECT_STAT(test, pool, bytes_held, 0);
 }
 
-static void debug_pool_poisons_and_watches_after_a_grace_period(struct kunit *test)
+static void debug_pool_poisons_and_checks_after_a_grace_period(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
 	void *p = must_take(test, NEW_SAFE_CACHE(test, pool, SIZE), GFP_KERNEL);
@@ -276,7 +276,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(destroying_the_pool_waits_for_a_reader),
 	KUNIT_CASE(objects_that_outlive_their_cache_are_still_type_safe),
 	KUNIT_CASE(own_block_goes_back_unasked_after_a_grace_period),
-	KUNIT_CASE(debug_pool_poisons_and_watches_after_a_grace_period),
+	KUNIT_CASE(debug_pool_poisons_and_checks_after_a_grace_period),
 	{}
 };
 

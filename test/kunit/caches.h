@@ -26,7 +26,7 @@ extern const struct kpool_cache_options cache_kinds[NR_CACHE_KINDS];
 
 /* Allocate, or end the case. */
 void *must_take(struct kunit *test, struct kpool_cache *cache, gfp_t gfp);
-/* The same @n times with GFP_KERNEL, into an array that goes with the case. */
+/* Allocate @n objects with GFP_KERNEL, or end the case. The array goes with the case. */
 void **must_take_many(struct kunit *test, struct kpool_cache *cache, size_t n);
 
 /* Free @p by kpool_cache_free() (ways 0 and 1), kpool_free() or kpool_free_bulk(). */

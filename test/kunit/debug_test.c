@@ -197,7 +197,7 @@ static void arena_overrun_is_reported_at_rewind(struct kunit *test)
 	expect_misuse(test, pool, "overrun*13-byte");
 }
 
-static void rewound_memory_is_poisoned_and_watched(struct kunit *test)
+static void rewound_memory_is_poisoned_and_checked(struct kunit *test)
 {
 	struct kpool *pool = NEW_DEBUG_POOL(test);
 
@@ -234,7 +234,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(quarantine_counts_against_the_limit_and_yields_to_it),
 	KUNIT_CASE(leaks_are_grouped_by_caller_at_destroy),
 	KUNIT_CASE(arena_overrun_is_reported_at_rewind),
-	KUNIT_CASE(rewound_memory_is_poisoned_and_watched),
+	KUNIT_CASE(rewound_memory_is_poisoned_and_checked),
 	KUNIT_CASE(arena_memory_cannot_be_freed_to_the_pool),
 	{}
 };

@@ -2,7 +2,7 @@
 /* Flags, and the contexts that may allocate and free. */
 #include "support.h"
 
-static void account_and_thisnode_pass_every_cache(struct kunit *test)
+static void account_and_thisnode_bypass_every_cache(struct kunit *test)
 {
 	static const gfp_t flags[] = { __GFP_ACCOUNT, __GFP_THISNODE };
 	struct kpool *pool = NEW_POOL(test);
@@ -165,7 +165,7 @@ static void vmalloc_object_is_freed_in_any_context(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(account_and_thisnode_pass_every_cache),
+	KUNIT_CASE(account_and_thisnode_bypass_every_cache),
 	KUNIT_CASE(zone_flags_are_misuse),
 	KUNIT_CASE(misuse_is_always_counted_but_logged_at_a_limited_rate),
 	KUNIT_CASE(vmalloc_needs_blocking_and_any_node),

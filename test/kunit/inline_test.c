@@ -30,7 +30,7 @@ static void constant_sizes_share_the_lists_and_are_cleared(struct kunit *test)
 	check_size(test, pool, 129);
 }
 
-/* Only the functions read max_small, so with that at 0 they would leave the class alone. */
+/* An inline allocation ignores max_small. With that at 0, the function would avoid the class. */
 static void constant_size_is_served_from_its_class_without_a_call(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);

@@ -21,7 +21,7 @@ void *must_make(struct kunit *test, struct kpool *pool, const struct object_kind
 /* Call @check with a new ordinary pool, and then with a new debug pool. */
 void in_both_pools(struct kunit *test, void (*check)(struct kunit *test, struct kpool *pool));
 
-/* The same, once for each kind of object. */
+/* Call @check for each kind of object, in a new ordinary pool and then in a new debug pool. */
 void for_all_objects(struct kunit *test, void (*check)(struct kunit *test, struct kpool *pool,
 						       const struct object_kind *kind));
 

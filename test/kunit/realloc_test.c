@@ -44,7 +44,7 @@ static void check_resize(struct kunit *test, struct kpool *pool, size_t from, si
 	EXPECT_STAT(test, pool, objects, 0);
 }
 
-static void realloc_keeps_contents_and_alignment_across_levels(struct kunit *test)
+static void realloc_keeps_contents_and_alignment_between_any_sizes(struct kunit *test)
 {
 	struct kpool *pools[] = {
 		NEW_POOL(test),
@@ -155,7 +155,7 @@ static void realloc_in_the_wrong_pool_is_misuse(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(realloc_of_nothing_allocates),
 	KUNIT_CASE(realloc_to_zero_frees),
-	KUNIT_CASE(realloc_keeps_contents_and_alignment_across_levels),
+	KUNIT_CASE(realloc_keeps_contents_and_alignment_between_any_sizes),
 	KUNIT_CASE(realloc_moves_into_and_out_of_vmalloc),
 	KUNIT_CASE(failed_realloc_keeps_the_object),
 	KUNIT_CASE(object_shrinks_in_a_full_pool_and_takes_a_sized_free),

@@ -115,7 +115,6 @@ void *must_bump(struct kunit *test, struct kpool_arena *arena, size_t size)
 	return p;
 }
 
-/* Zeroed memory that is not kpool's, and goes with the case. */
 void *scratch(struct kunit *test, size_t size)
 {
 	void *p = kunit_kzalloc(test, size, GFP_KERNEL);

@@ -56,6 +56,7 @@ void need_inline_calls(struct kunit *test);
 /* Allocate with GFP_KERNEL, or end the case. */
 void *must_alloc(struct kunit *test, struct kpool *pool, size_t size);
 void *must_bump(struct kunit *test, struct kpool_arena *arena, size_t size);
+/* Zeroed memory that is not kpool's, and goes with the case. */
 void *scratch(struct kunit *test, size_t size);
 
 /* Objects of at least a pointer's size, listed through themselves. */

@@ -9,7 +9,7 @@
 #define PATIENCE	(30 * HZ)
 
 /* Returns the blocks that @pools have, once that is @goal or the patience has run out. */
-static u64 blocks_after_decay(struct kpool **pools, unsigned int n, u64 goal)
+static u64 blocks_after_trim(struct kpool **pools, unsigned int n, u64 goal)
 {
 	unsigned long deadline = jiffies + PATIENCE;
 	unsigned int i;
@@ -38,7 +38,7 @@ static void use(struct kpool *pool, struct kpool_cache *cache)
 	kpool_arena_alloc(&arena, 2 * PAGE_SIZE, GFP_KERNEL);
 }
 
-static void hundred_idle_pools_decay_to_nothing(struct kunit *test)
+static void hundred_idle_pools_are_trimmed_to_nothing(struct kunit *test)
 {
 	struct kpool **pools = scratch(test, NR_POOLS * sizeof(*pools));
 	unsigned int n, cpu;
@@ -57,32 +57,32 @@ static void hundred_idle_pools_decay_to_nothing(struct kunit *test)
 		KUNIT_EXPECT_GT(test, STAT(pools[n], bytes_held), 0);
 	}
 
-	KUNIT_EXPECT_EQ(test, blocks_after_decay(pools, NR_POOLS, 0), 0);
+	KUNIT_EXPECT_EQ(test, blocks_after_trim(pools, NR_POOLS, 0), 0);
 	while (n--) {
 		EXPECT_STAT(test, pools[n], failures, 0);
 		kpool_destroy(pools[n]);
 	}
 }
 
-static void live_object_stays_and_its_block_decays_after_a_late_free(struct kunit *test)
+static void live_object_stays_and_its_block_is_trimmed_after_a_late_free(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
 	void *live = must_alloc(test, pool, SZ_1K);
 
 	fill(live, SZ_1K, 3);
 	use(pool, NEW_CACHE(test, pool, 52));
-	KUNIT_EXPECT_EQ(test, blocks_after_decay(&pool, 1, 1), 1);
+	KUNIT_EXPECT_EQ(test, blocks_after_trim(&pool, 1, 1), 1);
 	KUNIT_EXPECT_TRUE(test, filled(live, SZ_1K, 3));
 
 	move_to(nth_cpu(1));
 	kpool_free(live);
-	KUNIT_EXPECT_EQ(test, blocks_after_decay(&pool, 1, 0), 0);
+	KUNIT_EXPECT_EQ(test, blocks_after_trim(&pool, 1, 0), 0);
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(hundred_idle_pools_decay_to_nothing),
-	KUNIT_CASE(live_object_stays_and_its_block_decays_after_a_late_free),
+	KUNIT_CASE(hundred_idle_pools_are_trimmed_to_nothing),
+	KUNIT_CASE(live_object_stays_and_its_block_is_trimmed_after_a_late_free),
 	{}
 };
 
-KPOOL_SUITE(decay);
+KPOOL_SUITE(trim);
