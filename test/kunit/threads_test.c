@@ -153,38 +153,38 @@ static void threads_and_interrupts_share_a_debug_pool(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, run(test, pool, VOLUME(3000, 200)), 0);
 }
 
-struct watched {
+struct sampled {
 	struct kpool_arena arena;
 	atomic_t finished, odd;
 };
 
-static void own_or_watch(void *data, unsigned int id)
+static void own_or_sample(void *data, unsigned int id)
 {
-	struct watched *watched = data;
+	struct sampled *sampled = data;
 	unsigned int step;
 
 	if (id) {
-		for (; !atomic_read(&watched->finished); cond_resched())
-			if (kpool_arena_usage(&watched->arena) > 10 * PAGE_SIZE)
-				atomic_inc(&watched->odd);
+		for (; !atomic_read(&sampled->finished); cond_resched())
+			if (kpool_arena_usage(&sampled->arena) > 10 * PAGE_SIZE)
+				atomic_inc(&sampled->odd);
 		return;
 	}
 	for (step = 1; step <= VOLUME(10000, 500); step++) {
-		if (!kpool_arena_alloc(&watched->arena, PAGE_SIZE, GFP_KERNEL))
-			atomic_inc(&watched->odd);
+		if (!kpool_arena_alloc(&sampled->arena, PAGE_SIZE, GFP_KERNEL))
+			atomic_inc(&sampled->odd);
 		if (step % 10 == 0)
-			kpool_arena_reset(&watched->arena);
+			kpool_arena_reset(&sampled->arena);
 	}
-	atomic_set(&watched->finished, 1);
+	atomic_set(&sampled->finished, 1);
 }
 
 static void anyone_may_read_an_arenas_usage(struct kunit *test)
 {
-	struct watched *watched = scratch(test, sizeof(*watched));
+	struct sampled *sampled = scratch(test, sizeof(*sampled));
 
-	kpool_arena_init(&watched->arena, NEW_POOL(test));
-	race(test, own_or_watch, watched);
-	KUNIT_EXPECT_EQ(test, atomic_read(&watched->odd), 0);
+	kpool_arena_init(&sampled->arena, NEW_POOL(test));
+	race(test, own_or_sample, sampled);
+	KUNIT_EXPECT_EQ(test, atomic_read(&sampled->odd), 0);
 }
 
 static struct kunit_case cases[] = {
