@@ -98,6 +98,22 @@ static void one_missing_object_is_replaced_too(struct kunit *test)
 	kpool_cache_destroy(cache);
 }
 
+/* Each allocation wakes the worker, whose refill then races with the free. */
+static void pairs_are_never_refused_by_the_smallest_stocks(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	unsigned int stock, i;
+
+	for (stock = 1; stock <= 2; stock++) {
+		struct kpool_cache *cache = NEW_CACHE(test, pool, 100, .nolock_stock = stock);
+
+		for (i = 0; i < VOLUME(20000, 2000); i++)
+			kpool_cache_free_nolock(cache, kpool_cache_alloc_nolock(cache));
+		kpool_cache_destroy(cache);
+	}
+	EXPECT_STAT(test, pool, failures, 0);
+}
+
 static void refill_waits_out_a_limit_and_counts_no_failure(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test);
@@ -316,6 +332,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(each_cpu_has_its_stock_after_a_shrink),
 	KUNIT_CASE(empty_stock_fails_once_and_is_refilled),
 	KUNIT_CASE(one_missing_object_is_replaced_too),
+	KUNIT_CASE(pairs_are_never_refused_by_the_smallest_stocks),
 	KUNIT_CASE(refill_waits_out_a_limit_and_counts_no_failure),
 	KUNIT_CASE(objects_pass_between_both_kinds_of_call),
 	KUNIT_CASE(odd_size_keeps_its_red_zone),
