@@ -48,11 +48,21 @@ struct kpool_stock {
 	struct delayed_work work;
 };
 
+/*
+ * A CPU that is going offline may have run its last irq_work. One that it queued
+ * would stay pending, and then no CPU could wake the worker. So it asks for
+ * nothing, and what it leaves to do waits until another CPU asks.
+ */
+static bool may_ask(void)
+{
+	return cpu_online(smp_processor_id());
+}
+
 /* Preemption is off, so that a destroy's grace period waits for this. */
 static noinline void ask(struct kpool_stock *stock, int when)
 {
 	/* Fully ordered; pairs with work_fn(). */
-	if (!(atomic_fetch_or(when, &stock->asked) & when))
+	if (may_ask() && !(atomic_fetch_or(when, &stock->asked) & when))
 		irq_work_queue(&stock->wake);
 }
 
@@ -111,7 +121,7 @@ static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsign
 	WRITE_ONCE(cpu->top, top);
 
 	when = top > stock->size / 2 ? KPOOL_SOON : KPOOL_NOW;
-	if (!(atomic_read(&cpu->asked) & when)) {
+	if (!(atomic_read(&cpu->asked) & when) && may_ask()) {
 		atomic_or(when, &cpu->asked);
 		ask(stock, when);
 	}

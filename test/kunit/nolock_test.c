@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A cache's stock, and the calls that take no lock. test/stress/nolock has the NMIs and kprobes. */
+#include <linux/cpu.h>
 #include <linux/delay.h>
 #include <linux/sizes.h>
 
@@ -328,6 +329,54 @@ static void stock_is_no_leak_when_its_pool_is_destroyed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, logged(test, "kpool: kunit-stock"), 0);
 }
 
+/* No test machine uses this state. A dying CPU reaches it after its last run of irq_work. */
+#define LATE_STATE	CPUHP_AP_JCORE_TIMER_STARTING
+
+static struct kpool_cache *late_cache;
+static void *late_objects[STOCK];
+static unsigned int nr_late;
+
+static int take_while_dying(unsigned int cpu)
+{
+	nr_late = take(late_cache, late_objects, STOCK);
+	return 0;
+}
+
+static void call_on_a_dying_cpu_stops_no_refill(struct kunit *test)
+{
+	unsigned int cpu = nth_cpu(1), n;
+	void *objects[STOCK];
+	struct kpool *pool;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_HOTPLUG_CPU) || num_online_cpus() < 2)
+		kunit_skip(test, "needs two CPUs, and hotplug");
+	pool = NEW_POOL(test);
+	late_cache = NEW_CACHE(test, pool, 100, .nolock_stock = STOCK);
+	move_to(nth_cpu(0));
+	err = cpuhp_setup_state_nocalls(LATE_STATE, "kpool/test:dying", NULL, take_while_dying);
+	KUNIT_ASSERT_EQ(test, err, 0);
+	err = remove_cpu(cpu);
+	cpuhp_remove_state_nocalls(LATE_STATE);
+	KUNIT_ASSERT_EQ(test, err, 0);
+	KUNIT_EXPECT_EQ(test, nr_late, STOCK);
+	while (nr_late)
+		kpool_free(late_objects[--nr_late]);
+
+	/* Another CPU is refilled meanwhile. */
+	n = take(late_cache, objects, STOCK);
+	AWAIT_STAT(test, pool, objects, ALL_STOCKS);
+	while (n)
+		kpool_free(objects[--n]);
+
+	/* So is that one, once it is back and asks. */
+	KUNIT_ASSERT_EQ(test, add_cpu(cpu), 0);
+	move_to(cpu);
+	kpool_free(kpool_cache_alloc_nolock(late_cache));
+	AWAIT_STAT(test, pool, objects, ALL_STOCKS);
+	kpool_cache_destroy(late_cache);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(each_cpu_has_its_stock_after_a_shrink),
 	KUNIT_CASE(empty_stock_fails_once_and_is_refilled),
@@ -344,6 +393,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(fail_nth_counts_calls_and_not_refills),
 	KUNIT_CASE(live_object_can_be_freed_after_a_destroy),
 	KUNIT_CASE(stock_is_no_leak_when_its_pool_is_destroyed),
+	KUNIT_CASE(call_on_a_dying_cpu_stops_no_refill),
 	{}
 };
 
