@@ -44,6 +44,8 @@ struct kpool_stock {
 	atomic_t faults;	/* misuse that is yet to be reported */
 	const char *fault;	/* of the latest, as is @fault_caller */
 	unsigned long fault_caller;
+	spinlock_t lock;	/* taken only in process context */
+	void *freeing;		/* objects taken from @waiting, and not yet freed; @lock */
 	struct irq_work wake;
 	struct delayed_work work;
 };
@@ -235,25 +237,41 @@ void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p)
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free_nolock);
 
-/* Free the objects that wait for the worker of @cache. False if there were none. */
+/*
+ * Free the objects that wait for the worker of @cache. False if there were none.
+ *
+ * They are taken one at a time, so that a request at the limit, or a shrink, can
+ * finish what the worker has begun without waiting for it.
+ */
 static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
 {
-	void *link, *next, *p = xchg(&cache->stock->waiting, NULL);
-	bool some = p;
+	struct kpool_stock *stock = cache->stock;
+	bool some = false, taken = false;
+	void *link, *p;
 
-	for (; p; p = next) {
-		link = link_of(cache->stock, p);
-		if (!link) {
-			kpool_misuse(cache->pool, "cache %s: an object was written after its free",
-				     cache->name);
-			break;
+	for (;;) {
+		spin_lock(&stock->lock);
+		/* Only once, since other CPUs may add objects as fast as this frees them. */
+		if (!stock->freeing && !taken) {
+			stock->freeing = xchg(&stock->waiting, NULL);
+			taken = true;
 		}
-		next = (void *)__kpool_read_nocheck(link);
+		p = stock->freeing;
+		link = p ? link_of(stock, p) : NULL;
+		stock->freeing = link ? (void *)__kpool_read_nocheck(link) : NULL;
+		spin_unlock(&stock->lock);
+		if (!link)
+			break;
+
 		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
 		kpool_cache_free(cache, p);
+		some = true;
 		if (may_sleep)
 			cond_resched();
 	}
+	if (p)
+		kpool_misuse(cache->pool, "cache %s: an object was written after its free",
+			     cache->name);
 	return some;
 }
 
@@ -267,7 +285,7 @@ bool kpool_stocks_free_waiting(struct kpool *pool)
 		return false;
 	rcu_read_lock();
 	kpool_for_each_cache(cache, pool)
-		if (cache->stock && READ_ONCE(cache->stock->waiting))
+		if (cache->stock && cache->stock->size)
 			some |= free_waiting(cache, false);
 	rcu_read_unlock();
 	return some;
@@ -398,6 +416,7 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	stock->size = n;
 	stock->low = cache->pool->debug ? n : n / 2 + 1;
 	stock->cache = cache;
+	spin_lock_init(&stock->lock);
 	init_irq_work(&stock->wake, wake_fn);
 	INIT_DELAYED_WORK(&stock->work, work_fn);
 	cache->stock = stock;

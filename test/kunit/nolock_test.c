@@ -209,6 +209,45 @@ static void sleeper_at_the_limit_gets_what_waits_for_the_worker(struct kunit *te
 	kpool_cache_destroy(cache);
 }
 
+/* Fill @pool, and wait until the worker has begun to free it all. Returns the pool's new limit. */
+static size_t keep_worker_busy(struct kunit *test, struct kpool *pool, struct kpool_cache *cache)
+{
+	const unsigned int n = VOLUME(50000, 10000);
+	void **objects = must_take_many(test, cache, n);
+	size_t limit = STAT(pool, bytes_held);
+	unsigned long deadline;
+
+	KUNIT_ASSERT_EQ(test, kpool_set_limit(pool, limit), 0);
+	give(cache, objects, n);
+	deadline = jiffies + 10 * HZ;
+	while (STAT(pool, objects) == ALL_STOCKS + n && time_before(jiffies, deadline))
+		cond_resched();
+	return limit;
+}
+
+static void sleeper_at_the_limit_gets_what_the_worker_has_begun_to_free(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, 64, .nolock_stock = STOCK);
+	size_t limit = keep_worker_busy(test, pool, cache);
+	void *p = kpool_alloc(pool, limit / 8 * 7, GFP_KERNEL);
+
+	KUNIT_EXPECT_NOT_NULL(test, p);
+	kpool_free(p);
+	kpool_cache_destroy(cache);
+}
+
+static void shrink_finishes_what_the_worker_has_begun_to_free(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, 64, .nolock_stock = STOCK);
+	size_t limit = keep_worker_busy(test, pool, cache);
+
+	kpool_shrink(pool);
+	KUNIT_EXPECT_LE(test, STAT(pool, bytes_held), limit / 8);
+	kpool_cache_destroy(cache);
+}
+
 static int refusal(struct kpool *pool, size_t size, unsigned int stock)
 {
 	struct kpool_cache_options options = { .nolock_stock = stock };
@@ -386,6 +425,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(objects_pass_between_both_kinds_of_call),
 	KUNIT_CASE(odd_size_keeps_its_red_zone),
 	KUNIT_CASE(sleeper_at_the_limit_gets_what_waits_for_the_worker),
+	KUNIT_CASE(sleeper_at_the_limit_gets_what_the_worker_has_begun_to_free),
+	KUNIT_CASE(shrink_finishes_what_the_worker_has_begun_to_free),
 	KUNIT_CASE(stock_that_cannot_be_held_fails_at_create),
 	KUNIT_CASE(calls_without_a_stock_are_reported_later),
 	KUNIT_CASE(double_free_is_reported_and_harmless),
