@@ -24,7 +24,7 @@
 #define KPOOL_NOW		BIT(1)
 
 #define KPOOL_SOON_DELAY	DIV_ROUND_UP(HZ, 100)
-#define KPOOL_RETRY_DELAY	(HZ / 10)
+#define KPOOL_RETRY_MAX		(HZ / 10)
 
 struct kpool_stock_cpu {
 	void **slots;
@@ -48,6 +48,7 @@ struct kpool_stock {
 	void *freeing;		/* objects taken from @waiting, and not yet freed; @lock */
 	struct irq_work wake;
 	struct delayed_work work;
+	unsigned int retry;	/* jiffies after a failed refill; the worker's, once it can run */
 };
 
 /*
@@ -314,6 +315,7 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 			object = kpool_get_object(cache->pool, &req);
 			if (!object)
 				return req.refused ? -EDQUOT : -ENOMEM;
+			stock->retry = 0;
 			poison(cache, object);
 			if (cmpxchg(&cpu->slots[i], NULL, object))
 				kpool_cache_free(cache, object);
@@ -329,6 +331,7 @@ static void work_fn(struct work_struct *work)
 {
 	struct kpool_stock *stock = container_of(to_delayed_work(work), struct kpool_stock, work);
 	struct kpool_cache *cache = stock->cache;
+	bool failed = false;
 	int faults, id;
 
 	/* Fully ordered; pairs with ask(). */
@@ -352,8 +355,13 @@ static void work_fn(struct work_struct *work)
 		if (refill(stock, id, GFP_NOWAIT | __GFP_NOWARN)) {
 			/* Until the next try, that CPU has nothing new to ask. */
 			atomic_set(asked, KPOOL_SOON | KPOOL_NOW);
-			queue_delayed_work(kpool_wq, &stock->work, KPOOL_RETRY_DELAY);
+			failed = true;
 		}
+	}
+	if (failed) {
+		/* A refused request has the other CPUs drain, so the next try may well succeed. */
+		stock->retry = clamp_t(unsigned int, 2 * stock->retry, 1, KPOOL_RETRY_MAX);
+		queue_delayed_work(kpool_wq, &stock->work, stock->retry);
 	}
 }
 

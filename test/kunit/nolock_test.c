@@ -134,6 +134,46 @@ static void refill_waits_out_a_limit_and_counts_no_failure(struct kunit *test)
 	kpool_cache_destroy(cache);
 }
 
+/* Take 8 objects a tick, and free them to the lists of two CPUs. Returns the refusals. */
+static unsigned int consume_steadily(struct kpool_cache *cache, unsigned int ticks)
+{
+	unsigned int i, n, refused = 0;
+	void *objects[8];
+
+	while (ticks--) {
+		n = take(cache, objects, ARRAY_SIZE(objects));
+		refused += ARRAY_SIZE(objects) - n;
+		move_to(nth_cpu(1));
+		for (i = 0; i < n; i++) {
+			if (i == n / 2)
+				move_to(nth_cpu(0));
+			kpool_cache_free(cache, objects[i]);
+		}
+		move_to(nth_cpu(0));
+		schedule_timeout_uninterruptible(1);
+	}
+	return refused;
+}
+
+/* Each refill is refused at first, since the only free objects are on other CPUs' lists. */
+static void steady_consumer_is_served_with_no_room_beyond_its_stock(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, 1024, .nolock_stock = 64);
+	unsigned long deadline = jiffies + 10 * HZ;
+	unsigned int refused;
+
+	move_to(nth_cpu(0));
+	kpool_shrink(pool);
+	KUNIT_ASSERT_EQ(test, kpool_set_limit(pool, STAT(pool, bytes_held)), 0);
+	/* A busy host may stall the worker, so one good run will do. */
+	do
+		refused = consume_steadily(cache, 100);
+	while (refused && time_before(jiffies, deadline));
+	KUNIT_EXPECT_EQ(test, refused, 0);
+	kpool_cache_destroy(cache);
+}
+
 static void pass_both_ways(struct kunit *test, struct kpool *pool, size_t size,
 			   struct kpool_cache_options options)
 {
@@ -422,6 +462,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(one_missing_object_is_replaced_too),
 	KUNIT_CASE(pairs_are_never_refused_by_the_smallest_stocks),
 	KUNIT_CASE(refill_waits_out_a_limit_and_counts_no_failure),
+	KUNIT_CASE(steady_consumer_is_served_with_no_room_beyond_its_stock),
 	KUNIT_CASE(objects_pass_between_both_kinds_of_call),
 	KUNIT_CASE(odd_size_keeps_its_red_zone),
 	KUNIT_CASE(sleeper_at_the_limit_gets_what_waits_for_the_worker),
