@@ -5,15 +5,16 @@
  * Each CPU bumps a block of its own, from the end down. Its cursor is one word:
  * the block's address, with the room that is left, in units of 8 bytes, in the
  * low bits. So one this_cpu_cmpxchg() allocates, and fails if an interrupt has
- * come between or the task has moved. No two cursors with room are ever equal.
+ * come between or the task has moved. That test is exact: a block serves one CPU
+ * and its room only falls, so a cursor with room never has the same value twice.
  *
- * A block is got in an ordinary arena on the stack, and then moved to the shared
- * chain by cmpxchg().
+ * A new block is added to an ordinary arena on the stack, and then moved to the
+ * shared chain by cmpxchg().
  */
 #include "arena/arena.h"
 
 #define KPOOL_SHARED_BLOCK	PAGE_ALIGN(SZ_32K)
-/* The largest object that is bumped, and so the most that a block leaves unused. */
+/* A larger object never replaces a CPU's block, so this bounds what a block leaves unused. */
 #define KPOOL_SHARED_SMALL	SZ_2K
 
 struct kpool_shared_arena {
@@ -72,7 +73,7 @@ static void adopt(struct kpool_shared_arena *arena, const struct kpool_arena *ow
 	while (cmpxchg(&arena->blocks, info.owner, own->blocks) != info.owner);
 }
 
-/* Serve @req from this CPU's block, or else try once to make a new block that. */
+/* Serve @req from this CPU's block. If that has no room, try once to replace it. */
 static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *req)
 {
 	unsigned long old, new, units = DIV_ROUND_UP(req->size, 8);
@@ -88,7 +89,7 @@ static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *r
 			p = bump(arena, req->size);
 			if (!p)
 				continue;
-			/* Another caller may have given this CPU a block while this one got its. */
+			/* An interrupt or a migration may have made a new block needless. */
 			kpool_arena_drop_blocks(&own, NULL, req->caller);
 			return p;
 		}
@@ -107,6 +108,7 @@ static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *r
 	}
 }
 
+/* Try once to give @req a block to itself. */
 static void *try_alone(struct kpool_shared_arena *arena, struct kpool_request *req)
 {
 	struct kpool_arena own = { .pool = arena->pool };

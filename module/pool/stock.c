@@ -5,8 +5,8 @@
  * Each CPU has an array of slots, and to the rest of kpool what is in them is
  * live. An object leaves a slot by xchg() and enters one by cmpxchg(), so a call
  * may interrupt another, and a worker on any CPU may refill. Where the full slots
- * end is only a hint. A stale one makes a call step over a slot or two, or hides
- * an object until the next refill.
+ * end is only a hint. A stale one makes a call step over some slots, or hides
+ * objects until the next refill.
  *
  * All else is left to the cache's worker, which an irq_work wakes: refills,
  * frees that fit no slot, and reports.
@@ -29,7 +29,7 @@
 struct kpool_stock_cpu {
 	void **slots;
 	unsigned int top;	/* about the first empty slot; its CPU and the worker write it */
-	atomic_t asked;		/* how it has asked for the worker since its last refill began */
+	atomic_t asked;		/* KPOOL_SOON and KPOOL_NOW, since its last refill began */
 };
 
 struct kpool_stock {
@@ -61,7 +61,7 @@ static bool may_ask(void)
 	return cpu_online(smp_processor_id());
 }
 
-/* Preemption is off, so that a destroy's grace period waits for this. */
+/* Have the worker run. Preemption is off, so that a destroy's grace period waits for this. */
 static noinline void ask(struct kpool_stock *stock, int when)
 {
 	/* Fully ordered; pairs with work_fn(). */
@@ -86,6 +86,7 @@ static __always_inline void poison(const struct kpool_cache *cache, const void *
 		kpool_mark_uninit(object, cache->size);
 }
 
+/* Fail an allocation. This turns preemption back on. */
 static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 {
 	atomic_long_inc(&stock->cache->pool->failures);
@@ -95,7 +96,11 @@ static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 	return NULL;
 }
 
-/* A red zone may follow a guarded object at once. Only the slow path meets those. */
+/*
+ * Turn preemption back on, and make @object ready for the caller. The fast clear
+ * rounds the size up to 8, which would reach a debug pool's red zone. Such a pool
+ * always takes the @slow path, which clears the exact size.
+ */
 static __always_inline void *hand_out(const struct kpool_cache *cache, void *object, bool slow)
 {
 	preempt_enable_notrace();
@@ -164,13 +169,14 @@ static void *link_of(const struct kpool_stock *stock, const void *p)
 		cache = kpool_large_cache(&info);
 		return cache && cache->typesafe ? kpool_typed_tail(cache, p) : (void *)p;
 	default:
-		/* Only a lock could tell whether it is guarded. If so, this is in its red zone. */
+		/* Only a lock could tell if it is guarded. If so, the link is in its red zone. */
 		p -= KPOOL_RED_ZONE;
 		return stock->cache->pool->debug && IS_ALIGNED((unsigned long)p, 8) &&
 		       (virt_addr_valid(p) || is_vmalloc_addr(p)) ? (void *)p : NULL;
 	}
 }
 
+/* Leave @p for the worker to free. */
 static noinline void free_later(struct kpool_stock *stock, const void *p, unsigned long caller)
 {
 	void *head, *link = link_of(stock, p);
@@ -276,7 +282,7 @@ static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
 	return some;
 }
 
-/* Do the frees that the workers of @pool's caches have yet to. False if there were none. */
+/* Free what waits for the workers of @pool's stocks, in process context. False if nothing did. */
 bool kpool_stocks_free_waiting(struct kpool *pool)
 {
 	struct kpool_cache *cache;
@@ -302,7 +308,10 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 	struct kpool_request req;
 	void *object;
 
-	/* Follow the CPU down as it takes, or it would have a long gap to step over. */
+	/*
+	 * If the CPU takes objects meanwhile, go back to its hint. Filling on above
+	 * it would leave a gap of empty slots for a later call to step over.
+	 */
 	for (i = 0; i < READ_ONCE(stock->n); i = min(i + 1, top)) {
 		if (!READ_ONCE(cpu->slots[i])) {
 			if (!left--)
@@ -353,7 +362,7 @@ static void work_fn(struct work_struct *work)
 			continue;
 		atomic_xchg(asked, 0);
 		if (refill(stock, id, GFP_NOWAIT | __GFP_NOWARN)) {
-			/* Until the next try, that CPU has nothing new to ask. */
+			/* Keep that CPU from waking the worker before the next try. */
 			atomic_set(asked, KPOOL_SOON | KPOOL_NOW);
 			failed = true;
 		}
@@ -375,6 +384,7 @@ static void wake_fn(struct irq_work *wake)
 		queue_delayed_work(kpool_wq, &stock->work, KPOOL_SOON_DELAY);
 }
 
+/* What one object costs in a block of @bytes. 0 means that the cache has no such blocks. */
 static size_t share_of_block(const struct kpool_cache *cache, unsigned int bytes)
 {
 	return bytes ? kpool_block_cost(bytes) / (bytes / cache->stride) : SIZE_MAX;
@@ -407,7 +417,7 @@ u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n)
 	return bytes;
 }
 
-/* Give @cache @n empty slots on each CPU. If this fails, call kpool_stock_delete() still. */
+/* Give @cache @n empty slots on each CPU. Even a failure needs kpool_stock_delete(). */
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 {
 	struct kpool_stock *stock = kzalloc(sizeof(*stock), GFP_KERNEL);
