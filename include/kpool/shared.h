@@ -4,10 +4,11 @@
  * owner frees everything. There are no marks.
  *
  * Each CPU that allocates has a block of 32 KiB, or of a page if that is larger.
- * Beyond those, objects of up to 2 KiB, rounded up to 8, waste less than 7%. A
- * larger one that does not fit gets a block to itself, as all do in a debug pool.
- * Where the limit or the kernel refuses 32 KiB, a block is one page, and up to
- * half of that can go unused.
+ * Beyond those, and with sizes rounded up to 8, objects of up to 2 KiB leave less
+ * than 7% of a block unused, those of up to 3 KiB less than 10%, and those of up
+ * to 4 KiB less than an eighth. A larger one that does not fit gets a block to
+ * itself, as all do in a debug pool. Where the limit or the kernel refuses 32 KiB,
+ * a block is one page, and up to half of that can go unused.
  */
 #ifndef _KPOOL_SHARED_H
 #define _KPOOL_SHARED_H

@@ -15,7 +15,7 @@
 
 #define KPOOL_SHARED_BLOCK	PAGE_ALIGN(SZ_32K)
 /* A larger object never replaces a CPU's block, so this bounds what a block leaves unused. */
-#define KPOOL_SHARED_SMALL	SZ_2K
+#define KPOOL_SHARED_SMALL	SZ_4K
 
 struct kpool_shared_arena {
 	unsigned long __percpu *cursor;	/* constant, as is @pool */

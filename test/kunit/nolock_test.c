@@ -2,7 +2,6 @@
 /* A cache's stock, and the calls that take no lock. test/stress/nolock has the NMIs and kprobes. */
 #include <linux/cpu.h>
 #include <linux/delay.h>
-#include <linux/sizes.h>
 
 #include "caches.h"
 

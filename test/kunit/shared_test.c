@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An arena that CPUs share. */
-#include <linux/sizes.h>
-
 #include "support.h"
 
 #define BLOCK	PAGE_ALIGN(SZ_32K)
@@ -42,25 +40,38 @@ static void only_a_cpu_that_allocates_costs_a_block(struct kunit *test)
 	kpool_shared_arena_destroy(arena);
 }
 
+/* Objects of @size, in @blocks' worth, cost at most @percent of that and one block. */
+static void expect_usage(struct kunit *test, size_t size, size_t blocks, size_t percent)
+{
+	struct kpool_shared_arena *arena = new_arena(test, NEW_POOL(test));
+	size_t asked;
+
+	for (asked = 0; asked < blocks * BLOCK; asked += size)
+		must_share(test, arena, size, GFP_KERNEL);
+	KUNIT_EXPECT_LE(test, kpool_shared_arena_usage(arena), asked / 100 * percent + BLOCK);
+	kpool_shared_arena_destroy(arena);
+}
+
 static void small_objects_waste_under_7_percent(struct kunit *test)
 {
 	static const size_t sizes[] = { 8, 104, 1368, 1936, 2048 };
-	struct kpool *pool = NEW_POOL(test);
-	size_t i, asked;
+	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
-		struct kpool_shared_arena *arena = new_arena(test, pool);
+	for (i = 0; i < ARRAY_SIZE(sizes); i++)
+		expect_usage(test, sizes[i], i ? 40 : 3, 107);
+}
 
-		for (asked = 0; asked < (i ? 40 : 3) * BLOCK; asked += sizes[i])
-			must_share(test, arena, sizes[i], GFP_KERNEL);
-		KUNIT_EXPECT_LE(test, kpool_shared_arena_usage(arena), asked / 100 * 107 + BLOCK);
-		kpool_shared_arena_destroy(arena);
-	}
+static void objects_of_up_to_4_kib_share_blocks(struct kunit *test)
+{
+	expect_usage(test, 2056, 40, 107);
+	expect_usage(test, 2984, 40, 110);
+	expect_usage(test, 3648, 40, 113);
+	expect_usage(test, 4096, 40, 101);
 }
 
 static void fill_with_every_kind(struct kunit *test, struct kpool *pool, gfp_t gfp)
 {
-	static const size_t sizes[] = { 1, 2049, 7, 3000, 2048, 5000, 40000, 9, VMALLOC_BYTES };
+	static const size_t sizes[] = { 1, 4097, 7, 3000, 4096, 5000, 40000, 9, VMALLOC_BYTES };
 	struct kpool_shared_arena *arena = new_arena(test, pool);
 	void *p[ARRAY_SIZE(sizes)];
 	size_t i, size;
@@ -192,6 +203,7 @@ static void cpus_and_interrupts_get_memory_that_is_theirs_alone(struct kunit *te
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_a_cpu_that_allocates_costs_a_block),
 	KUNIT_CASE(small_objects_waste_under_7_percent),
+	KUNIT_CASE(objects_of_up_to_4_kib_share_blocks),
 	KUNIT_CASE(every_size_and_flag_is_served_and_given_back),
 	KUNIT_CASE(odd_arguments_follow_the_pools_rules),
 	KUNIT_CASE(small_limit_is_used_up_page_by_page),
