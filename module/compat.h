@@ -58,6 +58,11 @@
 #define PTR_ALIGN_DOWN(p, a)	((typeof(p))ALIGN_DOWN((unsigned long)(p), (a)))
 #endif
 
+#ifndef __KPOOL_HAS_IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(fn) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
+#endif
+
 /* A kernel without this never puts a plain call_rcu() off. */
 #ifndef __KPOOL_HAS_CALL_RCU_HURRY
 #define call_rcu_hurry		call_rcu

@@ -118,7 +118,7 @@ static void mark_destroyed(struct kpool_cache *cache)
 	struct kpool_cache_stats stats;
 
 	kpool_cache_get_stats(cache, &stats);
-	if (stats.live) {
+	if (stats.live + stats.large) {
 		/* They may only be on their way to the bins, in a refused request's flush. */
 		synchronize_rcu();
 		kpool_cache_get_stats(cache, &stats);

@@ -435,7 +435,8 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	stock->low = cache->pool->debug ? n : n / 2 + 1;
 	stock->cache = cache;
 	spin_lock_init(&stock->lock);
-	init_irq_work(&stock->wake, wake_fn);
+	/* Or PREEMPT_RT runs it in a thread, which the caller may be starving. */
+	stock->wake = IRQ_WORK_INIT_HARD(wake_fn);
 	INIT_DELAYED_WORK(&stock->work, work_fn);
 	cache->stock = stock;
 	if (n)

@@ -407,6 +407,42 @@ static void stock_is_no_leak_when_its_pool_is_destroyed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, logged(test, "kpool: kunit-stock"), 0);
 }
 
+/* Racer 1 empties its stock, and then keeps its CPU until it gets another object. */
+struct hog {
+	struct kpool_cache *cache;
+	bool refilled;
+};
+
+static void empty_and_spin(void *data, unsigned int id)
+{
+	unsigned long deadline = jiffies + 10 * HZ;
+	void *objects[STOCK + 1];
+	struct hog *hog = data;
+	unsigned int n;
+
+	if (id != 1)
+		return;
+	preempt_disable();
+	n = take(hog->cache, objects, STOCK);
+	while (n <= STOCK && time_before(jiffies, deadline))
+		n += take(hog->cache, objects + n, 1);
+	preempt_enable();
+	hog->refilled = n > STOCK;
+	give(hog->cache, objects, n);
+}
+
+static void cpu_that_never_schedules_is_refilled(struct kunit *test)
+{
+	struct hog hog = {};
+
+	if (num_online_cpus() < 2)
+		kunit_skip(test, "needs two CPUs");
+	hog.cache = NEW_CACHE(test, NEW_POOL(test), 100, .nolock_stock = STOCK);
+	race(test, empty_and_spin, &hog);
+	KUNIT_EXPECT_TRUE(test, hog.refilled);
+	kpool_cache_destroy(hog.cache);
+}
+
 /* No test machine uses this state. A dying CPU reaches it after its last run of irq_work. */
 #define LATE_STATE	CPUHP_AP_JCORE_TIMER_STARTING
 
@@ -474,6 +510,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(fail_nth_counts_calls_and_not_refills),
 	KUNIT_CASE(live_object_can_be_freed_after_a_destroy),
 	KUNIT_CASE(stock_is_no_leak_when_its_pool_is_destroyed),
+	KUNIT_CASE(cpu_that_never_schedules_is_refilled),
 	KUNIT_CASE(call_on_a_dying_cpu_stops_no_refill),
 	{}
 };
