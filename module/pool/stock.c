@@ -12,6 +12,7 @@
  * frees that fit no slot, and reports.
  */
 #include <linux/irq_work.h>
+#include <linux/math64.h>
 
 #include "cache/bin.h"
 #include "cache/cache.h"
@@ -384,23 +385,24 @@ static void wake_fn(struct irq_work *wake)
 		queue_delayed_work(kpool_wq, &stock->work, KPOOL_SOON_DELAY);
 }
 
-/* What one object costs in a block of @bytes. 0 means that the cache has no such blocks. */
-static size_t share_of_block(const struct kpool_cache *cache, unsigned int bytes)
+/* What @objects cost in blocks of @bytes. 0 means that the cache has no such blocks. */
+static u64 cost_in_blocks(const struct kpool_cache *cache, u64 objects, unsigned int bytes)
 {
-	return bytes ? kpool_block_cost(bytes) / (bytes / cache->stride) : SIZE_MAX;
+	return bytes ? div_u64(objects * kpool_block_cost(bytes), bytes / cache->stride) : U64_MAX;
 }
 
 /* The least that @n objects of @cache on each CPU can be charged. */
 static u64 cost(const struct kpool_cache *cache, unsigned int n)
 {
-	size_t size = kpool_typed_large_size(cache), each = kpool_raw_cost(size, cache->align);
+	u64 alone, objects = (u64)n * num_possible_cpus();
 
 	if (cache->pool->debug)
-		each = kpool_guard_cost(cache->size, cache->align);
-	else if (cache->pool->head.max_small)
-		each = min3(each, share_of_block(cache, cache->block_bytes),
-			    share_of_block(cache, cache->wide_bytes));
-	return (u64)each * n * num_possible_cpus();
+		return objects * kpool_guard_cost(cache->size, cache->align);
+	alone = objects * kpool_raw_cost(kpool_typed_large_size(cache), cache->align);
+	if (!cache->pool->head.max_small)
+		return alone;
+	return min3(alone, cost_in_blocks(cache, objects, cache->block_bytes),
+		    cost_in_blocks(cache, objects, cache->wide_bytes));
 }
 
 /* The least that the pool's stocks would be charged, if the new @cache had one of @n. */
