@@ -8,7 +8,7 @@
  * than 7% of a block unused, those of up to 3 KiB less than 10%, and those of up
  * to 4 KiB less than an eighth. A larger one that does not fit gets a block to
  * itself, as all do in a debug pool. Where the limit or the kernel refuses 32 KiB,
- * a block is one page, and up to half of that can go unused.
+ * blocks are single pages, and up to half of their bytes can go unused.
  */
 #ifndef _KPOOL_SHARED_H
 #define _KPOOL_SHARED_H
