@@ -71,7 +71,9 @@ cover shell test/guest/main.sh shell \
 cover stress test/stress/module/guest.sh stress --numa --cpus 4 \
 	--append 'SEED=1 OPS=100000 PACE=2000 init_on_free=1'
 cover faults test/stress/conditions/faults.sh stress
-cover machine test/stress/conditions/machine.sh stress --memory 256 --append PASSED=200000
+# This kernel's own reserves are so small that the per-CPU page lists can take them all.
+cover machine test/stress/conditions/machine.sh stress --memory 256 \
+	--append 'PASSED=200000 sysctl.vm.min_free_kbytes=8192'
 
 merge >"$work/lines"
 [ -s "$work/lines" ] || die "no counters came out of the guests"
