@@ -28,7 +28,7 @@ judge() {
 
 # accepted NAME OBJECT [FLAG]
 accepted() {
-	if compile "$1" "$2" "-Werror ${3-}"; then judge PASS "$1"; else verdict FAIL "$1"; fi
+	if compile "$1" "$2" "-Werror ${3-}"; then judge PASS "$1"; else judge FAIL "$1"; fi
 }
 
 # refused NAME OBJECT DEFINITION REGEX: it fails, with an error that matches REGEX.
