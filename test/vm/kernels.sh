@@ -15,9 +15,9 @@ describe_kernel() {
 	misnumbered-5.10 | misnumbered-7.3) SERIES=${1#*-} CONFIGS=() ;;
 	5.10) SERIES=5.10 CONFIGS=(base pc smp lockdep slub) ;;
 	6.1) SERIES=6.1 CONFIGS=(base pc smp lockdep slub) ;;
-	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug) ;;
+	6.12) SERIES=6.12 CONFIGS=(base pc smp lockdep debug outside) ;;
 	7.3) SERIES=7.3 CONFIGS=(base pc smp speed) ;;
-	rt) SERIES=7.3 CONFIGS=(base pc smp lockdep rt) ;;
+	rt) SERIES=7.3 CONFIGS=(base pc smp lockdep rt outside) ;;
 	real-7.3) SERIES=7.3 CONFIGS=(base pc smp lockdep real) ;;
 	kcsan) SERIES=6.12 CONFIGS=(base pc smp kcsan) ;;
 	up) SERIES=7.3 CONFIGS=(base pc up) ;;
