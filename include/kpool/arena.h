@@ -7,6 +7,11 @@
  * calls but kpool_arena_usage(). Sizes, flags and contexts are as for
  * kpool_alloc(), and a call that fails changes nothing.
  *
+ * A request that does not fit the current block starts a new one only if it is at
+ * most a quarter of a block. A larger one leaves the current block in use. Up to
+ * half a block it shares a side block with others like it, and above that it gets
+ * a block of its own.
+ *
  * After any sequence of calls, with a block being %PAGE_SIZE:
  *
  *	kpool_arena_usage() <= 4 * (bytes used + what is left of the reservation) + a block
@@ -45,6 +50,7 @@ struct kpool_arena {
 	unsigned long start;		/* start of the current block */
 	unsigned long marked;		/* only a rewind takes @next below this */
 	unsigned long reserved;		/* end of the reservation, or 0 */
+	unsigned long side;		/* first free byte of the side block, or 0 */
 	struct kpool *pool;
 	void *blocks;			/* newest block; each leads to the one before */
 	struct kpool_arena_action *actions;	/* newest first */
@@ -61,7 +67,7 @@ struct kpool_arena {
 struct kpool_arena_mark {
 	const struct kpool_arena *arena;
 	u64 serial;
-	unsigned long next, end, start;
+	unsigned long next, end, start, side;
 	size_t copy_waste;
 	void *blocks;
 	struct kpool_arena_action *actions;

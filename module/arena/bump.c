@@ -13,8 +13,9 @@
 #include "arena/arena.h"
 #include "cache/idle.h"
 
+/* The largest allocation that replaces the current block, and so may leave as much of it unused. */
 #define KPOOL_ARENA_QUARTER	(PAGE_SIZE / 4)
-/* The largest allocation that starts a new block, and so may leave as much of the old unused. */
+/* The largest allocation that shares a side block. */
 #define KPOOL_ARENA_HALF	(PAGE_SIZE / 2)
 
 static __always_inline void make_current(struct kpool_arena *arena, void *start, size_t size)
@@ -100,13 +101,43 @@ static void *hand_out_block(struct kpool_arena *arena, void *p, const struct kpo
 	return p && !arena->pool->debug ? hand_out(arena, p, req->size, req->gfp) : p;
 }
 
-/* Whether @req, which the current block cannot serve, should leave that block current. */
+/* Whether @size bytes that do not fit must leave the current block, if there is one, in use. */
+static __always_inline bool leaves_current(const struct kpool_arena *arena, size_t size)
+{
+	return size > (arena->start ? KPOOL_ARENA_QUARTER : KPOOL_ARENA_HALF);
+}
+
+/* Take @size bytes at @p, which is at or just past the side block's next free byte, if they fit. */
+static __always_inline void *bump_side(struct kpool_arena *arena, unsigned long p, size_t size)
+{
+	if (size > PAGE_ALIGN(arena->side) - p)
+		return NULL;
+	arena->side = p + size;
+	return (void *)p;
+}
+
+/* Whether @req, which the current block cannot serve, can share no other block either. */
 static bool needs_own_block(const struct kpool_arena *arena, const struct kpool_request *req)
 {
 	if (req->size > KPOOL_ARENA_HALF || arena->pool->debug ||
 	    reserved_left(arena) > KPOOL_ARENA_HALF)
 		return true;
+	if (leaves_current(arena, req->size))
+		return req->gfp & __GFP_THISNODE;
 	return !kpool_node_suits(req, (void *)arena->start) && unused(arena) > KPOOL_ARENA_QUARTER;
+}
+
+static void *serve_aside(struct kpool_arena *arena, struct kpool_request *req)
+{
+	void *p = bump_side(arena, ALIGN(arena->side, req->align), req->size);
+
+	if (!p) {
+		p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
+		if (!p)
+			return NULL;
+		arena->side = (unsigned long)p + req->size;
+	}
+	return hand_out(arena, p, req->size, req->gfp);
 }
 
 /* Serve a checked request. */
@@ -122,6 +153,8 @@ static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 	if (needs_own_block(arena, req))
 		return hand_out_block(arena, get_block(arena, req, req->size, KPOOL_BLOCK_SINGLE),
 				      req);
+	if (leaves_current(arena, req->size))
+		return serve_aside(arena, req);
 
 	p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
 	if (!p)
@@ -170,17 +203,25 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 	    (gfp & __KPOOL_UNCACHED_GFP) || arena->reserved ||
 	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
+
+	if (size > KPOOL_ARENA_QUARTER && size <= KPOOL_ARENA_HALF) {
+		block = bump_side(arena, ALIGN(arena->side, align), size);
+		if (block)
+			return kpool_arena_zero(block, size, gfp);
+	}
 	block = kpool_idle_pop(arena->pool, bytes, arena->blocks, flags, false);
 	if (unlikely(!block))
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
 	arena->blocks = block;
-	if (size <= KPOOL_ARENA_HALF) {
+	if (!leaves_current(arena, size)) {
 		make_current(arena, block, PAGE_SIZE);
 		arena->next += size;
+	} else if (size <= KPOOL_ARENA_HALF) {
+		arena->side = (unsigned long)block + size;
 	}
 	kpool_arena_count(arena, 1, bytes);
-	return unlikely(gfp & __GFP_ZERO) ? hand_out(arena, block, size, gfp) : block;
+	return kpool_arena_zero(block, size, gfp);
 }
 EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
 
@@ -249,6 +290,11 @@ static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
 	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
 }
 
+static bool ends_side(const struct kpool_arena *arena, void *p, size_t size)
+{
+	return (unsigned long)p + size == arena->side;
+}
+
 static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
 		   unsigned long caller)
 {
@@ -280,7 +326,8 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 			memset(p + old_size, 0, more);
 		return true;
 	}
-	if (req->size > own_capacity(arena, p))
+	if (ends_side(arena, p, old_size) ? !bump_side(arena, arena->side, more) :
+					    req->size > own_capacity(arena, p))
 		return false;
 	hand_out(arena, p + old_size, more, req->gfp);
 	return true;

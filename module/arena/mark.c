@@ -33,12 +33,18 @@ struct kpool_arena_mark kpool_arena_save(struct kpool_arena *arena)
 		.next = arena->next,
 		.end = arena->end,
 		.start = arena->start,
+		.side = arena->side,
 		.copy_waste = arena->copy_waste,
 		.blocks = arena->blocks,
 		.actions = arena->actions,
 	};
 }
 EXPORT_SYMBOL_GPL(kpool_arena_save);
+
+static bool same_side_block(const struct kpool_arena *arena, const struct kpool_arena_mark *mark)
+{
+	return PAGE_ALIGN(mark->side) == PAGE_ALIGN(arena->side);
+}
 
 /*
  * The arena remembers only the latest range of marks that a rewind passed. An
@@ -53,7 +59,8 @@ static bool is_stale(const struct kpool_arena *arena, const struct kpool_arena_m
 
 	if (mark->serial <= arena->reset_serial || mark->serial > arena->serial ||
 	    (mark->serial > arena->stale_from && mark->serial <= arena->stale_to) ||
-	    (mark->start == arena->start && mark->next > arena->next))
+	    (mark->start == arena->start && mark->next > arena->next) ||
+	    (same_side_block(arena, mark) && mark->side > arena->side))
 		return true;
 
 	for (block = arena->blocks; block != mark->blocks; block = info.owner)
@@ -82,8 +89,12 @@ static __always_inline void go_back(struct kpool_arena *arena, const struct kpoo
 	if (mark->start)
 		kpool_arena_take_back(arena, mark->next,
 				      mark->start == arena->start ? arena->next : mark->end);
+	if (mark->side)
+		kpool_arena_take_back(arena, mark->side, same_side_block(arena, mark) ?
+				      arena->side : PAGE_ALIGN(mark->side));
 
 	arena->start = mark->start;
+	arena->side = mark->side;
 	arena->next = mark->next;
 	arena->marked = mark->next;
 	arena->end = mark->end;

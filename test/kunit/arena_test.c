@@ -57,21 +57,69 @@ static void block_is_used_to_its_last_byte(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kpool_arena_usage(&arena), 2 * PAGE_SIZE);
 }
 
-static void above_half_a_block_gets_its_own_and_half_starts_a_new_one(struct kunit *test)
+static void above_a_quarter_of_a_block_leaves_the_current_one_in_use(struct kunit *test)
 {
-	struct kpool *pool = NEW_POOL(test);
+	static const size_t sizes[] = { QUARTER + 1, 2 * QUARTER - 48, 2 * QUARTER + 1, 5 * QUARTER };
+	const size_t used = 3 * QUARTER;
+	unsigned int i, j;
 
-	KPOOL_SCOPED_ARENA(arena, pool);
-	void *first = must_bump(test, &arena, 8), *p;
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
 
-	must_bump(test, &arena, PAGE_SIZE - 108);
-	memset(must_bump(test, &arena, PAGE_SIZE / 2 + 1), 1, PAGE_SIZE / 2 + 1);
-	EXPECT_STAT(test, pool, arena_blocks, 2);
-	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), first + PAGE_SIZE - 100);
+	/* From the second round on, the pool has idle blocks, which take another path. */
+	for (i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		void *first = must_bump(test, &arena, 8);
 
-	p = must_bump(test, &arena, PAGE_SIZE / 2);
-	EXPECT_STAT(test, pool, arena_blocks, 3);
-	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), p + PAGE_SIZE / 2);
+		must_bump(test, &arena, used - 8);
+		for (j = 0; j < 5; j++) {
+			memset(must_bump(test, &arena, sizes[i / 2]), 1, sizes[i / 2]);
+			KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), first + used + j);
+		}
+		kpool_arena_reset(&arena);
+	}
+}
+
+static void a_quarter_of_a_block_starts_a_new_one(struct kunit *test)
+{
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+	void *p;
+
+	must_bump(test, &arena, 8);
+	must_bump(test, &arena, 3 * QUARTER);
+	p = must_bump(test, &arena, QUARTER);
+	KUNIT_EXPECT_PTR_EQ(test, packed(&arena, 1), p + QUARTER);
+	KUNIT_EXPECT_EQ(test, kpool_arena_usage(&arena), 2 * PAGE_SIZE);
+}
+
+static void requests_above_a_quarter_share_a_block_and_rewind(struct kunit *test)
+{
+	const size_t size = QUARTER + 8;
+	struct kpool_arena_mark mark;
+	unsigned int i;
+	void *side;
+
+	KPOOL_SCOPED_ARENA(arena, NEW_POOL(test));
+
+	must_bump(test, &arena, 8);
+	must_bump(test, &arena, 3 * QUARTER);
+	side = must_bump(test, &arena, size);
+	fill(side, size, 1);
+	mark = kpool_arena_save(&arena);
+
+	/* Each round ends further on: in the same block, and then in later ones. */
+	for (i = 0; i < 6; i++) {
+		void *p = kpool_arena_zalloc(&arena, size, GFP_KERNEL);
+		unsigned int more;
+
+		KUNIT_ASSERT_PTR_EQ(test, p, side + size);
+		KUNIT_EXPECT_TRUE(test, all_bytes(p, 0, size));
+		KUNIT_EXPECT_EQ(test, kpool_arena_usage(&arena), 2 * PAGE_SIZE);
+		memset(p, 2, size);
+		for (more = 0; more < i; more++)
+			memset(must_bump(test, &arena, size), 3, size);
+		kpool_arena_rewind(&arena, mark);
+	}
+	KUNIT_EXPECT_PTR_EQ(test, kpool_arena_realloc(&arena, side, size, 2 * size, GFP_KERNEL), side);
+	KUNIT_EXPECT_TRUE(test, filled(side, size, 1));
 }
 
 static void any_alignment_up_to_a_page_is_met_inside_a_block(struct kunit *test)
@@ -299,7 +347,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(unused_arenas_cost_nothing),
 	KUNIT_CASE(bytes_are_packed_and_the_rest_aligned_to_8),
 	KUNIT_CASE(block_is_used_to_its_last_byte),
-	KUNIT_CASE(above_half_a_block_gets_its_own_and_half_starts_a_new_one),
+	KUNIT_CASE(above_a_quarter_of_a_block_leaves_the_current_one_in_use),
+	KUNIT_CASE(a_quarter_of_a_block_starts_a_new_one),
+	KUNIT_CASE(requests_above_a_quarter_share_a_block_and_rewind),
 	KUNIT_CASE(any_alignment_up_to_a_page_is_met_inside_a_block),
 	KUNIT_CASE(other_alignments_and_zone_flags_are_misuse),
 	KUNIT_CASE(size_zero_gives_zero_size_ptr),
