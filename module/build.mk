@@ -6,8 +6,8 @@ kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 include $(kpool_source)/install/probe.mk
 
 kpool_parts := start.o \
-	$(addprefix block/, node.o work.o budget.o page.o index.o block.o) \
-	$(addprefix cache/, class.o bin.o pcp.o cache.o typed.o idle.o) \
+	$(addprefix block/, node.o work.o budget.o defer.o page.o index.o block.o) \
+	$(addprefix cache/, class.o shuffle.o bin.o pcp.o cache.o typed.o idle.o) \
 	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
 		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o serve.o redirect.o module.o \
 		shrinker.o stock.o name.o setup.o cache.o create.o) \

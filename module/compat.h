@@ -63,9 +63,11 @@
 	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
 #endif
 
-/* A kernel without this never puts a plain call_rcu() off. */
-#ifndef __KPOOL_HAS_CALL_RCU_HURRY
-#define call_rcu_hurry		call_rcu
+/* A word of struct page that is for whoever allocated the page. */
+#ifdef __KPOOL_HAS_PAGE_INDEX
+#define kpool_page_index(page)	((page)->index)
+#else
+#define kpool_page_index(page)	((page)->__folio_index)
 #endif
 
 /* No module of a kernel without this can call it. */

@@ -7,11 +7,13 @@
  *   1. kpool_pools_lock
  *   2. &kpool.limit_lock
  *   3. cpus_read_lock()
- *   4. &kpool.flush_lock
- *   5. any one spinlock, or the lock of one per-CPU list
+ *   4. &kpool.flush_lock, or the lock of block/defer.c's calls
+ *   5. the lock of one CPU's part of a &struct kpool_rcu_queue
+ *   6. any other spinlock, or the lock of one per-CPU list
+ *   7. &kpool.active_lock
  *
- * Nothing is allocated under the last two, since reclaim takes them. The first
- * two may be held while waiting for RCU, or for kpool's workers.
+ * Nothing is allocated under the last four, since reclaim takes them. The first
+ * two may be held while waiting for RCU, and the first three for kpool's jobs.
  */
 #ifndef KPOOL_TYPES_H
 #define KPOOL_TYPES_H
@@ -19,9 +21,11 @@
 #include <kpool.h>
 #include <linux/atomic.h>
 #include <linux/list.h>
+#include <linux/llist.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/ratelimit.h>
+#include <linux/rbtree.h>
 #include <linux/rculist.h>
 #include <linux/sizes.h>
 #include <linux/spinlock.h>
@@ -46,16 +50,44 @@
 /* A node has as many again for larger ones, by their order. */
 #define KPOOL_IDLE_LISTS	(2 * KPOOL_IDLE_SIZES)
 
+/* A call that is to be made later; see block/defer.c. */
+struct kpool_deferred {
+	struct llist_node node;
+	void (*run)(struct kpool_deferred *deferred);
+};
+
+/* Work that any context can ask for, and a task can wait for with a time limit. */
+struct kpool_job {
+	atomic_t state;		/* what has been asked, and the runs begun; see block/work.c */
+	atomic_t done;		/* the runs that have ended */
+	int overdue;		/* the coming run, if a wait for it has timed out */
+	struct llist_node node;	/* while it waits to be handed to @wq */
+	struct delayed_work work;
+
+	/* Constant. */
+	struct workqueue_struct *wq;
+	int cpu;		/* that it runs on, or WORK_CPU_UNBOUND */
+	unsigned int delay;	/* the jiffies that KPOOL_LATER stands for */
+	void (*run)(void *data);
+	void *data;
+};
+
 /*
  * Pages that a cache has cut into objects. This lies outside them, where no
  * overrun reaches. Its bin's lock guards what is not constant.
  */
 struct kpool_block {
 	union {
-		struct list_head list;	/* in its bin */
-		struct rcu_head rcu;	/* once a type-safe cache has given it up */
+		struct {
+			struct list_head list;	/* in its bin */
+			void *head, *tail;	/* its free list, if any; the tail's link is unset */
+		};
+		/* Once a type-safe cache has given it up. The cache may be gone before it is. */
+		struct {
+			struct kpool_deferred deferred;
+			struct kpool *pool;
+		};
 	};
-	void *head, *tail;		/* its free list, if any; the tail's link is unset */
 	unsigned int nr_free;
 	unsigned int nr_objects;	/* constant, as is all below */
 	unsigned int bytes;
@@ -95,21 +127,18 @@ struct kpool_cache {
 	gfp_t slow_gfp;				/* flags that need the slow path */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */
 	char *name;
+	struct rb_node handle;			/* see pool/name.c */
 	struct kpool_stock *stock;		/* see pool/stock.c */
 	atomic_long_t nr_large;			/* live objects with a block of their own */
 
-	struct list_head list;			/* in &kpool.caches */
-	struct kpool_bin bins[];		/* by node; each has its lock */
-};
+	size_t inactive_bytes;			/* live, when it last ceased to be active */
+	struct list_head leaked;		/* in &kpool.leaked_caches */
+	struct kpool_deferred deferred;		/* once it has left its pool */
 
-/* Work that a caller can wait for with a time limit, which flush_work() lacks. */
-struct kpool_job {
-	struct work_struct work;
-	atomic_t asked;		/* how many times it has been asked for */
-	atomic_t done;		/* @asked, as it was when the latest whole run began */
-	int overdue;		/* @done + 1, if a wait for the coming run has timed out */
-	struct kpool *pool;	/* constant, as is @run */
-	void (*run)(struct kpool *pool);
+	struct list_head list;			/* in &kpool.caches */
+	struct hlist_node active_node;		/* in &kpool.active_caches, if @active */
+	bool active;				/* &kpool.active_lock; read without it */
+	struct kpool_bin bins[];		/* by node; each has its lock */
 };
 
 /* Counts that the CPUs add up. One CPU's may be negative. */
@@ -119,8 +148,9 @@ enum kpool_counter {
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
 	KPOOL_IDLE_BLOCKS,	/* in quarantine, or waiting for RCU or vfree() */
-	KPOOL_RCU_BYTES,	/* in objects that kpool_free_rcu() has yet to free */
-	KPOOL_RCU_SMALL_BYTES,	/* the part of those that is in small objects */
+	KPOOL_RCU_GIVEN,	/* bytes ever given to kpool_free_rcu(); see kpool_rcu_bytes() */
+	KPOOL_RCU_FREED,	/* those of them that have been freed since */
+	KPOOL_RCU_SMALL_BYTES,	/* the part of the rest that is in small objects */
 	KPOOL_NR_COUNTERS
 };
 
@@ -152,17 +182,21 @@ struct kpool {
 	/* Constant after create. */
 	struct kpool_cpu __percpu *cpus;
 	struct kpool_node *nodes;
-	size_t idle_max;		/* with more @idle_bytes, it is trimmed at once */
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
 	char name[KPOOL_NAME_SIZE];
 
 	/* Written seldom. */
 	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
+	struct hlist_head active_caches;	/* see cache/cache.c; @active_lock or RCU */
+	size_t inactive_bytes;		/* the sum of its caches'; @active_lock; read without it */
+	struct list_head leaked_caches;	/* those destroyed with objects live; @flush_lock */
+	struct list_head stocks;	/* of its caches; @flush_lock or RCU */
+	u64 stock_bytes;		/* the least that those are charged; @flush_lock */
 	size_t limit;			/* @limit_lock; read without it */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
 	unsigned int drains_missed;	/* that met CPU hotplug; @flush_lock; read without it */
-	bool has_stocks;		/* set for good by the first cache with one */
+	bool retired;			/* it has been destroyed; set under kpool_pools_lock */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
 	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
@@ -172,24 +206,25 @@ struct kpool {
 	atomic_long_t deferred_bytes;	/* of @held, the blocks that wait for RCU or vfree() */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
 	atomic_long_t evicted_by_rcu;	/* small bytes that handlers have lately left to RCU */
+	atomic_t stock_frees;		/* objects that wait for a stock's job to free them */
 	atomic_t flushers;		/* callers in the midst of giving memory back */
 	atomic_long_t failures;
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;
 
+	raw_spinlock_t active_lock;
 	struct mutex limit_lock;	/* serialises changes to @limit */
 	struct mutex flush_lock;	/* keeps statistics from seeing a flush half done */
 	struct srcu_struct handler_srcu;
 	struct lock_class_key handler_key;	/* each pool's handler takes other locks */
-	struct kpool_job deferred_job;	/* ends when the deferred frees have */
-	struct delayed_work trim_work;
-	struct work_struct flush_work;
+	struct kpool_job trim_job;	/* see pool/shrinker.c, as for @flush_job */
+	struct kpool_job flush_job;
+	struct kpool_job release_job;	/* asked for when a retired pool holds nothing more */
 	struct shrinker *shrinker;
 	struct dentry *dir;
 	struct list_head list;		/* in kpool_pools, or among the retired */
-	bool dying;			/* kpool_destroy() has begun; kpool_pools_lock */
-	bool released;			/* its structures go after an RCU grace period */
-	struct hlist_node by_name;
+	bool released;			/* it is on neither list; kpool_pools_lock */
+	struct rb_node handle;		/* see pool/name.c */
 	struct rcu_work release_work;
 };
 

@@ -8,20 +8,26 @@
  * come between or the task has moved. That test is exact: a block serves one CPU
  * and its room only falls, so a cursor with room never has the same value twice.
  *
+ * Under a limit, the CPUs' blocks together get at most an eighth of it, since no
+ * CPU can use another's room. Where that is less than a page each, all CPUs bump
+ * one common cursor instead, with an atomic cmpxchg().
+ *
  * A new block is added to an ordinary arena on the stack, and then moved to the
  * shared chain by cmpxchg().
  */
 #include "arena/arena.h"
 
 #define KPOOL_SHARED_BLOCK	PAGE_ALIGN(SZ_32K)
-/* A larger object never replaces a CPU's block, so this bounds what a block leaves unused. */
+/* A larger object never replaces a block, nor does one above a quarter of the new block. */
 #define KPOOL_SHARED_SMALL	SZ_4K
 
 struct kpool_shared_arena {
 	unsigned long __percpu *cursor;	/* constant, as is @pool */
 	struct kpool *pool;
 	void *blocks;			/* as in &struct kpool_arena */
+	unsigned long common;		/* the cursor under a tight limit */
 	atomic_long_t usage;
+	struct kpool_deferred deferred;
 };
 
 struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
@@ -32,6 +38,8 @@ struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
 		pr_err("kpool: cannot create a shared arena: the pool is NULL or an error\n");
 		return ERR_PTR(-EINVAL);
 	}
+	/* So that destroyed arenas do not pile up faster than the worker frees them. */
+	kpool_run_deferred();
 	arena = kzalloc(sizeof(*arena), GFP_KERNEL);
 	if (arena)
 		arena->cursor = alloc_percpu(unsigned long);
@@ -73,41 +81,6 @@ static void adopt(struct kpool_shared_arena *arena, const struct kpool_arena *ow
 	while (cmpxchg(&arena->blocks, info.owner, own->blocks) != info.owner);
 }
 
-/* Serve @req from this CPU's block. If that has no room, try once to replace it. */
-static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *req)
-{
-	unsigned long old, new, units = DIV_ROUND_UP(req->size, 8);
-	struct kpool_arena own = { .pool = arena->pool };
-	size_t bytes = KPOOL_SHARED_BLOCK;
-	struct kpool_request easy = *req;
-	void *p;
-
-	easy.gfp = kpool_gfp_noretry(easy.gfp);
-	for (;;) {
-		old = this_cpu_read(*arena->cursor);
-		if (units <= offset_in_page(old)) {
-			p = bump(arena, req->size);
-			if (!p)
-				continue;
-			/* An interrupt or a migration may have made a new block needless. */
-			kpool_arena_drop_blocks(&own, NULL, req->caller);
-			return p;
-		}
-		if (own.blocks) {
-			new = (unsigned long)own.blocks + bytes / 8 - units;
-			if (this_cpu_cmpxchg(*arena->cursor, old, new) != old)
-				continue;
-			adopt(arena, &own);
-			return address_of(new);
-		}
-		if (!kpool_arena_add_block(&own, &easy, bytes, KPOOL_BLOCK_PAGES)) {
-			bytes = PAGE_SIZE;
-			if (!kpool_arena_add_block(&own, req, bytes, KPOOL_BLOCK_PAGES))
-				return NULL;
-		}
-	}
-}
-
 /* Try once to give @req a block to itself. */
 static void *try_alone(struct kpool_shared_arena *arena, struct kpool_request *req)
 {
@@ -117,6 +90,59 @@ static void *try_alone(struct kpool_shared_arena *arena, struct kpool_request *r
 	if (p)
 		adopt(arena, &own);
 	return p;
+}
+
+/* The size of one CPU's block; or 0 if the CPUs are to have one in common. */
+static size_t cpu_block_bytes(const struct kpool *pool)
+{
+	size_t limit = READ_ONCE(pool->limit), share = limit / 8 / num_online_cpus();
+
+	if (!limit || share >= KPOOL_SHARED_BLOCK)
+		return KPOOL_SHARED_BLOCK;
+	return share < PAGE_SIZE ? 0 : rounddown_pow_of_two(share);
+}
+
+/* Try once to add a block of @bytes to @own, or else of a page, unless @req is too large for it. */
+static void *add_block(struct kpool_arena *own, struct kpool_request *req, size_t bytes)
+{
+	struct kpool_request easy = *req;
+	void *block = NULL;
+
+	easy.gfp = kpool_gfp_noretry(easy.gfp);
+	if (bytes > PAGE_SIZE && req->size <= bytes / 4)
+		block = kpool_arena_add_block(own, &easy, bytes, KPOOL_BLOCK_PAGES);
+	if (!block && req->size <= PAGE_SIZE / 4)
+		block = kpool_arena_add_block(own, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
+	return block;
+}
+
+/* Serve @req from the caller's block. If that has no room, try once to get another. */
+static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *req)
+{
+	unsigned long old, new, units = DIV_ROUND_UP(req->size, 8);
+	struct kpool_arena own = { .pool = arena->pool };
+	size_t bytes = cpu_block_bytes(arena->pool);
+	bool fits;
+
+	for (;;) {
+		old = bytes ? this_cpu_read(*arena->cursor) : READ_ONCE(arena->common);
+		fits = units <= offset_in_page(old);
+		if (!fits && !own.blocks) {
+			if (add_block(&own, req, bytes))
+				continue;
+			return req->size > PAGE_SIZE / 4 ? try_alone(arena, req) : NULL;
+		}
+		new = (fits ? old : (unsigned long)own.blocks + own.usage / 8) - units;
+		if (old == (bytes ? this_cpu_cmpxchg(*arena->cursor, old, new) :
+				    cmpxchg(&arena->common, old, new)))
+			break;
+	}
+	/* An interrupt, a migration or another CPU may have made a new block needless. */
+	if (fits)
+		kpool_arena_drop_blocks(&own, NULL, req->caller);
+	else
+		adopt(arena, &own);
+	return address_of(new);
 }
 
 static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, gfp_t gfp,
@@ -163,6 +189,14 @@ size_t kpool_shared_arena_usage(const struct kpool_shared_arena *arena)
 }
 EXPORT_SYMBOL_GPL(kpool_shared_arena_usage);
 
+static void free_arena(struct kpool_deferred *deferred)
+{
+	struct kpool_shared_arena *arena = container_of(deferred, typeof(*arena), deferred);
+
+	free_percpu(arena->cursor);
+	kfree(arena);
+}
+
 void kpool_shared_arena_destroy(struct kpool_shared_arena *arena)
 {
 	struct kpool_arena own;
@@ -171,7 +205,7 @@ void kpool_shared_arena_destroy(struct kpool_shared_arena *arena)
 		return;
 	own = (struct kpool_arena){ .pool = arena->pool, .blocks = arena->blocks };
 	kpool_arena_drop_blocks(&own, NULL, _RET_IP_);
-	free_percpu(arena->cursor);
-	kfree(arena);
+	/* free_percpu() may queue work, which the caller's locks may forbid. */
+	kpool_defer(&arena->deferred, free_arena, KPOOL_LATER);
 }
 EXPORT_SYMBOL_GPL(kpool_shared_arena_destroy);

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Memory from the kernel: runs of pages, and vmalloc memory. */
+/*
+ * Memory from the kernel: runs of pages, and vmalloc memory.
+ *
+ * A reference to a page keeps the page, but does not keep kpool from reusing an
+ * object on it. The kernel knows that of slab pages, and its sendpage_ok() then
+ * says to copy. That test also fails for a count below 1, so each page that kpool
+ * holds has a large negative bias on its count. No put_page() can then free the
+ * page either, nor a kfree() that was given one of its objects by mistake.
+ */
 #include <linux/kmemleak.h>
-#include <linux/llist.h>
 #include <linux/vmalloc.h>
 
+#include "block/block.h"
 #include "block/defer.h"
+
+#define KPOOL_PAGE_BIAS		(INT_MIN / 2)
 
 #define KPOOL_VMALLOC_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOWARN | __GFP_ZERO | \
 				 __GFP_NOFAIL | __GFP_NORETRY | __GFP_RETRY_MAYFAIL | \
@@ -12,86 +22,39 @@
 
 /* Written over the start of a vmalloc block that has been freed. */
 struct kpool_vfree {
-	struct llist_node node;
+	struct kpool_deferred deferred;
 	struct kpool *pool;
 	size_t bytes;
 };
 
-/*
- * vfree() may sleep, and a free cannot tell whether it may, so blocks wait here,
- * still charged. A worker frees them, unless a caller that may sleep comes first.
- */
-static LLIST_HEAD(vfree_list);
-static struct srcu_struct vfree_srcu;	/* held by whoever has taken blocks off the list */
-static atomic_t nr_vfrees;		/* on the list, or taken and not yet freed */
-
-/* Free the vmalloc blocks that wait. May sleep. Returns whether there were any. */
-bool kpool_vfree_now(void)
-{
-	struct kpool_vfree *block, *next;
-	int index;
-
-	if (llist_empty(&vfree_list))
-		return false;
-	index = srcu_read_lock(&vfree_srcu);
-	llist_for_each_entry_safe(block, next, llist_del_all(&vfree_list), node) {
-		struct kpool *pool = block->pool;
-		size_t bytes = block->bytes;
-
-		vfree(block);
-		rcu_read_lock();
-		kpool_uncharge(pool, bytes);
-		kpool_defer_done(pool, bytes);
-		rcu_read_unlock();
-		/* Pairs with kpool_vfree_wait(). */
-		atomic_dec_return_release(&nr_vfrees);
-	}
-	srcu_read_unlock(&vfree_srcu, index);
-	return true;
-}
-
-static void vfree_work_fn(struct work_struct *work)
-{
-	kpool_vfree_now();
-}
-
-static DECLARE_WORK(vfree_work, vfree_work_fn);
-
-/* Wait until the vmalloc memory that has been freed is back with the kernel. */
-void kpool_vfree_wait(void)
-{
-	kpool_vfree_now();
-	if (atomic_read_acquire(&nr_vfrees))
-		synchronize_srcu_expedited(&vfree_srcu);
-}
-
 int kpool_block_init(void)
 {
-	/* Not static: all modules' static per-CPU variables share 8 KiB, which few copies fill. */
-	int err = init_srcu_struct(&vfree_srcu);
+	int err;
 
-	if (err)
-		return err;
+	kpool_budget_init();
 	err = kpool_node_init();
 	if (err)
-		goto cleanup_srcu;
+		return err;
 	err = kpool_work_init();
 	if (err)
 		goto exit_node;
+	err = kpool_defer_init();
+	if (err)
+		goto exit_work;
 	return 0;
 
+exit_work:
+	kpool_work_exit();
 exit_node:
 	kpool_node_exit();
-cleanup_srcu:
-	cleanup_srcu_struct(&vfree_srcu);
 	return err;
 }
 
 void kpool_block_exit(void)
 {
+	kpool_defer_exit();
 	kpool_work_exit();
 	kpool_node_exit();
-	cleanup_srcu_struct(&vfree_srcu);
 	kpool_index_exit();
 }
 
@@ -121,24 +84,58 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 		for (i = bytes >> PAGE_SHIFT; i < 1UL << order; i++)
 			__free_page(page + i);
 	}
+	/* A compound page has one count. In a run that is not split, only the first page has any. */
+	page_ref_add(page, KPOOL_PAGE_BIAS);
+	for (i = 1; !PageHead(page) && i < bytes >> PAGE_SHIFT; i++)
+		page_ref_add(page + i, KPOOL_PAGE_BIAS + is_power_of_2(bytes));
+
 	/* kmemleak is to scan the pages for pointers, and never to report them. */
 	kmemleak_alloc(page_address(page), bytes, 0, kpool_gfp_metadata(gfp));
 	return page;
 }
 
-/* The caller has cleared what it kept in struct page. */
-void kpool_pages_free(struct page *page, size_t bytes)
+/* Take the counts of an unsplit run's later pages back to 0, unless others hold any of them. */
+static bool rejoin(struct page *page, unsigned long nr)
 {
 	unsigned long i;
 
+	for (i = 1; i < nr; i++) {
+		if (likely(page_ref_freeze(page + i, KPOOL_PAGE_BIAS + 1)))
+			continue;
+		while (--i)
+			page_ref_add(page + i, KPOOL_PAGE_BIAS + 1);
+		return false;
+	}
+	return true;
+}
+
+/* The caller has cleared what it kept in struct page. A page that others hold goes at their put. */
+void kpool_pages_free(struct page *page, size_t bytes)
+{
+	unsigned long i, nr = bytes >> PAGE_SHIFT;
+
 	kpool_unpoison(page_address(page), bytes);
 	kmemleak_free(page_address(page));
-	if (is_power_of_2(bytes)) {
-		__free_pages(page, get_order(bytes));
+	if (PageHead(page) || (is_power_of_2(nr) && rejoin(page, nr))) {
+		page_ref_sub(page, KPOOL_PAGE_BIAS);
+		__free_pages(page, ilog2(nr));
 		return;
 	}
-	for (i = 0; i < bytes >> PAGE_SHIFT; i++)
+	for (i = 0; i < nr; i++) {
+		page_ref_sub(page + i, KPOOL_PAGE_BIAS);
 		__free_page(page + i);
+	}
+}
+
+static void add_to_counts(void *block, size_t bytes, int bias)
+{
+	size_t offset;
+
+	for (offset = 0; offset < bytes; offset += PAGE_SIZE) {
+		page_ref_add(vmalloc_to_page(block + offset), bias);
+		if (!(offset % SZ_4M))
+			cond_resched();
+	}
 }
 
 /* For a raw block that could not be a run of pages. */
@@ -146,18 +143,28 @@ void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int
 {
 	struct kpool_block_info info = { .owner = owner, .held = bytes, .flags = flags };
 	unsigned int scope = 0;
+	bool plenty;
 	void *block;
 
 	/* A caller of real-time priority may never let the worker run. */
-	kpool_vfree_now();
+	kpool_run_deferred();
+
+	/*
+	 * vmalloc takes page after page until there are none, and then its own page
+	 * tables, or any other task, start the OOM killer. kmalloc() would not even try.
+	 */
+	plenty = kpool_machine_has(bytes, 0);
+	if (!plenty && bytes > KMALLOC_MAX_SIZE && !(gfp & __GFP_NOFAIL))
+		return NULL;
 
 	/* Before 5.17, vmalloc gets its page tables with GFP_KERNEL unless a scope forbids it. */
 	if (!(gfp & __GFP_FS))
 		scope = gfp & __GFP_IO ? memalloc_nofs_save() : memalloc_noio_save();
 
-	/* Modules have no vmalloc that takes both a node and flags, and the flags matter more. */
+	/* Modules have no vmalloc that takes both a node and flags, so it is one or the other. */
 	gfp &= KPOOL_VMALLOC_GFP;
-	if (node != NUMA_NO_NODE && (gfp & ~(__GFP_ZERO | __GFP_NOWARN)) == GFP_KERNEL)
+	if (node != NUMA_NO_NODE && plenty &&
+	    (gfp & ~(__GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)) == GFP_KERNEL)
 		block = gfp & __GFP_ZERO ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node);
 	else
 		block = __vmalloc(bytes, gfp | __GFP_NOWARN);
@@ -166,11 +173,28 @@ void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int
 		memalloc_nofs_restore(scope);
 	else if (!(gfp & __GFP_FS))
 		memalloc_noio_restore(scope);
-	if (block)
-		kpool_raw_set_info(vmalloc_to_page(block), &info);
+	if (!block)
+		return NULL;
+	add_to_counts(block, bytes, KPOOL_PAGE_BIAS);
+	kpool_raw_set_info(vmalloc_to_page(block), &info);
 	return block;
 }
 
+static void vfree_now(struct kpool_deferred *deferred)
+{
+	struct kpool_vfree *block = container_of(deferred, struct kpool_vfree, deferred);
+	struct kpool *pool = block->pool;
+	size_t bytes = block->bytes;
+
+	add_to_counts(block, bytes, -KPOOL_PAGE_BIAS);
+	vfree(block);
+	rcu_read_lock();
+	kpool_uncharge(pool, bytes);
+	kpool_defer_done(pool, bytes);
+	rcu_read_unlock();
+}
+
+/* vfree() may sleep, and a free cannot tell whether it may. So the block waits, still charged. */
 void kpool_vfree(struct kpool *pool, void *block, size_t bytes)
 {
 	struct kpool_vfree *freed = block;
@@ -181,7 +205,5 @@ void kpool_vfree(struct kpool *pool, void *block, size_t bytes)
 	freed->pool = pool;
 	freed->bytes = bytes;
 	kpool_defer_begin(pool, bytes);
-	atomic_inc(&nr_vfrees);
-	llist_add(&freed->node, &vfree_list);
-	queue_work(kpool_wq, &vfree_work);
+	kpool_defer(&freed->deferred, vfree_now, KPOOL_NOW);
 }

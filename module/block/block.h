@@ -15,7 +15,6 @@
 #include "block/index.h"
 #include "block/page.h"
 #include "block/sanitize.h"
-#include "block/work.h"
 
 /* A raw block's flags. */
 #define KPOOL_BLOCK_OBJECT	0x01	/* holds a large object; its owner is the pool */
@@ -27,6 +26,7 @@
 #define KPOOL_BLOCK_TYPED	0x40	/* its object is a typed cache's, which is its owner */
 #define KPOOL_BLOCK_GROWN	0x80	/* was given spare room, as a realloc made it grow */
 #define KPOOL_BLOCK_CLEAR	0x100	/* is idle, and all zero */
+#define KPOOL_BLOCK_RESIZED	0x200	/* is all zero beyond the offset in kpool_page_index() */
 
 /* What the record of a guarded block is charged, on top of the block. */
 #define KPOOL_GUARD_BYTES	128
@@ -37,7 +37,6 @@ struct kpool_block_info {
 		struct kpool_bin *bin;	/* of a cache's block; all the rest is for a raw block */
 		void *owner;
 	};
-	unsigned long *slot;	/* in the index, if it is kmalloc memory */
 	unsigned int held;	/* the bytes charged for it */
 	unsigned int capacity;	/* the bytes that can be used */
 	unsigned int flags;
@@ -49,8 +48,8 @@ struct kpool_header {
 		void *owner;
 		u64 padding;	/* goes here, so that the shortest underrun meets the seal */
 	};
-	u32 held_and_position;	/* the low KPOOL_INDEX_POS_BITS say where it is in the index */
-	u8 offset;		/* from the start of the kmalloc object to the block */
+	u32 held;
+	u8 offset_shift;	/* log2 of the offset of the block in the kmalloc object */
 	u8 flags;
 	u16 seal;		/* shows that no underrun has overwritten the header */
 } __aligned(8);
@@ -62,13 +61,28 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
 void kpool_vfree(struct kpool *pool, void *block, size_t bytes);
-bool kpool_vfree_now(void);
-void kpool_vfree_wait(void);
 
 /* Store @info in @page, the first of a raw block. */
 static inline void kpool_raw_set_info(struct page *page, const struct kpool_block_info *info)
 {
 	kpool_page_set(page, KPOOL_PAGE_RAW, info->owner, info->held | info->flags);
+}
+
+/* The first page of a raw block that has KPOOL_BLOCK_PAGES. */
+static inline struct page *kpool_raw_page(const void *block)
+{
+	return is_vmalloc_addr(block) ? vmalloc_to_page(block) : virt_to_page(block);
+}
+
+/* Any byte of the raw @block, which has @flags, may be written from now on. */
+static inline void kpool_raw_use_all(const void *block, unsigned int flags)
+{
+	struct page *page;
+
+	if (!(flags & KPOOL_BLOCK_RESIZED))
+		return;
+	page = kpool_raw_page(block);
+	set_page_private(page, page_private(page) & ~KPOOL_BLOCK_RESIZED);
 }
 
 static __always_inline u16 kpool_header_seal(const void *block, const void *owner)

@@ -4,6 +4,11 @@
 #define KPOOL_BLOCK_BUDGET_H
 
 #include "block/request.h"
+#include "block/work.h"
+
+/* What may be idle in all pools together, and what is. */
+extern size_t kpool_idle_max;
+extern atomic_long_t kpool_idle_total;
 
 /*
  * Count @bytes as held, before they are taken from the kernel, so that racing
@@ -57,8 +62,11 @@ static inline void kpool_update_peak(struct kpool *pool)
  */
 static inline void kpool_uncharge(struct kpool *pool, size_t bytes)
 {
-	/* Fully ordered; pairs with kpool_held(). */
-	atomic_long_sub_return(bytes, &pool->held);
+	rcu_read_lock_sched();
+	/* Fully ordered; pairs with kpool_held(), and with the barrier that retires a pool. */
+	if (!atomic_long_sub_return(bytes, &pool->held) && unlikely(READ_ONCE(pool->retired)))
+		kpool_job_ask(&pool->release_job, KPOOL_NOW);
+	rcu_read_unlock_sched();
 }
 
 static inline size_t kpool_held(const struct kpool *pool)
@@ -89,24 +97,42 @@ static __always_inline void kpool_count_large(struct kpool *pool, long sign, siz
 }
 
 unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter);
+size_t __kpool_rcu_bytes(struct kpool *pool);
 
-/* Count @bytes more as idle. If this returns true, call kpool_trim_now() once no lock is held. */
-static inline bool kpool_idle_add(struct kpool *pool, size_t bytes)
+/*
+ * The bytes in objects that kpool_free_rcu() has yet to free. If this is 0, all
+ * that it was given before the call have been freed.
+ */
+static inline size_t kpool_rcu_bytes(struct kpool *pool)
 {
-	size_t idle = atomic_long_add_return_relaxed(bytes, &pool->idle_bytes);
+	return unlikely(READ_ONCE(pool->frees_by_rcu)) ? __kpool_rcu_bytes(pool) : 0;
+}
 
-	return unlikely(idle > pool->idle_max) && idle - bytes <= pool->idle_max;
+/*
+ * Count @bytes more as idle. A pool that takes the total past its bound, or adds
+ * to it there, gives back all that it keeps, so no pool has to look at the others.
+ */
+static inline void kpool_idle_add(struct kpool *pool, size_t bytes)
+{
+	atomic_long_add(bytes, &pool->idle_bytes);
+	/* Fully ordered, so a trim that is still due afterwards will find these bytes. */
+	if (unlikely(atomic_long_add_return(bytes, &kpool_idle_total) > kpool_idle_max))
+		kpool_trim_now(pool);
 }
 
 static inline void kpool_idle_sub(struct kpool *pool, size_t bytes)
 {
 	atomic_long_sub(bytes, &pool->idle_bytes);
+	atomic_long_sub(bytes, &kpool_idle_total);
 }
 
 static inline size_t kpool_idle_bytes(const struct kpool *pool)
 {
 	return atomic_long_read(&pool->idle_bytes);
 }
+
+bool kpool_machine_has(size_t bytes, size_t freeable);
+void kpool_budget_init(void);
 
 __printf(2, 3) __cold void kpool_misuse(struct kpool *pool, const char *fmt, ...);
 __cold void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet);

@@ -1,22 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Blocks that wait for an RCU grace period or for vfree(), and stay charged until then. */
+/* Frees that must wait: for an RCU grace period, or for a context that may sleep. */
 #ifndef KPOOL_BLOCK_DEFER_H
 #define KPOOL_BLOCK_DEFER_H
 
-#include "block/block.h"
+#include "block/budget.h"
 
+/* Things of one kind that wait for a grace period. */
+struct kpool_rcu_queue {
+	struct kpool_rcu_cpu __percpu *cpus;	/* constant, as is @free */
+	void (*free)(struct llist_node *node);	/* called wherever kfree() may be */
+	bool ripe;				/* some have waited enough; its job writes this */
+	struct kpool_job job;
+};
+
+/* The queue of each &struct kpool_deferred that is given to kpool_defer_rcu(). */
+extern struct kpool_rcu_queue kpool_rcu_calls;
+
+int kpool_defer_init(void);
+void kpool_defer_exit(void);
+
+int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, void (*free)(struct llist_node *node));
+void kpool_rcu_queue_exit(struct kpool_rcu_queue *queue);
+void kpool_rcu_queue_add(struct kpool_rcu_queue *queue, struct llist_node *node, size_t bytes);
+bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout);
+bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue);
+
+/* Free a few of the things that have waited enough, wherever kfree() may. False if none has. */
+static __always_inline bool kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
+{
+	return unlikely(READ_ONCE(queue->ripe)) && __kpool_rcu_queue_help(queue);
+}
+
+typedef void kpool_deferred_fn(struct kpool_deferred *deferred);
+
+void kpool_defer(struct kpool_deferred *deferred, kpool_deferred_fn *run, int when);
+void kpool_defer_rcu(struct kpool_deferred *deferred, kpool_deferred_fn *run, size_t bytes);
+bool kpool_run_deferred(void);
+bool kpool_defer_wait(struct kpool *pool, long timeout);
+
+/* A block of @pool is about to be deferred. Its @bytes stay charged. */
 static inline void kpool_defer_begin(struct kpool *pool, size_t bytes)
 {
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	atomic_long_add(bytes, &pool->deferred_bytes);
-}
-
-/* Have @free called for a block that is charged @bytes. It must end with kpool_defer_done(). */
-static inline void kpool_defer(struct kpool *pool, size_t bytes, struct rcu_head *rcu,
-			       rcu_callback_t free)
-{
-	kpool_defer_begin(pool, bytes);
-	call_rcu_hurry(rcu, free);
 }
 
 /* The caller has been within rcu_read_lock() since before it uncharged the block. */
@@ -33,16 +59,12 @@ static inline size_t kpool_deferred(const struct kpool *pool)
 	return atomic_long_read_acquire(&pool->deferred_bytes);
 }
 
-/* Sleep until the blocks that have been deferred so far are freed. */
-static inline void kpool_defer_wait(struct kpool *pool)
+/* Have @free called for a block after a grace period. It must end with kpool_defer_done(). */
+static inline void kpool_defer_block(struct kpool *pool, size_t bytes,
+				     struct kpool_deferred *deferred, kpool_deferred_fn *free)
 {
-	if (!kpool_deferred(pool))
-		return;
-	kpool_vfree_wait();
-	if (kpool_deferred(pool)) {
-		rcu_barrier();
-		kpool_vfree_wait();	/* for those that needed both */
-	}
+	kpool_defer_begin(pool, bytes);
+	kpool_defer_rcu(deferred, free, bytes);
 }
 
 #endif /* KPOOL_BLOCK_DEFER_H */

@@ -3,64 +3,76 @@
  * The index of raw blocks that are kmalloc memory.
  *
  * Such a block has only its header to show that it is kpool's, and the bytes
- * before one of the kernel's objects may be a user's. So its address is also
- * kept in a slot here. The header says which slot to look in, and no header can
- * make a slot hold the address of an object that is not kpool's.
+ * before one of the kernel's objects may be a user's. So the index has a bit for
+ * each address in the direct map at which a block can start.
  *
- * The index is a series of hash tables, each twice the size of the one before,
- * which stay until kpool is unloaded. A block takes the first free slot near its
- * hash, in the first table that has one. Nothing moves, so no lock is needed.
- * Unless there are hundreds of blocks, most are at position 0: just at their hash
- * in the first table. That case is inline.
+ * The bits are in the leaves of a tree of fixed depth, as in a page table. A
+ * table is added when it is first needed, and stays until kpool is unloaded, so
+ * no lock is needed. An xarray would not do: it locks, and to free a node it
+ * makes a call_rcu(), which kfree()'s callers do not allow for.
  */
 #ifndef KPOOL_BLOCK_INDEX_H
 #define KPOOL_BLOCK_INDEX_H
 
-#include <linux/hash.h>
-
 #include "types.h"
 
-#define KPOOL_INDEX_BITS	10	/* log2 of the slots in the first table */
-#define KPOOL_INDEX_POS_BITS	10	/* a position is a table, and a distance from the hash */
+#define KPOOL_INDEX_LEAF_BITS	15	/* log2 of the bits in a leaf */
+#define KPOOL_INDEX_TABLE_BITS	9	/* log2 of the entries in any other table */
+/* The tables above a leaf. Four tell apart the addresses in a direct map of 16 PiB. */
+#define KPOOL_INDEX_LEVELS	(BITS_PER_LONG / 16)
 
-extern unsigned long kpool_index_first[BIT(KPOOL_INDEX_BITS)];
+extern void *kpool_index_root[BIT(KPOOL_INDEX_TABLE_BITS)];
 
-int kpool_index_add_slow(const void *block, gfp_t gfp);
-unsigned long *kpool_index_slot(const void *block, unsigned int position);
+unsigned long *kpool_index_grow(const void *block, gfp_t gfp);
 void kpool_index_exit(void);
 
-/* What a slot holds for @block. A plain pointer would hide a leaked block from kmemleak. */
-static __always_inline unsigned long kpool_index_key(const void *block)
+/* The entry for @p in @table, which is @level steps above the table that points to its leaf. */
+static __always_inline void **kpool_index_entry(void **table, unsigned int level, const void *p)
 {
-	return ~(unsigned long)block;
+	unsigned int shift = KPOOL_INDEX_LEAF_BITS + level * KPOOL_INDEX_TABLE_BITS;
+
+	return &table[((unsigned long)p / 8 >> shift) % BIT(KPOOL_INDEX_TABLE_BITS)];
 }
 
-static __always_inline unsigned long *kpool_index_slot0(const void *block)
+static __always_inline unsigned long kpool_index_bit(const void *p)
 {
-	return &kpool_index_first[hash_ptr(block, KPOOL_INDEX_BITS)];
+	return (unsigned long)p / 8 % BIT(KPOOL_INDEX_LEAF_BITS);
 }
 
-static __always_inline bool kpool_index_claim(unsigned long *slot, const void *block)
+/* The leaf for @p, or NULL if there is none yet. */
+static __always_inline unsigned long *kpool_index_leaf(const void *p)
 {
-	return !cmpxchg_relaxed(slot, 0, kpool_index_key(block));
+	void *table = kpool_index_root;
+	int level;
+
+	/* Pairs with the cmpxchg() in kpool_index_grow(). */
+#pragma GCC unroll 4
+	for (level = KPOOL_INDEX_LEVELS - 1; level >= 0 && table; level--)
+		table = READ_ONCE(*kpool_index_entry(table, level, p));
+	return table;
 }
 
-static __always_inline bool kpool_index_holds(const unsigned long *slot, const void *p)
+/* Whether a block starts at @p, which is in the direct map. */
+static __always_inline bool kpool_index_has(const void *p)
 {
-	return READ_ONCE(*slot) == kpool_index_key(p);
+	const unsigned long *leaf = kpool_index_leaf(p);
+
+	return leaf && IS_ALIGNED((unsigned long)p, 8) && test_bit(kpool_index_bit(p), leaf);
 }
 
-/* Returns the position of @block, or -ENOMEM if the index could not grow. */
-static __always_inline int kpool_index_add(const void *block, gfp_t gfp)
+/* False if the index could not grow. */
+static __always_inline bool kpool_index_add(const void *block, gfp_t gfp)
 {
-	if (likely(kpool_index_claim(kpool_index_slot0(block), block)))
-		return 0;
-	return kpool_index_add_slow(block, gfp);
+	unsigned long *leaf = kpool_index_leaf(block) ?: kpool_index_grow(block, gfp);
+
+	if (likely(leaf))
+		set_bit(kpool_index_bit(block), leaf);
+	return leaf;
 }
 
-static __always_inline void kpool_index_remove(unsigned long *slot)
+static __always_inline void kpool_index_remove(const void *block)
 {
-	WRITE_ONCE(*slot, 0);
+	clear_bit(kpool_index_bit(block), kpool_index_leaf(block));
 }
 
 #endif /* KPOOL_BLOCK_INDEX_H */

@@ -13,31 +13,6 @@ enum kpool_address {
 	KPOOL_ADDRESS_DAMAGED,	/* a raw block that has lost its header to an underrun */
 };
 
-/*
- * The slot that holds @p, whose page is @page, if it is in the index at any
- * position but 0. If @p is the kernel's, the bytes that are taken for its header
- * are its neighbour's, and may be poisoned, or changing, or anything at all.
- */
-static __always_inline unsigned long *kpool_index_find(const void *p, struct page *page)
-{
-	const struct kpool_header *header = kasan_reset_tag(p) - sizeof(*header);
-	struct page *head = compound_head(page);
-	unsigned int position;
-	unsigned long *slot;
-
-	if (!PageSlab(head) || !IS_ALIGNED((unsigned long)p, 8) ||
-	    unlikely(offset_in_page(p) < sizeof(*header) && page == head))
-		return NULL;
-
-	kasan_disable_current();
-	/* Only the slot is trusted, so a racing write does no harm. */
-	position = data_race(READ_ONCE(header->held_and_position)) % BIT(KPOOL_INDEX_POS_BITS);
-	kasan_enable_current();
-	kpool_mark_init(&position, sizeof(position));
-	slot = position ? kpool_index_slot(p, position) : NULL;
-	return slot && kpool_index_holds(slot, p) ? slot : NULL;
-}
-
 /* Fill in @info from the header of @p, which is in the index. False if it is damaged. */
 static __always_inline bool kpool_header_read(const void *p, struct kpool_block_info *info)
 {
@@ -46,8 +21,8 @@ static __always_inline bool kpool_header_read(const void *p, struct kpool_block_
 
 	kasan_disable_current();
 	info->owner = header->owner;
-	info->held = header->held_and_position >> KPOOL_INDEX_POS_BITS;
-	info->capacity = info->held - header->offset;
+	info->held = header->held;
+	info->capacity = info->held - (1U << header->offset_shift % 32);
 	info->flags = header->flags;
 	sealed = header->seal == kpool_header_seal(p, info->owner) &&
 		 info->held <= KPOOL_KMALLOC_MAX && !(info->flags & KPOOL_BLOCK_PAGES);
@@ -62,8 +37,7 @@ static inline void kpool_raw_set_owner(void *block, struct kpool_block_info *inf
 
 	info->owner = owner;
 	if (info->flags & KPOOL_BLOCK_PAGES) {
-		kpool_raw_set_info(is_vmalloc_addr(block) ? vmalloc_to_page(block) :
-							    virt_to_page(block), info);
+		kpool_raw_set_info(kpool_raw_page(block), info);
 		return;
 	}
 	kasan_disable_current();
@@ -99,15 +73,10 @@ static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpo
 		info->held = page_private(page) & PAGE_MASK;
 		info->capacity = info->held;
 		info->flags = page_private(page) & ~PAGE_MASK;
-	} else {
-		info->slot = kpool_index_slot0(p);
-		if (unlikely(!kpool_index_holds(info->slot, p))) {
-			info->slot = kpool_index_find(p, page);
-			if (!info->slot)
-				return KPOOL_ADDRESS_UNKNOWN;
-		}
-		if (unlikely(!kpool_header_read(p, info)))
-			return KPOOL_ADDRESS_DAMAGED;
+	} else if (!PageSlab(compound_head(page)) || !kpool_index_has(p)) {
+		return KPOOL_ADDRESS_UNKNOWN;
+	} else if (unlikely(!kpool_header_read(p, info))) {
+		return KPOOL_ADDRESS_DAMAGED;
 	}
 
 	if ((info->flags & (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_GUARDED)) == KPOOL_BLOCK_OBJECT)

@@ -22,7 +22,7 @@ static __always_inline size_t kpool_kmalloc_bytes(size_t size, size_t align)
 {
 	size_t bytes = kpool_header_room(align) + size;
 
-	if (bytes > KPOOL_KMALLOC_MAX || align > KPOOL_MAX_ALIGN)
+	if (bytes > KPOOL_KMALLOC_MAX)
 		return 0;
 
 	/* Only a power of two is sure to be aligned beyond 8. */
@@ -57,7 +57,6 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	gfp_t gfp = req->gfp | __GFP_NOWARN;
 	size_t offset = kpool_header_room(req->align);
 	struct kpool_header *header;
-	int position;
 	void *start;
 
 	/* kmalloc() is the cheaper call, but it takes any node's memory, whatever the flags. */
@@ -68,8 +67,7 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	if (unlikely(!start))
 		return NULL;
 
-	position = kpool_index_add(start + offset, gfp);
-	if (unlikely(position < 0)) {
+	if (unlikely(!kpool_index_add(start + offset, gfp))) {
 		kfree(start);
 		info->flags |= KPOOL_BLOCK_PAGES;	/* for kpool_raw_alloc() to try instead */
 		return NULL;
@@ -77,14 +75,12 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 
 	header = start + offset - sizeof(*header);
 	header->owner = info->owner;
-	header->held_and_position = info->held << KPOOL_INDEX_POS_BITS | position;
-	header->offset = offset;
+	header->held = info->held;
+	header->offset_shift = __ffs(offset);
 	header->flags = info->flags;
 	header->seal = kpool_header_seal(start + offset, info->owner);
 	kpool_poison(start, offset, KPOOL_POISON_REDZONE);
 	info->capacity = info->held - offset;
-	info->slot = position ? kpool_index_slot(start + offset, position) :
-				kpool_index_slot0(start + offset);
 	return __kpool_not_null(start + offset);
 }
 
@@ -92,7 +88,9 @@ static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
 					     struct kpool_block_info *info)
 {
 	size_t bytes = info->held;
-	bool may_vmalloc = kpool_may_vmalloc(req, bytes);
+	/* An object that kmalloc() is sure to give may go to virt_to_page() or a scatterlist. */
+	bool may_vmalloc = kpool_may_vmalloc(req, bytes) &&
+			   (req->size > KPOOL_COSTLY || (info->flags & KPOOL_BLOCK_ARENA));
 	gfp_t gfp = is_power_of_2(bytes) ? req->gfp | __GFP_COMP : req->gfp;
 	struct page *page = NULL;
 
@@ -172,7 +170,7 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 		void *start = block + info->capacity - held;
 
 		kpool_unpoison(start, held);
-		kpool_index_remove(info->slot);
+		kpool_index_remove(block);
 		kfree(start);
 	}
 	kpool_uncharge(pool, held);

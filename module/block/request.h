@@ -8,6 +8,12 @@
 /* In &kpool_request.refused: the kernel could never give that much with these flags. */
 #define KPOOL_IMPOSSIBLE	UINT_MAX
 
+/*
+ * Up to this size, kmalloc() does not fail for want of a run of pages. Above it,
+ * it gives up before the OOM killer. A pool draws the same two lines here.
+ */
+#define KPOOL_COSTLY		(PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER)
+
 /* How far kpool_retry() has got with a request. */
 struct kpool_retries {
 	u8 stage;
@@ -53,10 +59,10 @@ static __always_inline struct kpool_request kpool_request(size_t size, size_t al
 	};
 }
 
-/* The alignment of an object of @size: the largest power of two that divides it, from 8 to 64. */
+/* An object is aligned to the largest power of two that divides its @size, from 8 to a page. */
 static inline size_t kpool_align_of(size_t size)
 {
-	size |= KPOOL_MAX_ALIGN;
+	size |= PAGE_SIZE;
 	return max_t(size_t, size & -size, 8);
 }
 

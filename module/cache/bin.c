@@ -8,6 +8,8 @@
  */
 #include "block/defer.h"
 #include "cache/bin.h"
+#include "cache/cache.h"
+#include "cache/shuffle.h"
 #include "trace.h"
 
 /*
@@ -111,16 +113,12 @@ static void init_block(struct kpool_block *block, struct page *page, unsigned in
 	const struct kpool_cache *cache = bin->cache;
 	unsigned int i, stride = cache->stride;
 	const u32 *kind = page_kind(bin);
-	void *entry, *tail;
 
 	block->bin = bin;
 	block->base = page_address(page);
 	block->bytes = bytes;
 	block->nr_objects = bytes / stride;
 	block->nr_free = block->nr_objects;
-	block->head = block->base + cache->head.entry_offset;
-	tail = block->head + (block->nr_objects - 1) * stride;
-	block->tail = tail;
 	kpool_map_extend(block->base, bytes);
 
 	for (i = 0; i < bytes >> PAGE_SHIFT; i++)
@@ -128,8 +126,7 @@ static void init_block(struct kpool_block *block, struct page *page, unsigned in
 			       (unsigned long)block);
 	for (i = 0; cache->ctor && i < block->nr_objects; i++)
 		cache->ctor(block->base + i * stride);
-	for (entry = block->head; entry != tail; entry += stride)
-		kpool_link_write(entry, entry + stride);
+	kpool_link_new_block(block, block->base + cache->head.entry_offset, stride);
 	kpool_poison(block->base, bytes, KPOOL_POISON_REDZONE);
 }
 
@@ -204,11 +201,10 @@ bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpo
 	return add_block(bin, chain, req, cache->block_bytes, gfp);
 }
 
-static void free_block(struct kpool_block *block)
+static void free_block(struct kpool *pool, struct kpool_block *block)
 {
 	size_t cost = kpool_block_cost(block->bytes);
 	struct page *page = virt_to_page(block->base);
-	struct kpool *pool = block->bin->cache->pool;
 	unsigned int i;
 
 	trace_kpool_block_free(pool, block->base, cost);
@@ -219,14 +215,14 @@ static void free_block(struct kpool_block *block)
 	kpool_uncharge(pool, cost);
 }
 
-static void free_block_rcu(struct rcu_head *rcu)
+static void free_block_rcu(struct kpool_deferred *deferred)
 {
-	struct kpool_block *block = container_of(rcu, struct kpool_block, rcu);
+	struct kpool_block *block = container_of(deferred, struct kpool_block, deferred);
 	size_t cost = kpool_block_cost(block->bytes);
-	struct kpool *pool = block->bin->cache->pool;
+	struct kpool *pool = block->pool;
 
 	rcu_read_lock();
-	free_block(block);
+	free_block(pool, block);
 	kpool_defer_done(pool, cost);
 	rcu_read_unlock();
 }
@@ -287,7 +283,6 @@ static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, c
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
 	struct kpool_block *block = count ? block_of(cache, entry) : NULL;
-	bool trim = false;
 
 	while (block) {
 		struct kpool_bin *bin = block->bin;
@@ -310,15 +305,15 @@ void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 			work -= n + KPOOL_BLOCK_WORK;
 			block = n && count ? block_of(cache, entry) : NULL;
 		} while (block && block->bin == bin && work > 0);
-		if (emptied)
-			trim |= kpool_idle_add(cache->pool, emptied);
+		if (emptied) {
+			kpool_cache_activate(cache);
+			kpool_idle_add(cache->pool, emptied);
+		}
 		spin_unlock_irqrestore(&bin->lock, flags);
 	}
 
 	if (count)
 		kpool_report_corrupt(cache, entry);
-	if (trim)
-		kpool_trim_now(cache->pool);
 }
 
 /* Take the block that has been empty for longest out of @bin. */
@@ -354,10 +349,12 @@ size_t kpool_bin_free_empty(struct kpool_bin *bin, size_t goal)
 	while (freed < goal && (block = take_empty(bin))) {
 		size_t cost = kpool_block_cost(block->bytes);
 
-		if (cache->typesafe)
-			kpool_defer(cache->pool, cost, &block->rcu, free_block_rcu);
-		else
-			free_block(block);
+		if (cache->typesafe) {
+			block->pool = cache->pool;
+			kpool_defer_block(cache->pool, cost, &block->deferred, free_block_rcu);
+		} else {
+			free_block(cache->pool, block);
+		}
 		freed += cost;
 	}
 	return freed;

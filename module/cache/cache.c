@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A cache as a whole: making one, and counting its objects. */
+/*
+ * A cache as a whole: making one, counting its objects, and whether it is active.
+ *
+ * A flush looks only at a pool's active caches, so that it costs no more beside
+ * a thousand unused ones. The size classes are always active. A typed cache
+ * becomes so when a CPU opens a list for it, or one of its blocks empties, and a
+ * flush that finds neither makes it inactive again.
+ */
 #include "cache/cache.h"
 #include "cache/pcp.h"
 
 /* A wide block has this many objects, as far as a run that the page allocator caches allows. */
 #define KPOOL_WIDE_OBJECTS	16
-#define KPOOL_WIDE_MAX		(PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER)
 
 static bool wastes_much(unsigned int bytes, unsigned int stride)
 {
@@ -26,7 +32,7 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 	/* A block is the fewest pages that waste at most an eighth. */
 	while (wastes_much(bytes, stride))
 		bytes += PAGE_SIZE;
-	wide = min(roundup_pow_of_two(KPOOL_WIDE_OBJECTS * stride), KPOOL_WIDE_MAX);
+	wide = min(roundup_pow_of_two(KPOOL_WIDE_OBJECTS * stride), KPOOL_COSTLY);
 	cache->head.pcp = pcp;
 	cache->head.entry_offset = entry_offset;
 	cache->page_kinds = entry_offset ? &kpool_page_kinds.entry_after :
@@ -58,6 +64,64 @@ void kpool_cache_delete(struct kpool_cache *cache)
 		free_percpu(cache->head.pcp);
 	kfree(cache->name);
 	kvfree(cache);
+}
+
+void __kpool_cache_activate(struct kpool_cache *cache)
+{
+	struct kpool *pool = cache->pool;
+
+	guard(raw_spinlock_irqsave)(&pool->active_lock);
+	if (cache->active)
+		return;
+	WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes - cache->inactive_bytes);
+	cache->inactive_bytes = 0;
+	/* At the head, so that a walker who is still at this cache repeats some, and misses none. */
+	hlist_add_head_rcu(&cache->active_node, &pool->active_caches);
+	WRITE_ONCE(cache->active, true);
+}
+
+/* Whether a flush would get nothing from @cache. If so, @live receives its live bytes. */
+static bool has_nothing_cached(struct kpool_cache *cache, size_t *live)
+{
+	int id;
+
+	for_each_possible_cpu(id)
+		if (kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, id)))
+			return false;
+	*live = 0;
+	/* Read without the locks: whoever changes the answer activates the cache afterwards. */
+	for_each_node(id) {
+		const struct kpool_bin *bin = &cache->bins[id];
+
+		if (!data_race(list_empty(&bin->empty)))
+			return false;
+		*live += data_race(bin->nr_objects - bin->nr_free) * cache->stride;
+	}
+	return true;
+}
+
+/* Make the typed @cache inactive. False if a flush could get something from it. */
+bool kpool_cache_deactivate(struct kpool_cache *cache)
+{
+	struct kpool *pool = cache->pool;
+	size_t live;
+
+	if (!has_nothing_cached(cache, &live))
+		return false;
+	guard(raw_spinlock_irqsave)(&pool->active_lock);
+	if (!cache->active)
+		return true;
+	WRITE_ONCE(cache->active, false);
+	/* Pairs with kpool_cache_activate(). */
+	smp_mb();
+	if (!has_nothing_cached(cache, &live)) {
+		WRITE_ONCE(cache->active, true);
+		return false;
+	}
+	hlist_del_rcu(&cache->active_node);
+	cache->inactive_bytes = live;
+	WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes + live);
+	return true;
 }
 
 /*

@@ -2,13 +2,15 @@
 /*
  * Size classes.
  *
- * A block starts on a page, and every class above 256 is a multiple of 64, so
- * an object is aligned to each power of two, up to 64, that divides its size.
+ * A block starts on a page, and a size that is not a class is rounded up to a
+ * multiple of a greater power of two than any that divides it. So an object is
+ * aligned to each power of two, up to a page, that divides its size.
  */
 #include "cache/clear.h"
 
-unsigned int kpool_class_sizes[KPOOL_NR_CLASSES] __ro_after_init;
-u16 __kpool_class_offsets[KPOOL_MAX_SMALL / 8] __ro_after_init;
+/* Not __ro_after_init, since a module that embeds kpool may start it after its init function. */
+unsigned int kpool_class_sizes[KPOOL_NR_CLASSES] __read_mostly;
+u16 __kpool_class_offsets[KPOOL_MAX_SMALL / 8] __read_mostly;
 EXPORT_SYMBOL_GPL(__kpool_class_offsets);
 
 void kpool_class_init(void)

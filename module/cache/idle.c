@@ -68,6 +68,7 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 	size_t bytes = info->held;
 	struct page *page;
 	void *block;
+	bool exact;
 
 	info->capacity = bytes;
 	if (bytes <= KPOOL_IDLE_PCP_MAX) {
@@ -76,8 +77,9 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 			return block;
 	}
 
-	page = take_from_node(pool, bytes,
-			      info->flags & KPOOL_BLOCK_OBJECT ? kpool_idle_spare(pool, bytes) : 0);
+	/* Under a limit, each byte counts. */
+	exact = !(info->flags & KPOOL_BLOCK_OBJECT) || READ_ONCE(pool->limit);
+	page = take_from_node(pool, bytes, exact ? 0 : kpool_idle_spare(bytes));
 	if (!page)
 		return NULL;
 	info->held = block_bytes(page);
@@ -95,7 +97,7 @@ static bool raise_cap(struct kpool *pool, size_t bytes)
 		return false;
 	more = kpool_pcp_afford(pool, 1, bytes);
 	if (more) {
-		atomic_add(bytes, &this_cpu_ptr(pool->cpus)->pcp_budget_used);
+		kpool_pcp_spend(this_cpu_ptr(pool->cpus), bytes);
 		raw_cpu_inc(pcp->room);
 		raw_cpu_inc(pcp->cap);
 	}
@@ -108,15 +110,12 @@ static void put_on_node(struct kpool *pool, struct page *page)
 	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
 	size_t bytes = block_bytes(page);
 	unsigned long flags;
-	bool trim;
 
 	spin_lock_irqsave(&node->lock, flags);
 	list_add(&page->lru, node_list(node, bytes));
 	WRITE_ONCE(node->nr_idle, node->nr_idle + 1);
-	trim = kpool_idle_add(pool, bytes);
+	kpool_idle_add(pool, bytes);
 	spin_unlock_irqrestore(&node->lock, flags);
-	if (trim)
-		kpool_trim_now(pool);
 }
 
 /* Keep a block of whole pages. @flags is as for kpool_idle_push(). */
@@ -142,7 +141,7 @@ static struct page *close_list(struct kpool_cpu *cpu, unsigned int i)
 	struct __kpool_pcp *pcp = &cpu->idle[i];
 	struct page *pages = pcp->head;
 
-	atomic_sub(pcp->cap * (i + 1) * PAGE_SIZE, &cpu->pcp_budget_used);
+	kpool_pcp_spend(cpu, -(pcp->cap * (i + 1) * PAGE_SIZE));
 	pcp->head = NULL;
 	WRITE_ONCE(pcp->room, 0);
 	WRITE_ONCE(pcp->cap, 0);

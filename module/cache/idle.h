@@ -89,10 +89,10 @@ static __always_inline bool kpool_idle_may_keep(unsigned int flags)
 	return flags == KPOOL_BLOCK_PAGES;
 }
 
-/* How much more than @bytes an object's reused block may have. Under a limit, each byte counts. */
-static inline size_t kpool_idle_spare(const struct kpool *pool, size_t bytes)
+/* How much more than @bytes an object's block may have, if it is reused or the object shrinks. */
+static inline size_t kpool_idle_spare(size_t bytes)
 {
-	return bytes > KPOOL_IDLE_PCP_MAX && !READ_ONCE(pool->limit) ? bytes / 4 : 0;
+	return bytes > KPOOL_IDLE_PCP_MAX ? bytes / 4 : 0;
 }
 
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info);

@@ -11,6 +11,7 @@
  * spinlock. So objects are detached with the list locked, and moved to the bins
  * afterwards, perhaps by then on another CPU.
  */
+#include "cache/cache.h"
 #include "cache/pcp.h"
 
 #define KPOOL_BATCH		20
@@ -25,6 +26,8 @@ struct kpool_detached {
 	void *head, *remote;
 	unsigned int count, nr_remote;
 };
+
+atomic_long_t kpool_pcp_total __cacheline_aligned_in_smp;
 
 /* The zeroed lists at @pcp start empty and with no room, so a pop and a push both fail. */
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp)
@@ -73,12 +76,15 @@ static unsigned int load(const struct kpool_cache *cache)
 /* With one of this CPU's lists locked: how many of @n more entries of @bytes it has budget for. */
 unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes)
 {
-	int left = budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
+	long left = (long)budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
+	/* However many pools there are, their lists share this. One pool alone never meets it. */
+	long total = max_t(size_t, kpool_idle_max, 2UL * KPOOL_PCP_BUDGET * num_online_cpus());
 
-	if (left >= (int)(n * bytes))
+	left = min(left, total - atomic_long_read(&kpool_pcp_total));
+	if (left >= (long)(n * bytes))
 		return n;
 	this_cpu_add(pool->cpus->starved, n * bytes);
-	return max(left, 0) / bytes;
+	return max(left, 0L) / bytes;
 }
 
 static unsigned int length(const struct __kpool_pcp *pcp)
@@ -94,9 +100,11 @@ static void set_cap(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __k
 
 	if (!change)
 		return;
-	atomic_add(change * (int)cache->stride, &cpu->pcp_budget_used);
+	kpool_pcp_spend(cpu, change * (int)cache->stride);
 	WRITE_ONCE(pcp->room, pcp->room + change);
 	WRITE_ONCE(pcp->cap, cap);
+	if (change == cap)
+		kpool_cache_activate(cache);
 }
 
 static void detach_local(struct __kpool_pcp *pcp, struct kpool_detached *detached)
@@ -240,11 +248,13 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 
 	/* On the main list, another node's object would make some later allocation remote. */
 	if (bin->node != kpool_local_node()) {
-		if (!pcp->nr_remote)
-			atomic_inc(&cpu->pcp_budget_used);
 		kpool_link_write(entry, pcp->remote);
 		pcp->remote = entry;
 		WRITE_ONCE(pcp->nr_remote, pcp->nr_remote + 1);
+		if (pcp->nr_remote == 1) {
+			atomic_inc(&cpu->pcp_budget_used);
+			kpool_cache_activate(cache);
+		}
 		if (pcp->nr_remote >= 2 * kpool_pcp_batch(cache))
 			detach_remote(cpu, pcp, detached);
 		return;
@@ -322,11 +332,36 @@ void kpool_pcp_drain(struct kpool_cache *cache)
 	put_detached(cache, &detached);
 }
 
-/* Send the objects of @cpu to the bins. It is offline, and the caller keeps it so. */
-void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu)
-{
+struct kpool_remote_drain {
+	struct kpool_cache *cache;
 	struct kpool_detached detached;
+	bool done;
+};
 
-	detach_all(cache, cpu, &detached);
-	put_detached(cache, &detached);
+static void detach_here(void *data)
+{
+	struct kpool_remote_drain *drain = data;
+
+	drain->done = __kpool_pcp_trylock(drain->cache->head.pcp);
+	if (!drain->done)
+		return;
+	detach_all(drain->cache, smp_processor_id(), &drain->detached);
+	__kpool_pcp_unlock(drain->cache->head.pcp);
+}
+
+/*
+ * Send the objects of any @cpu to the bins. The caller holds CPU hotplug off, and
+ * has the pool's flush_lock. An online CPU is interrupted to detach its lists.
+ */
+void kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu)
+{
+	struct kpool_remote_drain drain = { .cache = cache };
+
+	if (!kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, cpu)))
+		return;
+	if (!cpu_online(cpu))
+		detach_all(cache, cpu, &drain.detached);
+	while (cpu_online(cpu) && !drain.done)
+		smp_call_function_single(cpu, detach_here, &drain, true);
+	put_detached(cache, &drain.detached);
 }

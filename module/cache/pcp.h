@@ -5,6 +5,9 @@
 
 #include "cache/bin.h"
 
+/* The sum of the caps of all pools' lists, in bytes. */
+extern atomic_long_t kpool_pcp_total;
+
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
 unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache);
@@ -13,7 +16,20 @@ void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain);
 void kpool_pcp_free(struct kpool_bin *bin, void *object);
 void kpool_pcp_drain(struct kpool_cache *cache);
-void kpool_pcp_drain_dead(struct kpool_cache *cache, unsigned int cpu);
+void kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu);
+
+/* The caps of @cpu's lists have risen by @bytes, or fallen. */
+static inline void kpool_pcp_spend(struct kpool_cpu *cpu, int bytes)
+{
+	atomic_add(bytes, &cpu->pcp_budget_used);
+	atomic_long_add(bytes, &kpool_pcp_total);
+}
+
+/* Whether any CPU's list has anything for a drain to do. */
+static inline bool kpool_pcp_is_open(const struct __kpool_pcp *pcp)
+{
+	return READ_ONCE(pcp->cap) || READ_ONCE(pcp->nr_remote);
+}
 
 /* Tell the kernel's checkers that @object is free. A type-safe one may still be read. */
 static __always_inline void kpool_object_freed(const struct kpool_cache *cache, const void *object)

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a typed cache has that a size class lacks: an exact size, a constructor, type safety. */
 #include "block/defer.h"
-#include "cache/cache.h"
 #include "cache/typed.h"
 
 /* Make a cache with an empty name. The arguments are valid. */
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 				    const struct kpool_cache_options *options)
 {
-	size_t align = options->align ? max_t(size_t, options->align, 8) : kpool_align_of(size);
+	size_t align = max_t(size_t, 8, options->align ?: kpool_align_of(size | KPOOL_MAX_ALIGN));
 	bool typesafe = options->flags & KPOOL_TYPESAFE_BY_RCU;
 	size_t entry_offset = options->ctor || typesafe ? ALIGN(size, 8) : 0;
 	size_t stride = ALIGN(max(size, entry_offset + sizeof(long)), align);
@@ -40,9 +39,9 @@ void *__kpool_cache_clear(const struct kpool_cache *cache, void *object)
 }
 EXPORT_SYMBOL_GPL(__kpool_cache_clear);
 
-static void free_large_rcu(struct rcu_head *rcu)
+static void free_large_rcu(struct kpool_deferred *deferred)
 {
-	struct kpool_typed_tail tail = *container_of(rcu, struct kpool_typed_tail, rcu);
+	struct kpool_typed_tail tail = *container_of(deferred, struct kpool_typed_tail, deferred);
 	struct kpool_block_info info;
 
 	rcu_read_lock();
@@ -75,7 +74,7 @@ void kpool_typed_free_large(void *object)
 		tail->object = object;
 		tail->pool = cache->pool;
 		tail->held = info.held;
-		kpool_defer(cache->pool, info.held, &tail->rcu, free_large_rcu);
+		kpool_defer_block(cache->pool, info.held, &tail->deferred, free_large_rcu);
 	} else {
 		kpool_raw_free(cache->pool, object, &info);
 	}

@@ -4,11 +4,12 @@
 #define KPOOL_CACHE_TYPED_H
 
 #include "block/lookup.h"
+#include "cache/cache.h"
 #include "cache/clear.h"
 
 /* Follows a type-safe object that has a block of its own, to free the block later. */
 struct kpool_typed_tail {
-	struct rcu_head rcu;
+	struct kpool_deferred deferred;
 	void *object;	/* NULL while it is live */
 	struct kpool *pool;
 	size_t held;
@@ -17,12 +18,6 @@ struct kpool_typed_tail {
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 				    const struct kpool_cache_options *options);
 void kpool_typed_free_large(void *object);
-
-/* @cache if it is typed, or NULL if it is a size class. */
-static inline struct kpool_cache *kpool_if_typed(struct kpool_cache *cache)
-{
-	return cache->name ? cache : NULL;
-}
 
 /* The typed cache of a large or guarded object, or NULL if it has none. */
 static inline struct kpool_cache *kpool_large_cache(const struct kpool_block_info *info)

@@ -6,8 +6,8 @@
 #include <linux/xarray.h>
 
 #include "block/defer.h"
-#include "cache/bin.h"
 #include "cache/cache.h"
+#include "cache/pcp.h"
 #include "debug/check.h"
 
 struct kpool_checker {
@@ -82,6 +82,7 @@ static void check_bin(struct kpool_checker *c, struct kpool_bin *bin)
 	struct kpool_bin_counts sum = {};
 
 	check_blocks(c, bin, &bin->empty, &sum);
+	holds(c, bin->cache->active || !sum.blocks, "an empty block's cache is active");
 	check_blocks(c, bin, &bin->partial, &sum);
 	check_blocks(c, bin, &bin->full, &sum);
 	holds(c, sum.blocks == bin->nr_blocks && sum.objects == bin->nr_objects &&
@@ -115,6 +116,7 @@ static void check_cpu(struct kpool_checker *c, int id)
 
 		budget_used += pcp->cap * cache->stride + !!pcp->nr_remote;
 		holds(c, !pcp->locked, "no list is locked");
+		holds(c, cache->active || !kpool_pcp_is_open(pcp), "an open list's cache is active");
 		if (!holds(c, pcp->room <= pcp->cap, "a list has no more room than its cap"))
 			continue;
 		last = check_list(c, cache, pcp->head, length, NULL);
@@ -159,18 +161,18 @@ static void check_totals(struct kpool_checker *c)
 	/* A debug pool's red zones and quarantine are in no counter. */
 	if (pool->debug)
 		return;
-	holds(c, headers <= KPOOL_MAX_ALIGN * kpool_counter(pool, KPOOL_LARGE_OBJECTS),
+	holds(c, headers <= PAGE_SIZE * kpool_counter(pool, KPOOL_LARGE_OBJECTS),
 	      "held bytes equal the blocks");
 	holds(c, !kpool_counter(pool, KPOOL_IDLE_BLOCKS), "no block is counted as waiting");
 }
 
-/* Take flush_lock with no block deferred. The wait may take the hotplug lock, so it is outside. */
+/* Take flush_lock with no block deferred. */
 static void lock_settled(struct kpool *pool)
 {
 	int tries = 10;
 
 	for (;;) {
-		kpool_defer_wait(pool);
+		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 		mutex_lock(&pool->flush_lock);
 		if (!kpool_deferred(pool) || !--tries)
 			return;

@@ -23,11 +23,12 @@
 struct kpool_guard {
 	struct rb_node node;		/* @guards_lock */
 	union {
-		struct rcu_head rcu;	/* while it waits for RCU, before its quarantine */
+		struct kpool_deferred deferred;	/* while it waits for RCU, before its quarantine */
 		struct list_head quarantine;	/* &kpool_debug.lock */
 	};
 	struct kpool_record record;	/* its size is written under @guards_lock */
 	const char *freed_by;		/* NULL while it is live; set under @guards_lock */
+	unsigned long freer;		/* the caller that freed it; set with @freed_by */
 	void *block;
 	struct kpool_block_info info;
 };
@@ -38,6 +39,9 @@ static_assert(sizeof(struct kpool_guard) <= KPOOL_GUARD_BYTES);
 static struct rb_root guards = RB_ROOT;
 /* Raw, since a redirected kfree_rcu() looks here, and may be called under a raw spinlock. */
 static DEFINE_RAW_SPINLOCK(guards_lock);
+
+/* In &kpool_guard.freed_by: only the address of the code that freed it is known. */
+static const char unnamed[] = "";
 
 #define to_guard(rb) rb_entry(rb, struct kpool_guard, node)
 
@@ -74,21 +78,26 @@ static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long
 {
 	struct va_format cause = { .fmt = fmt };
 	const char *allocated_by = kpool_next_name(guard->record.site->names);
+	const char *freed_by = guard->freed_by;
+	char name[80];
 	va_list args;
 
+	if (freed_by == unnamed) {
+		snprintf(name, sizeof(name), "%pS", (void *)guard->freer);
+		freed_by = name;
+	}
 	va_start(args, fmt);
 	cause.va = &args;
 	if (!caller)
 		kpool_misuse(pool_of(guard),
 			     "%pV: %zu-byte object %p, allocated by %s, freed by %s", &cause,
-			     guard->record.size, guard->record.object, allocated_by,
-			     guard->freed_by);
+			     guard->record.size, guard->record.object, allocated_by, freed_by);
 	else
 		kpool_misuse(pool_of(guard),
 			     "%pV: %zu-byte object %p, allocated by %s, %s%s%snow in %pS", &cause,
 			     guard->record.size, guard->record.object, allocated_by,
-			     guard->freed_by ? "freed by " : "", guard->freed_by ?: "",
-			     guard->freed_by ? ", " : "", (void *)caller);
+			     freed_by ? "freed by " : "", freed_by ?: "", freed_by ? ", " : "",
+			     (void *)caller);
 	va_end(args);
 }
 
@@ -229,12 +238,26 @@ void kpool_quarantine_reduce(struct kpool *pool, size_t keep)
 	}
 }
 
+/*
+ * A report may come after the code that freed the object is gone, so keep its
+ * name. This may allocate, which a free by RCU must not: that leaves it for later.
+ */
+static void name_freer(struct kpool_guard *guard)
+{
+	struct kpool_site *site = kpool_site_get(pool_of(guard), &guard->freer, 1,
+						 __GFP_HIGH | __GFP_NOWARN);
+
+	if (site)
+		WRITE_ONCE(guard->freed_by, kpool_next_name(site->names));
+}
+
 /* Poison a freed object's block, and keep it for a while. */
 static void quarantine(struct kpool_guard *guard)
 {
 	struct kpool *pool = pool_of(guard);
 	size_t bytes = cost(guard);	/* once it is listed, another CPU may release it */
 
+	name_freer(guard);
 	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	kpool_unpoison(guard->block, guard->info.capacity);
 	memset(guard->block, POISON_FREE, guard->info.capacity);
@@ -246,13 +269,13 @@ static void quarantine(struct kpool_guard *guard)
 	}
 
 	kpool_quarantine_reduce(pool, KPOOL_QUARANTINE);
-	if (bytes > KPOOL_QUARANTINE)
+	if (bytes > KPOOL_QUARANTINE || READ_ONCE(pool->retired))
 		kpool_schedule_trim(pool);
 }
 
-static void quarantine_rcu(struct rcu_head *rcu)
+static void quarantine_rcu(struct kpool_deferred *deferred)
 {
-	struct kpool_guard *guard = container_of(rcu, struct kpool_guard, rcu);
+	struct kpool_guard *guard = container_of(deferred, struct kpool_guard, deferred);
 	struct kpool *pool = pool_of(guard);
 	size_t bytes = cost(guard);
 
@@ -262,20 +285,11 @@ static void quarantine_rcu(struct rcu_head *rcu)
 	rcu_read_unlock();
 }
 
-/* Mark @guard as freed, with @guards_lock held. name_freer() then says by whom. */
-static void mark_freed(struct kpool_guard *guard)
+/* Mark @guard as freed by @caller, with @guards_lock held. */
+static void mark_freed(struct kpool_guard *guard, unsigned long caller)
 {
-	guard->freed_by = "(unknown)";
-}
-
-/* A report may come after the code that freed the object is gone, so keep its name. */
-static void name_freer(struct kpool_guard *guard, unsigned long caller)
-{
-	struct kpool_site *site = kpool_site_get(pool_of(guard), &caller, 1,
-						 __GFP_HIGH | __GFP_NOWARN);
-
-	if (site)
-		WRITE_ONCE(guard->freed_by, kpool_next_name(site->names));
+	guard->freer = caller;
+	guard->freed_by = unnamed;
 }
 
 /* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
@@ -298,7 +312,7 @@ static void free_guarded(struct kpool_guard *guard, unsigned long caller, bool r
 	kpool_record_remove(&guard->record);
 	kpool_record_count(&guard->record, is_object(guard), -1);
 	if (rcu || (cache && cache->typesafe))
-		kpool_defer(pool, cost(guard), &guard->rcu, quarantine_rcu);
+		kpool_defer_block(pool, cost(guard), &guard->deferred, quarantine_rcu);
 	else
 		quarantine(guard);
 	if (cache)
@@ -322,7 +336,7 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 			if (!valid)
 				seen = data_race(*guard);	/* it may be entering quarantine */
 			else if (freeing)
-				mark_freed(guard);
+				mark_freed(guard, caller);
 		}
 	}
 
@@ -364,7 +378,6 @@ bool kpool_guard_free(const void *p, struct kpool_free_call call)
 	rcu_read_lock();
 	guard = find_live(p, true, call.caller);
 	if (!IS_ERR(guard)) {
-		name_freer(guard, call.caller);
 		check_call(guard, &call);
 		free_guarded(guard, call.caller, call.rcu);
 	}
@@ -407,16 +420,16 @@ bool kpool_guard_size(const void *p, size_t *size)
 	return guard;
 }
 
-static void forget_kfreed(struct rcu_head *rcu)
+static void forget_kfreed(struct kpool_deferred *deferred)
 {
-	struct kpool_guard *guard = container_of(rcu, struct kpool_guard, rcu);
+	struct kpool_guard *guard = container_of(deferred, struct kpool_guard, deferred);
 	struct kpool *pool = pool_of(guard);
 	size_t bytes = cost(guard);
 
 	scoped_guard(raw_spinlock_irqsave, &guards_lock)
 		rb_erase(&guard->node, &guards);
 	if (!(guard->info.flags & KPOOL_BLOCK_PAGES))
-		kpool_index_remove(guard->info.slot);
+		kpool_index_remove(guard->block);
 	kfree(guard);
 
 	rcu_read_lock();
@@ -439,7 +452,7 @@ void kpool_guard_kfreed(struct kpool_record *record, unsigned long caller)
 	if (!is_object(guard) || cmpxchg(&guard->freed_by, NULL, "kfree()"))
 		return;
 	kpool_record_count(record, true, -1);
-	kpool_defer(pool_of(guard), cost(guard), &guard->rcu, forget_kfreed);
+	kpool_defer_block(pool_of(guard), cost(guard), &guard->deferred, forget_kfreed);
 	if (cache)
 		atomic_long_dec(&cache->nr_large);
 }
@@ -487,8 +500,7 @@ void kpool_guard_free_block(void *block, unsigned long caller)
 
 	scoped_guard(raw_spinlock_irqsave, &guards_lock) {
 		guard = lookup(block);
-		mark_freed(guard);
+		mark_freed(guard, caller);
 	}
-	name_freer(guard, caller);
 	free_guarded(guard, caller, false);
 }

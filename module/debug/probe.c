@@ -118,7 +118,6 @@ void kpool_probes_stop(void)
 void kpool_debug_exit(void)
 {
 	tracepoint_synchronize_unregister();
-	kpool_watch_free_dead();
 	kpool_records_exit();
 	kpool_sweep_exit();
 }

@@ -5,9 +5,9 @@
  * are redirected to pool/redirect.c, and probe.c sees those of other code.
  */
 #include <kpool/internal/module.h>
-#include <linux/llist.h>
 #include <linux/module.h>
 
+#include "block/defer.h"
 #include "debug/watch.h"
 #include "pool/create.h"
 
@@ -19,30 +19,10 @@
 
 struct kpool_watched {
 	struct kpool_record record;
-	struct llist_node dead;
+	struct kpool_deferred deferred;
 };
 
 static LIST_HEAD(watches);	/* kpool_pools_lock to change it, and RCU to walk it */
-static LLIST_HEAD(dead);	/* records that were dropped where kfree() may not be called */
-
-static void free_dead(struct work_struct *work)
-{
-	struct kpool_watched *watched, *next;
-
-	llist_for_each_entry_safe(watched, next, llist_del_all(&dead), dead) {
-		kfree(watched);
-		cond_resched();
-	}
-}
-
-static DECLARE_DELAYED_WORK(dead_work, free_dead);
-
-/* Sleep until the records that have been dropped so far are freed. */
-void kpool_watch_free_dead(void)
-{
-	cancel_delayed_work_sync(&dead_work);
-	free_dead(NULL);
-}
 
 static size_t cost(size_t size)
 {
@@ -62,11 +42,18 @@ static void drop(struct kpool_record *record)
 	kfree(container_of(record, struct kpool_watched, record));
 }
 
-/* For a probe, or under a raw spinlock. The next allocation has a worker free the record. */
+static void free_record(struct kpool_deferred *deferred)
+{
+	kfree(container_of(deferred, struct kpool_watched, deferred));
+}
+
+/* For a probe, or under a raw spinlock, where kfree() may not be called. */
 static void drop_later(struct kpool_record *record)
 {
+	struct kpool_watched *watched = container_of(record, struct kpool_watched, record);
+
 	uncount(record);
-	llist_add(&container_of(record, struct kpool_watched, record)->dead, &dead);
+	kpool_defer(&watched->deferred, free_record, KPOOL_LATER);
 }
 
 /* Outside code has freed the object; or with a @freed_by of 0, its address is in use again. */
@@ -94,8 +81,6 @@ static __always_inline struct kpool_record *admit(struct kpool *pool, struct kpo
 		return ERR_PTR(-ENOMEM);
 	}
 
-	if (unlikely(!llist_empty(&dead)))
-		queue_delayed_work(kpool_wq, &dead_work, HZ / 10);
 	watched = site ? kmalloc(sizeof(*watched), gfp) : NULL;
 	if (!watched) {
 		atomic_long_inc(&pool->debug->watch->unrecorded);
@@ -264,7 +249,6 @@ void kpool_watch_stop(struct kpool *pool)
 			escape.allocated_by, escape.freed_by);
 
 	kpool_records_take_all(pool, drop_later);
-	kpool_watch_free_dead();
 	scoped_guard(mutex, &kpool_pools_lock)
 		list_del_rcu(&watch->list);
 	/* Walkers of the list look at the module, which is freed once this returns. */

@@ -25,7 +25,6 @@ struct kpool_watch {
 
 /* watch.c */
 void kpool_watch_stop(struct kpool *pool);
-void kpool_watch_free_dead(void);
 
 /* debugfs.c */
 #ifdef CONFIG_DEBUG_FS

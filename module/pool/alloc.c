@@ -63,9 +63,6 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 
 	kpool_might_alloc(gfp);
 	req.node = node;
-	/* vmalloc takes a node only with plain flags; only a handler needs the killer put off. */
-	if (!rcu_access_pointer(pool->handler) && !(gfp & __GFP_RETRY_MAYFAIL))
-		req.gfp &= ~__GFP_RETRY_MAYFAIL;
 	if (!kpool_check_request(pool, &req))
 		return NULL;
 	if (!node_state(node, N_MEMORY) && size) {

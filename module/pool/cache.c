@@ -4,14 +4,17 @@
  *
  * A cache that is destroyed with objects still live loses its name and its
  * constructor, and stays on its pool's list, so that they can be freed and its
- * blocks reclaimed. Each later destroy in that pool frees those that have emptied.
+ * blocks reclaimed. Each later destroy in that pool looks at two such caches, in
+ * turn, and frees them if they have emptied.
  */
-#include "block/defer.h"
-#include "cache/bin.h"
-#include "cache/cache.h"
+#include <linux/cpu.h>
+
+#include "cache/pcp.h"
 #include "cache/typed.h"
 #include "pool/create.h"
 #include "pool/reclaim.h"
+
+static struct rb_root handles = RB_ROOT;	/* of the caches whose destroy has not begun */
 
 static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 			    const struct kpool_cache_options *options)
@@ -35,17 +38,6 @@ static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 		       pool->name, name, options->nolock_stock, KPOOL_MAX_STOCK);
 	else
 		return true;
-	return false;
-}
-
-static bool name_taken(const char *name, void *data)
-{
-	struct kpool_cache *cache;
-	struct kpool *pool = data;
-
-	kpool_for_each_cache(cache, pool)
-		if (kpool_if_typed(cache) && !cache->destroyed && !strcmp(cache->name, name))
-			return true;
 	return false;
 }
 
@@ -86,13 +78,14 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 		kpool_cache_delete(cache);
 		return ERR_PTR(-ENOMEM);
 	}
-	if (kpool_stock_create(cache, chosen.nolock_stock))
+	if (kpool_name_claim(cache->name, name, pool))
 		goto delete;
+	if (kpool_stock_create(cache, chosen.nolock_stock))
+		goto release_name;
 
-	scoped_guard(mutex, &pool->flush_lock) {
-		kpool_name_make_unique(cache->name, name, name_taken, pool);
+	scoped_guard(mutex, &pool->flush_lock)
 		list_add_tail_rcu(&cache->list, &pool->caches);
-	}
+	kpool_handle_add(&handles, &cache->handle);
 
 	err = kpool_stock_fill(cache);
 	if (!err)
@@ -103,8 +96,10 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 	kpool_cache_destroy(cache);
 	return ERR_PTR(-ENOMEM);
 
-delete:
+release_name:
 	kpool_stock_delete(cache);
+	kpool_name_release(cache->name, pool);
+delete:
 	kpool_cache_delete(cache);
 no_memory:
 	pr_err("kpool: %s: cannot create cache %s: no memory\n", pool->name, name);
@@ -112,92 +107,134 @@ no_memory:
 }
 EXPORT_SYMBOL_GPL(kpool_cache_create);
 
-/* The caller holds flush_lock, and has shrunk the pool. */
-static void mark_destroyed(struct kpool_cache *cache)
+/* Give back all of @cache that holds no live object. Returns how many objects are live. */
+static unsigned long flush_cache(struct kpool_cache *cache)
 {
 	struct kpool_cache_stats stats;
+	int id;
 
+	cpus_read_lock();
+	mutex_lock(&cache->pool->flush_lock);
+	for_each_possible_cpu(id)
+		kpool_pcp_drain_cpu(cache, id);
+	cpus_read_unlock();
+	for_each_node(id)
+		while (kpool_bin_free_empty(&cache->bins[id], KPOOL_FLUSH_STEP))
+			cond_resched();
 	kpool_cache_get_stats(cache, &stats);
-	if (stats.live + stats.large) {
-		/* They may only be on their way to the bins, in a refused request's flush. */
-		synchronize_rcu();
-		kpool_cache_get_stats(cache, &stats);
-	}
-	if (stats.live + stats.large)
-		pr_err("kpool: %s: cache %s destroyed with %lu objects live\n", cache->pool->name,
-		       cache->name, stats.live + stats.large);
-	cache->destroyed = true;
-	cache->ctor = NULL;
+	mutex_unlock(&cache->pool->flush_lock);
+	return stats.live + stats.large;
 }
 
-/* Take one destroyed cache that has no block left off the pool's list, and return it. */
-static struct kpool_cache *unlist_emptied(struct kpool *pool)
+/* Take the name and the constructor of @cache, whose handle is gone, and report what is live. */
+static void mark_destroyed(struct kpool_cache *cache)
 {
+	struct kpool *pool = cache->pool;
+	unsigned long live = flush_cache(cache);
+
+	/* Objects may only be waiting for RCU, or be on their way to the bins in another flush. */
+	if (live && kpool_rcu_bytes(pool)) {
+		kpool_free_rcu_wait(pool, MAX_SCHEDULE_TIMEOUT);
+		live = flush_cache(cache);
+	}
+	if (live) {
+		synchronize_rcu();
+		live = flush_cache(cache);
+	}
+	if (live)
+		pr_err("kpool: %s: cache %s destroyed with %lu objects live\n", pool->name,
+		       cache->name, live);
+
+	scoped_guard(mutex, &pool->flush_lock) {
+		cache->destroyed = true;
+		cache->ctor = NULL;
+	}
+	kpool_name_release(cache->name, pool);
+}
+
+static void delete_cache(struct kpool_deferred *deferred)
+{
+	struct kpool_cache *cache = container_of(deferred, struct kpool_cache, deferred);
+
+	kpool_stock_delete(cache);
+	kpool_cache_delete(cache);
+}
+
+static void delete_cache_rcu(struct kpool_deferred *deferred)
+{
+	kpool_defer(deferred, delete_cache, KPOOL_LATER);
+}
+
+/* Take the destroyed @cache out of its pool if it has nothing left, or else keep it for later. */
+static void release_if_empty(struct kpool_cache *cache)
+{
+	struct kpool *pool = cache->pool;
 	struct kpool_cache_stats stats;
+
+	scoped_guard(mutex, &pool->flush_lock) {
+		kpool_cache_get_stats(cache, &stats);
+		/* With no block, nothing can make it active again. */
+		if (stats.blocks || stats.large || !kpool_cache_deactivate(cache)) {
+			list_add_tail(&cache->leaked, &pool->leaked_caches);
+			return;
+		}
+		list_del_rcu(&cache->list);
+	}
+	kpool_stock_quiesce(cache);
+	/* Walkers of the pool's lists may be looking at it, as may whoever freed its last object. */
+	kpool_defer_rcu(&cache->deferred, delete_cache_rcu, sizeof(*cache));
+}
+
+static struct kpool_cache *take_leaked(struct kpool *pool)
+{
 	struct kpool_cache *cache;
-	int node;
 
 	guard(mutex)(&pool->flush_lock);
-	kpool_for_each_cache(cache, pool) {
-		if (!cache->destroyed)
-			continue;
-		for_each_node(node)
-			kpool_bin_free_empty(&cache->bins[node], SIZE_MAX);
-		kpool_cache_get_stats(cache, &stats);
-		if (!stats.blocks && !stats.large) {
-			list_del_rcu(&cache->list);
-			return cache;
-		}
-	}
-	return NULL;
+	cache = list_first_entry_or_null(&pool->leaked_caches, struct kpool_cache, leaked);
+	if (cache)
+		list_del(&cache->leaked);
+	return cache;
 }
 
 void kpool_cache_destroy(struct kpool_cache *cache)
 {
+	struct kpool_cache *leaked;
 	struct kpool *pool;
+	unsigned int i;
 
 	if (IS_ERR_OR_NULL(cache))
 		return;
-	pool = cache->pool;
-	if (cache->destroyed) {
-		kpool_misuse(pool, "cache %s is destroyed twice", cache->name);
+	if (!kpool_handle_remove(&handles, &cache->handle)) {
+		kpool_misuse(kpool_default, "cache %p is destroyed twice, or is no cache, in %pS",
+			     cache, (void *)_RET_IP_);
 		return;
+	}
+	pool = cache->pool;
+
+	for (i = 0; i < 2 && (leaked = take_leaked(pool)); i++) {
+		flush_cache(leaked);
+		release_if_empty(leaked);
 	}
 
 	kpool_stock_stop(cache);
-	kpool_shrink_wholly(pool);
-	scoped_guard(mutex, &pool->flush_lock)
-		mark_destroyed(cache);
-
-	while ((cache = unlist_emptied(pool))) {
-		/* Wait for walkers of the list and for the last free, then for its block. */
-		synchronize_rcu();
-		kpool_stock_delete(cache);
-		kpool_defer_wait(pool);
-		kpool_cache_delete(cache);
-	}
+	mark_destroyed(cache);
+	if (cache->typesafe)
+		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
+	release_if_empty(cache);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_destroy);
 
 /* For a pool that is being destroyed, so that nobody changes its list of caches. */
-void kpool_stop_stocks(struct kpool *pool)
-{
-	struct kpool_cache *cache;
-
-	list_for_each_entry(cache, &pool->caches, list)
-		if (kpool_if_typed(cache) && !cache->destroyed)
-			kpool_stock_stop(cache);
-}
-
-/* For a pool that is being destroyed, and has been shrunk. kpool_teardown() frees them. */
 void kpool_destroy_caches(struct kpool *pool)
 {
 	struct kpool_cache *cache;
 
-	guard(mutex)(&pool->flush_lock);
-	kpool_for_each_cache(cache, pool)
-		if (kpool_if_typed(cache) && !cache->destroyed)
-			mark_destroyed(cache);
+	list_for_each_entry(cache, &pool->caches, list) {
+		if (!kpool_if_typed(cache) || !kpool_handle_remove(&handles, &cache->handle))
+			continue;
+		kpool_stock_stop(cache);
+		mark_destroyed(cache);
+	}
 }
 
 static void *mempool_alloc_fn(gfp_t gfp, void *cache)

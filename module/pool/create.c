@@ -3,11 +3,12 @@
  * Creating and destroying pools.
  *
  * A pool that is destroyed with memory still live is retired: it loses its name
- * and keeps its structures, so that what is live can still be freed. Each later
- * create or destroy releases the retired pools that have emptied.
+ * and keeps its structures, so that what is live can still be freed. Its timer
+ * gives back what empties, and whoever uncharges its last byte has it released.
  */
 #include <linux/device.h>
 
+#include "cache/pcp.h"
 #include "pool/create.h"
 #include "pool/debug.h"
 #include "pool/reclaim.h"
@@ -21,6 +22,8 @@ DEFINE_MUTEX(kpool_pools_lock);		/* for the three below, and the pools' names */
 LIST_HEAD(kpool_pools);
 static LIST_HEAD(retired);
 static unsigned int nr_debug_pools;	/* on either list */
+
+static struct rb_root handles = RB_ROOT;	/* of the pools whose destroy has not begun */
 
 bool kpool_memory_lost;
 
@@ -36,6 +39,8 @@ static void count_debug_pools(int change)
 	struct kpool *pool;
 
 	nr_debug_pools += change;
+	if (nr_debug_pools && nr_debug_pools != change)
+		return;
 	list_for_each_entry(pool, &kpool_pools, list)
 		update_care(pool);
 }
@@ -43,12 +48,17 @@ static void count_debug_pools(int change)
 static void release_work_fn(struct work_struct *work)
 {
 	struct kpool *pool = container_of(to_rcu_work(work), struct kpool, release_work);
-	int cpu;
+	int id;
 
-	/* Its last free may have started the timer, and the timer the drains. */
-	cancel_delayed_work_sync(&pool->trim_work);
-	for_each_possible_cpu(cpu)
-		cancel_work_sync(&per_cpu_ptr(pool->cpus, cpu)->drain.work);
+	kpool_job_stop(&pool->release_job);
+	kpool_job_stop(&pool->trim_job);
+	for_each_possible_cpu(id) {
+		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
+
+		kpool_job_stop(&cpu->drain);
+		/* A list may be open, although it is empty. */
+		kpool_pcp_spend(cpu, -atomic_read(&cpu->pcp_budget_used));
+	}
 	kpool_teardown(pool);
 	if (pool != kpool_default)
 		kfree(pool);
@@ -57,10 +67,9 @@ static void release_work_fn(struct work_struct *work)
 /* Free the structures of a retired pool. */
 static void release(struct kpool *pool)
 {
+	lockdep_assert_held(&kpool_pools_lock);
 	list_del(&pool->list);
-	WRITE_ONCE(pool->released, true);
-	/* A request that gave up waiting may have left this running. */
-	cancel_work_sync(&pool->deferred_job.work);
+	pool->released = true;
 	if (pool->debug) {
 		count_debug_pools(-1);
 		if (!nr_debug_pools)
@@ -69,20 +78,16 @@ static void release(struct kpool *pool)
 
 	/* Whoever freed its last object may not have returned yet, and is within RCU. */
 	INIT_RCU_WORK(&pool->release_work, release_work_fn);
-	queue_rcu_work(kpool_wq, &pool->release_work);
+	queue_rcu_work(kpool_release_wq, &pool->release_work);
 }
 
-static void release_emptied(void)
+static void release_if_empty(void *data)
 {
-	struct kpool *pool, *next;
+	struct kpool *pool = data;
 
-	lockdep_assert_held(&kpool_pools_lock);
-	list_for_each_entry_safe(pool, next, &retired, list) {
-		if (kpool_held(pool))
-			kpool_shrink(pool);
-		if (!kpool_held(pool))
-			release(pool);
-	}
+	guard(mutex)(&kpool_pools_lock);
+	if (!pool->released && !kpool_held(pool))
+		release(pool);
 }
 
 static int start(struct kpool *pool, const char *name, struct kpool_options options)
@@ -90,9 +95,9 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	int err;
 
 	guard(mutex)(&kpool_pools_lock);
-	release_emptied();
-
-	kpool_name_claim(pool, name);
+	err = kpool_name_claim(pool->name, name, NULL);
+	if (err)
+		return err;
 	if (kpool_name_wants_debug(name) || kpool_name_wants_debug(pool->name))
 		options.flags |= KPOOL_DEBUG;
 	err = kpool_setup(pool, &options);
@@ -105,6 +110,8 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	if (err)
 		goto remove_shrinker;
 
+	kpool_job_init(&pool->release_job, kpool_release_wq, release_if_empty, pool);
+	kpool_handle_add(&handles, &pool->handle);
 	update_care(pool);
 	list_add_tail(&pool->list, &kpool_pools);
 	if (pool->debug)
@@ -117,7 +124,7 @@ remove_shrinker:
 teardown:
 	kpool_teardown(pool);
 release_name:
-	kpool_name_release(pool);
+	kpool_name_release(pool->name, NULL);
 	return err;
 }
 
@@ -138,15 +145,20 @@ static void stop(struct kpool *pool)
 {
 	kpool_debugfs_remove(pool);
 	kpool_shrinker_remove(pool);
-	kpool_stop_stocks(pool);
-	kpool_shrink_wholly(pool);
 	kpool_destroy_caches(pool);
+	kpool_shrink_wholly(pool);
 	report_live(pool);
 
 	guard(mutex)(&kpool_pools_lock);
-	kpool_name_release(pool);
+	kpool_name_release(pool->name, NULL);
 	list_move(&pool->list, &retired);
-	release_emptied();
+	WRITE_ONCE(pool->retired, true);
+	/* Pairs with kpool_uncharge(): it sees the flag, or this sees the pool empty. */
+	smp_mb();
+	if (kpool_held(pool))
+		kpool_schedule_trim(pool);
+	else
+		release(pool);
 }
 
 static bool arguments_valid(const char *name, const struct kpool_options *options)
@@ -194,21 +206,6 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 }
 EXPORT_SYMBOL_GPL(kpool_create);
 
-/* False if @pool has been destroyed already. It may have been freed, so it is not read first. */
-static bool begin_destroy(struct kpool *pool)
-{
-	struct kpool *listed;
-
-	guard(mutex)(&kpool_pools_lock);
-	list_for_each_entry_reverse(listed, &kpool_pools, list) {
-		if (listed == pool && !pool->dying) {
-			pool->dying = true;
-			return true;
-		}
-	}
-	return false;
-}
-
 void kpool_destroy(struct kpool *pool)
 {
 	if (IS_ERR_OR_NULL(pool))
@@ -217,7 +214,7 @@ void kpool_destroy(struct kpool *pool)
 		kpool_misuse(pool, "the default pool is shared, and cannot be destroyed");
 		return;
 	}
-	if (!begin_destroy(pool)) {
+	if (!kpool_handle_remove(&handles, &pool->handle)) {
 		kpool_misuse(kpool_default, "pool %p is destroyed twice, or is no pool, in %pS",
 			     pool, (void *)_RET_IP_);
 		return;
@@ -261,11 +258,18 @@ void kpool_pools_exit(void)
 		stop(pool);
 	}
 
-	/* Something may still point to leaked memory, so it is not given back. */
-	list_for_each_entry_safe(pool, next, &retired, list) {
-		pr_err("kpool: %s: %zu bytes are lost at unload\n", pool->name, kpool_held(pool));
-		kpool_memory_lost = true;
-		release(pool);
+	scoped_guard(mutex, &kpool_pools_lock) {
+		list_for_each_entry_safe(pool, next, &retired, list) {
+			kpool_shrink(pool);
+			/* Something may still point to leaked memory, so it is not given back. */
+			if (kpool_held(pool)) {
+				pr_err("kpool: %s: %zu bytes are lost at unload\n", pool->name,
+				       kpool_held(pool));
+				kpool_memory_lost = true;
+			}
+			release(pool);
+		}
 	}
 	rcu_barrier();
+	flush_workqueue(kpool_release_wq);
 }

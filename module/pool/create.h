@@ -13,13 +13,13 @@ extern bool kpool_memory_lost;		/* kpool has stopped, and something was still li
 int kpool_pools_init(void);
 void kpool_pools_exit(void);
 
-/* name.c; claim and release are called under kpool_pools_lock */
+/* name.c */
 int kpool_name_length(const char *name);
 const char *kpool_name_fault(const char *name);
-void kpool_name_make_unique(char *unique, const char *name,
-			    bool (*taken)(const char *name, void *data), void *data);
-void kpool_name_claim(struct kpool *pool, const char *name);
-void kpool_name_release(struct kpool *pool);
+int kpool_name_claim(char *unique, const char *name, const void *scope);
+void kpool_name_release(const char *unique, const void *scope);
+void kpool_handle_add(struct rb_root *handles, struct rb_node *handle);
+bool kpool_handle_remove(struct rb_root *handles, struct rb_node *handle);
 bool kpool_name_wants_debug(const char *name);
 
 /* setup.c */
@@ -27,7 +27,6 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options);
 void kpool_teardown(struct kpool *pool);
 
 /* cache.c */
-void kpool_stop_stocks(struct kpool *pool);
 void kpool_destroy_caches(struct kpool *pool);
 
 /* stock.c; for typed caches */
@@ -35,6 +34,7 @@ u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n);
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n);
 int kpool_stock_fill(struct kpool_cache *cache);
 void kpool_stock_stop(struct kpool_cache *cache);
+void kpool_stock_quiesce(struct kpool_cache *cache);
 void kpool_stock_delete(struct kpool_cache *cache);
 
 /* module.c */

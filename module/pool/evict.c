@@ -45,7 +45,8 @@ static long in_use_on(const struct kpool_cpu *cpu)
 {
 	/* Its CPU changes the counters without a lock, and the caller may have left it. */
 	return data_race(cpu->counters[KPOOL_LARGE_BYTES] + cpu->counters[KPOOL_ARENA_BYTES] -
-			 cpu->counters[KPOOL_RCU_BYTES]) - atomic_read(&cpu->pcp_budget_used);
+			 cpu->counters[KPOOL_RCU_GIVEN] + cpu->counters[KPOOL_RCU_FREED]) -
+	       atomic_read(&cpu->pcp_budget_used);
 }
 
 static long small_by_rcu_on(const struct kpool_cpu *cpu)

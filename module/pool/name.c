@@ -1,17 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Names of pools and caches: which are valid, which are taken, and which are to be debugged. */
+/*
+ * Names of pools and caches: which are valid, which are taken, and which are to
+ * be debugged. Also their handles, which tell whether a pointer is still one.
+ */
 #include <linux/ctype.h>
 #include <linux/glob.h>
-#include <linux/hashtable.h>
+#include <linux/idr.h>
 #include <linux/moduleparam.h>
-#include <linux/stringhash.h>
 
 #include "pool/create.h"
 
 /* Between the names in the debug parameter. */
 #define SEPARATORS	", \t\r\n"
 
-static DEFINE_HASHTABLE(names, 8);
+/* The names in one scope that differ only in their suffix: "eth" is number 1, and "eth#2" is 2. */
+struct kpool_stem {
+	struct rb_node node;
+	struct ida numbers;	/* that are taken; never empty */
+	const void *scope;	/* the pool, for caches' names; or NULL */
+	char text[KPOOL_NAME_SIZE];
+};
+
+static DEFINE_MUTEX(names_lock);	/* for @stems, and each tree of handles */
+static struct rb_root stems = RB_ROOT;
 
 static char debug[256];
 static struct kparam_string debug_string = { .maxlen = sizeof(debug), .string = debug };
@@ -71,41 +82,124 @@ const char *kpool_name_fault(const char *name)
 	return NULL;
 }
 
-static u32 hash_of(const char *name)
+/* Put the stem of @name in @key, and return its number. */
+static int split(const char *name, const void *scope, struct kpool_stem *key)
 {
-	return full_name_hash(NULL, name, strlen(name));
+	char *mark;
+	int number;
+
+	key->scope = scope;
+	strscpy(key->text, name, sizeof(key->text));
+	mark = strrchr(key->text, '#');
+	if (!mark || mark[1] < '1' || mark[1] > '9' || kstrtoint(mark + 1, 10, &number) || number < 2)
+		return 1;
+	*mark = '\0';
+	return number;
 }
 
-static bool pool_name_taken(const char *name, void *unused)
+static int compare_stems(const void *key, const struct rb_node *node)
 {
-	struct kpool *pool;
+	const struct kpool_stem *a = key, *b = rb_entry(node, struct kpool_stem, node);
 
-	hash_for_each_possible(names, pool, by_name, hash_of(name))
-		if (!strcmp(pool->name, name))
-			return true;
-	return false;
+	if (a->scope != b->scope)
+		return a->scope < b->scope ? -1 : 1;
+	return strcmp(a->text, b->text);
 }
 
-/* Write @name to the KPOOL_NAME_SIZE bytes at @unique, with the lowest free suffix. */
-void kpool_name_make_unique(char *unique, const char *name,
-			    bool (*taken)(const char *name, void *data), void *data)
+static bool stem_less(struct rb_node *a, const struct rb_node *b)
 {
-	unsigned int suffix = 1;
+	return compare_stems(rb_entry(a, struct kpool_stem, node), b) < 0;
+}
 
+static struct kpool_stem *find_stem(const struct kpool_stem *key)
+{
+	struct rb_node *node = rb_find(key, &stems, compare_stems);
+
+	lockdep_assert_held(&names_lock);
+	return rb_entry_safe(node, struct kpool_stem, node);
+}
+
+static void free_if_unused(struct kpool_stem *stem)
+{
+	if (!ida_is_empty(&stem->numbers))
+		return;
+	rb_erase(&stem->node, &stems);
+	kfree(stem);
+}
+
+/* Take the lowest free number of @key from @min to @max. Returns it, -ENOSPC or -ENOMEM. */
+static int take_number(const struct kpool_stem *key, int min, int max)
+{
+	struct kpool_stem *stem = find_stem(key);
+	int number;
+
+	if (!stem) {
+		stem = kmemdup(key, sizeof(*key), GFP_KERNEL);
+		if (!stem)
+			return -ENOMEM;
+		ida_init(&stem->numbers);
+		rb_add(&stem->node, &stems, stem_less);
+	}
+	number = ida_alloc_range(&stem->numbers, min, max, GFP_KERNEL);
+	free_if_unused(stem);
+	return number;
+}
+
+/*
+ * Write @name to the KPOOL_NAME_SIZE bytes at @unique, with the lowest free suffix
+ * if it is taken in @scope. Returns 0 or -ENOMEM.
+ */
+int kpool_name_claim(char *unique, const char *name, const void *scope)
+{
+	struct kpool_stem key;
+	int number = split(name, scope, &key);
+
+	guard(mutex)(&names_lock);
 	strscpy(unique, name, KPOOL_NAME_SIZE);
-	while (taken(unique, data))
-		snprintf(unique, KPOOL_NAME_SIZE, "%s#%u", name, ++suffix);
+	number = take_number(&key, number, number);
+	if (number == -ENOSPC) {
+		strscpy(key.text, name, sizeof(key.text));
+		number = take_number(&key, 2, INT_MAX);
+		snprintf(unique, KPOOL_NAME_SIZE, "%s#%d", name, number);
+	}
+	return number < 0 ? -ENOMEM : 0;
 }
 
-void kpool_name_claim(struct kpool *pool, const char *name)
+void kpool_name_release(const char *unique, const void *scope)
 {
-	kpool_name_make_unique(pool->name, name, pool_name_taken, NULL);
-	hash_add(names, &pool->by_name, hash_of(pool->name));
+	struct kpool_stem key, *stem;
+	int number = split(unique, scope, &key);
+
+	guard(mutex)(&names_lock);
+	stem = find_stem(&key);
+	ida_free(&stem->numbers, number);
+	free_if_unused(stem);
 }
 
-void kpool_name_release(struct kpool *pool)
+static int compare_handles(const void *handle, const struct rb_node *node)
 {
-	hash_del(&pool->by_name);
+	return handle < (const void *)node ? -1 : handle != node;
+}
+
+static bool handle_less(struct rb_node *a, const struct rb_node *b)
+{
+	return a < b;
+}
+
+void kpool_handle_add(struct rb_root *handles, struct rb_node *handle)
+{
+	guard(mutex)(&names_lock);
+	rb_add(handle, handles, handle_less);
+}
+
+/* False if @handle is not among @handles. It may have been freed, and is then not read. */
+bool kpool_handle_remove(struct rb_root *handles, struct rb_node *handle)
+{
+	guard(mutex)(&names_lock);
+	if (!rb_find(handle, handles, compare_handles))
+		return false;
+	rb_erase(handle, handles);
+	return true;
 }
 
 /* A name such as "q[0]" matches itself, although as a glob it would not. */

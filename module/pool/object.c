@@ -28,6 +28,7 @@ size_t kpool_usable_size(const void *p)
 	case KPOOL_ADDRESS_LARGE:
 		cache = kpool_large_cache(&info);
 		size = cache ? cache->size : info.capacity;
+		kpool_raw_use_all(p, info.flags);
 		break;
 	default:
 		kpool_guard_size(p, &size);

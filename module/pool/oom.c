@@ -10,7 +10,6 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
-#include "block/defer.h"
 #include "pool/route.h"
 
 enum kpool_stage {
@@ -44,11 +43,15 @@ static bool exceeds_cgroup(size_t size)
 }
 
 /* Whether the kernel, which has just refused @req, would do so whatever the pool freed. */
-static noinline bool kernel_will_refuse(const struct kpool_request *req)
+static noinline bool kernel_will_refuse(const struct kpool *pool, const struct kpool_request *req)
 {
 	/* vmalloc gives up on a task that is being killed. */
-	return (kpool_may_vmalloc(req, req->size) && fatal_signal_pending(current)) ||
-	       ((req->gfp & __GFP_ACCOUNT) && exceeds_cgroup(req->size));
+	if (req->size > KPOOL_COSTLY && kpool_may_vmalloc(req, req->size) &&
+	    fatal_signal_pending(current))
+		return true;
+	if (req->size > KMALLOC_MAX_SIZE && !kpool_machine_has(req->size, kpool_held(pool)))
+		return true;
+	return (req->gfp & __GFP_ACCOUNT) && exceeds_cgroup(req->size);
 }
 
 static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)
@@ -60,13 +63,12 @@ static bool is_hopeless(const struct kpool *pool, const struct kpool_request *re
 	if (kpool_gfp_must_not_fail(req->caller_gfp))
 		return false;
 	return req->refused ? limit && size_add(req->refused, req->pinned) > limit :
-			      kernel_will_refuse(req);
+			      kernel_will_refuse(pool, req);
 }
 
 static bool has_deferred(struct kpool *pool)
 {
-	return unlikely(kpool_deferred(pool)) ||
-	       (unlikely(READ_ONCE(pool->frees_by_rcu)) && kpool_counter(pool, KPOOL_RCU_BYTES));
+	return unlikely(kpool_deferred(pool)) || kpool_rcu_bytes(pool);
 }
 
 /*
@@ -77,7 +79,7 @@ static bool has_deferred(struct kpool *pool)
  */
 static size_t deferred_bytes(struct kpool *pool)
 {
-	size_t all = kpool_counter(pool, KPOOL_RCU_BYTES);
+	size_t all = kpool_rcu_bytes(pool);
 	size_t small = min_t(size_t, kpool_counter(pool, KPOOL_RCU_SMALL_BYTES), all);
 
 	if (small < kpool_held(pool) / 4)
@@ -99,8 +101,7 @@ static noinline bool deferred_would_do(struct kpool *pool, const struct kpool_re
 /* False if the wait has run out. */
 static bool wait_for_deferred(struct kpool *pool)
 {
-	kpool_job_ask(&pool->deferred_job, WORK_CPU_UNBOUND);
-	return kpool_job_wait(&pool->deferred_job, jiffies + KPOOL_WAIT);
+	return kpool_free_rcu_wait(pool, KPOOL_WAIT) && kpool_defer_wait(pool, KPOOL_WAIT);
 }
 
 /* Returns whether there was anything to give. */
@@ -113,7 +114,7 @@ static noinline bool flush_local(struct kpool *pool, const struct kpool_request 
 		return freed;
 	/* Others may take what that has freed, and idle blocks come before any eviction. */
 	kpool_free_all_idle(pool);
-	return (kpool_deferred(pool) && kpool_vfree_now()) || freed;
+	return (kpool_deferred(pool) && kpool_run_deferred()) || freed;
 }
 
 /* Returns whether this has waited. All of a request's waits here come to at most KPOOL_WAIT. */
@@ -187,7 +188,7 @@ static bool last_round(struct kpool *pool, struct kpool_request *req,
 	bool again = !round && (req->refused || rcu_access_pointer(pool->handler));
 	size_t held = kpool_held(pool);
 
-	if (round == KPOOL_LAST_ROUNDS)
+	if (round >= KPOOL_LAST_ROUNDS)
 		return false;
 	/* Any object may be all that pins a block, and that may have to wait in its turn. */
 	if (round ? kpool_deferred(pool) : has_deferred(pool) && !(req->gfp & __GFP_NORETRY))
@@ -208,7 +209,8 @@ static noinline bool last_stages(struct kpool *pool, struct kpool_request *req,
 		if (last_round(pool, req, wanted))
 			return true;
 		req->retries.stage = KPOOL_STAGE_NOFAIL;
-		if (!req->refused && !(req->caller_gfp & (__GFP_NORETRY | __GFP_RETRY_MAYFAIL))) {
+		if (!req->refused && req->size <= KPOOL_COSTLY &&
+		    !(req->caller_gfp & (__GFP_NORETRY | __GFP_RETRY_MAYFAIL))) {
 			req->gfp &= ~__GFP_RETRY_MAYFAIL;
 			return true;
 		}
@@ -234,7 +236,7 @@ static bool next_stage(struct kpool *pool, struct kpool_request *req)
 		if (retries->called)
 			cond_resched();
 		/* These may be many, so an atomic caller leaves them to their worker. */
-		if (unlikely(READ_ONCE(pool->has_stocks)) &&
+		if (unlikely(atomic_read(&pool->stock_frees)) &&
 		    (kpool_may_sleep(req) || req->unasked) && kpool_stocks_free_waiting(pool)) {
 			flush_local(pool, req, wanted);
 			return true;
@@ -259,13 +261,16 @@ static bool next_stage(struct kpool *pool, struct kpool_request *req)
 	}
 }
 
-/*
- * An attempt at @req has failed. Returns true if another is worth making, and
- * otherwise counts the failure.
- */
+/* An attempt at @req has failed. Returns true if another is worth making. */
+bool kpool_find_room(struct kpool *pool, struct kpool_request *req)
+{
+	return !is_hopeless(pool, req) && next_stage(pool, req);
+}
+
+/* As kpool_find_room(), but it counts the failure if it returns false. */
 bool kpool_retry(struct kpool *pool, struct kpool_request *req)
 {
-	if (!is_hopeless(pool, req) && next_stage(pool, req))
+	if (kpool_find_room(pool, req))
 		return true;
 
 	/* To be refused at a limit is ordinary, and no news for the log. */

@@ -2,18 +2,21 @@
 /*
  * Freeing an object after an RCU grace period.
  *
- * Objects wait on per-CPU lists, linked through the first word of their
- * rcu_head, which is all that some kernels' kfree_rcu() provides. One worker
- * takes all the lists, waits for a grace period, and frees what it took.
+ * An object is queued by the first word of its rcu_head, which is all that some
+ * kernels' kfree_rcu() provides.
  */
-#include <linux/llist.h>
-
 #include "cache/typed.h"
 #include "pool/debug.h"
 #include "pool/route.h"
 
-static DEFINE_PER_CPU(struct llist_head, waiting);
-static DEFINE_PER_CPU(struct llist_node *, taken);	/* the worker's */
+struct kpool_rcu_queue kpool_rcu_objects;
+
+/* What an object that waits is counted as. */
+struct kpool_waiting {
+	struct kpool *pool;
+	size_t bytes;
+	bool small;
+};
 
 /* The object that @head lies in. */
 static const void *object_of(const void *head)
@@ -32,65 +35,57 @@ static const void *object_of(const void *head)
 	return head;	/* its header has been damaged since, and the free will report that */
 }
 
-/* Count @p as waiting, or with a @sign of -1 as no longer. False if it is guarded, or a mistake. */
-static bool count(const void *p, long sign)
+/* False if @p is guarded, or a mistake. */
+static bool examine(const void *p, struct kpool_waiting *waiting)
 {
 	struct kpool_block_info info;
-	struct kpool *pool;
-	size_t bytes;
 
 	switch (kpool_lookup(p, &info)) {
 	case KPOOL_ADDRESS_SMALL:
-		pool = info.bin->cache->pool;
-		bytes = info.bin->cache->stride;
-		kpool_count(pool, KPOOL_RCU_SMALL_BYTES, sign * bytes);
-		/* A grace period has ended, so the handlers' count starts again. */
-		if (sign < 0 && atomic_long_read(&pool->evicted_by_rcu))
-			atomic_long_set(&pool->evicted_by_rcu, 0);
-		break;
+		*waiting = (struct kpool_waiting){ info.bin->cache->pool, info.bin->cache->stride, 1 };
+		return true;
 	case KPOOL_ADDRESS_LARGE:
-		pool = kpool_large_pool(&info);
-		bytes = info.held;
-		break;
+		*waiting = (struct kpool_waiting){ kpool_large_pool(&info), info.held };
+		return true;
 	default:
 		return false;
 	}
-	if (unlikely(!READ_ONCE(pool->frees_by_rcu)))
-		WRITE_ONCE(pool->frees_by_rcu, true);
-	kpool_count(pool, KPOOL_RCU_BYTES, sign * bytes);
-	return true;
 }
 
-static void free_object(const void *p)
+static void free_object(struct llist_node *head)
 {
-	count(p, -1);
-	kpool_free(p);
-}
+	const void *p = object_of(head);
+	struct kpool_waiting waiting;
+	struct kpool *pool;
 
-static void free_waiting(struct work_struct *work)
-{
-	struct llist_node *node, *next;
-	int cpu;
-
-	for_each_possible_cpu(cpu)
-		per_cpu(taken, cpu) = llist_del_all(per_cpu_ptr(&waiting, cpu));
-	synchronize_rcu();
-
-	for_each_possible_cpu(cpu) {
-		llist_for_each_safe(node, next, per_cpu(taken, cpu)) {
-			free_object(object_of(node));
-			cond_resched();
-		}
+	if (!examine(p, &waiting)) {
+		kpool_free(p);
+		return;
 	}
-}
+	pool = waiting.pool;
 
-static DECLARE_WORK(free_work, free_waiting);
+	/* This object may be all that keeps a destroyed pool alive. */
+	rcu_read_lock();
+	kpool_free(p);
+	if (waiting.small) {
+		kpool_count(pool, KPOOL_RCU_SMALL_BYTES, -waiting.bytes);
+		/* A grace period has ended, so the handlers' count starts again. */
+		if (atomic_long_read(&pool->evicted_by_rcu))
+			atomic_long_set(&pool->evicted_by_rcu, 0);
+	}
+	/* Pairs with __kpool_rcu_bytes(): an object that counts as freed is on its list. */
+	smp_wmb();
+	kpool_count(pool, KPOOL_RCU_FREED, waiting.bytes);
+	rcu_read_unlock();
+}
 
 /* @head is the rcu_head in @p. */
 void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
 {
+	struct kpool_waiting waiting;
+
 	/* A guarded object waits by its record, so that a second free is noticed. */
-	if (!count(p, 1)) {
+	if (!examine(p, &waiting)) {
 		struct kpool_free_call call = { .caller = caller, .rcu = true };
 
 		if (!kpool_guard_free(p, call))
@@ -98,10 +93,12 @@ void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
 		return;
 	}
 
-	/* This is fully ordered, so a work that is still pending afterwards will find @head. */
-	llist_add(head, raw_cpu_ptr(&waiting));
-	if (!work_pending(&free_work))
-		queue_work(kpool_wq, &free_work);
+	if (unlikely(!READ_ONCE(waiting.pool->frees_by_rcu)))
+		WRITE_ONCE(waiting.pool->frees_by_rcu, true);
+	kpool_count(waiting.pool, KPOOL_RCU_GIVEN, waiting.bytes);
+	if (waiting.small)
+		kpool_count(waiting.pool, KPOOL_RCU_SMALL_BYTES, waiting.bytes);
+	kpool_rcu_queue_add(&kpool_rcu_objects, head, waiting.bytes);
 }
 
 void __kpool_free_rcu(const void *p, void *head)
@@ -110,16 +107,21 @@ void __kpool_free_rcu(const void *p, void *head)
 }
 EXPORT_SYMBOL_GPL(__kpool_free_rcu);
 
-/* Sleep until the objects of @pool that have been given to kpool_free_rcu() so far are freed. */
-void kpool_free_rcu_wait(struct kpool *pool)
+/*
+ * Sleep until the objects of @pool that have been given to kpool_free_rcu() so
+ * far are freed. False if @timeout comes first.
+ */
+bool kpool_free_rcu_wait(struct kpool *pool, long timeout)
 {
-	if (!READ_ONCE(pool->frees_by_rcu))
-		return;
-	/*
-	 * The work may be pending and not yet queued, if another CPU is in the midst
-	 * of queueing it. Once any earlier run has ended, wait for that one too.
-	 */
-	flush_work(&free_work);
-	while (!flush_work(&free_work) && work_pending(&free_work))
-		cond_resched();
+	return !kpool_rcu_bytes(pool) || kpool_rcu_queue_wait(&kpool_rcu_objects, timeout);
+}
+
+int kpool_free_rcu_init(void)
+{
+	return kpool_rcu_queue_init(&kpool_rcu_objects, free_object);
+}
+
+void kpool_free_rcu_exit(void)
+{
+	kpool_rcu_queue_exit(&kpool_rcu_objects);
 }

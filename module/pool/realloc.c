@@ -11,28 +11,33 @@ struct kpool_old {
 	struct kpool *pool;
 	size_t capacity;
 	size_t held;		/* what the pool is charged for as long as it lives */
-	bool may_stay;		/* it has the room and the alignment where it is */
+	unsigned int flags;	/* of its block, if it is a large object */
+	bool may_stay;		/* it has the room where it is, and is aligned well enough */
 	bool should_stay;	/* and a new object would be no better */
 	bool guarded;
 	bool in_class;		/* it is in the class of the new size */
 };
 
-/* Whether @req leaves no more of a large object's block spare than a new object might. */
-static bool fills_block(const struct kpool *pool, const struct kpool_request *req,
-			const struct kpool_block_info *info)
+/*
+ * Whether @req leaves so little of a large object's block spare that the object
+ * is not worth moving. Each move thus saves a fixed share, which bounds the copying.
+ */
+static bool fills_block(const struct kpool_request *req, const struct kpool_block_info *info)
 {
 	size_t cost = kpool_raw_cost(req->size, req->align);
 
+	/* Less than half, or an object at about a power of two could move at every step. */
 	if (info->flags & KPOOL_BLOCK_GROWN)
-		return req->size > info->held / 2;
-	return cost + kpool_idle_spare(pool, cost) >= info->held;
+		return req->size > info->held / 3;
+	return cost + kpool_idle_spare(cost) >= info->held;
 }
 
 /* Find out what @p is. False, after a report, if it is not a live, untyped object of @pool. */
 static bool examine(struct kpool *pool, void *p, const struct kpool_request *req,
 		    struct kpool_old *old)
 {
-	bool aligned = IS_ALIGNED((unsigned long)p, req->align);
+	/* A shrink is not refused for the sake of an alignment above this. */
+	bool aligned = IS_ALIGNED((unsigned long)p, min_t(size_t, req->align, KPOOL_MAX_ALIGN));
 	struct kpool_block_info info;
 	struct kpool_cache *typed = NULL;
 	int err = 0;
@@ -52,10 +57,12 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->pool = kpool_large_pool(&info);
 		old->capacity = info.capacity;
 		old->held = info.held;
+		old->flags = info.flags;
 		old->may_stay = req->size <= old->capacity && aligned;
 		old->should_stay = old->may_stay && kpool_node_suits(req, p) &&
+				   IS_ALIGNED((unsigned long)p, req->align) &&
 				   !kpool_class_serves(pool, req->size, req->gfp) &&
-				   fills_block(pool, req, &info);
+				   fills_block(req, &info);
 		break;
 	default:
 		/* A guarded object moves whenever it can, which exposes stale pointers to it. */
@@ -75,6 +82,20 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 	return !err && !typed && old->pool == pool;
 }
 
+/* Clear what lies beyond @size. Whole pages remember that, so no step clears the same again. */
+static void clear_spare(void *p, size_t size, const struct kpool_old *old)
+{
+	struct page *page = old->flags & KPOOL_BLOCK_PAGES ? kpool_raw_page(p) : NULL;
+	size_t used = old->flags & KPOOL_BLOCK_RESIZED ? kpool_page_index(page) : old->capacity;
+
+	if (used > size)
+		memset(p + size, 0, used - size);
+	if (page) {
+		kpool_page_index(page) = size;
+		set_page_private(page, page_private(page) | KPOOL_BLOCK_RESIZED);
+	}
+}
+
 static void *resize_in_place(void *p, const struct kpool_request *req, const struct kpool_old *old)
 {
 	if (old->guarded) {
@@ -86,30 +107,57 @@ static void *resize_in_place(void *p, const struct kpool_request *req, const str
 
 	/* If it grows again, what it grows into must be clear. */
 	kpool_unpoison(p, old->capacity);
-	if (want_init_on_alloc(req->gfp) || want_init_on_free())
-		memset(p + req->size, 0, old->capacity - req->size);
-	else
+	if (want_init_on_alloc(req->gfp) || want_init_on_free()) {
+		clear_spare(p, req->size, old);
+	} else {
+		kpool_raw_use_all(p, old->flags);
 		kpool_mark_uninit(p + req->size, old->capacity - req->size);
+	}
 	kpool_unpoison_only(p, req->size, old->capacity);
+	return p;
+}
+
+/* Make room under the limit for @room bytes, as for any request; or else take what it has left. */
+static void *grow_at_limit(struct kpool *pool, struct kpool_request *req, size_t room)
+{
+	gfp_t gfp = req->gfp;
+	void *p = NULL;
+	long left;
+
+	/* Spare room is no reason to pass the limit. */
+	while (!p && req->refused && kpool_find_room(pool, req) && !(req->gfp & __GFP_NOFAIL))
+		p = kpool_try_roomy_object(pool, req, room);
+	req->gfp = gfp;
+	req->retries.stage = 0;
+
+	left = (READ_ONCE(pool->limit) - kpool_held(pool)) & PAGE_MASK;
+	if (!p && left >= (long)req->size)
+		p = kpool_try_roomy_object(pool, req, min_t(size_t, room, left));
 	return p;
 }
 
 /*
  * An object that grows by a small step will likely grow again, so it gets spare
- * room, or every page of growth would copy it all: a power of two as from
- * krealloc(), or a quarter more of vmalloc memory. Returns NULL if the step is not
- * small, or the room is not easily had, or would be much of a limit.
+ * room, or every page of growth would copy it all. That is a power of two, as from
+ * krealloc(); but at most a quarter more under a limit, or of vmalloc memory.
+ * Returns NULL if the step is not small, or the kernel has no such room at hand.
  */
 static void *try_with_room(struct kpool *pool, struct kpool_request *req, size_t old_capacity)
 {
-	size_t room, size = req->size, limit = READ_ONCE(pool->limit);
+	size_t size = req->size, room = size + size / 4, limit = READ_ONCE(pool->limit);
+	void *p;
 
 	if (size <= max(PAGE_SIZE, pool->head.max_small) || size / 2 >= old_capacity || pool->debug)
 		return NULL;
-	room = size <= PAGE_SIZE << KPOOL_MAX_ORDER ? roundup_pow_of_two(size) : size + size / 4;
-	if (room > INT_MAX || (limit && room > limit / 4))
+	if (size <= PAGE_SIZE << KPOOL_MAX_ORDER)
+		room = min_t(size_t, roundup_pow_of_two(size), limit ? room : SIZE_MAX);
+	if (limit)
+		room = min_t(size_t, room, (limit - min(limit, req->pinned)) & PAGE_MASK);
+	if (room < size || room > INT_MAX)
 		return NULL;
-	return kpool_try_roomy_object(pool, req, room);
+
+	p = kpool_try_roomy_object(pool, req, room);
+	return p || !limit || !req->refused ? p : grow_at_limit(pool, req, room);
 }
 
 /* kpool_realloc(), in the name of @caller. */

@@ -13,9 +13,8 @@
  * embeds kpool would take one.
  */
 #include <linux/cpu.h>
-#include <linux/wait_bit.h>
+#include <linux/delay.h>
 
-#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
@@ -30,9 +29,22 @@ static void flush_begin(struct kpool *pool)
 
 static void flush_end(struct kpool *pool)
 {
-	/* Fully ordered, as wake_up_var() requires; pairs with kpool_drain_cpus(). */
-	if (atomic_dec_and_test(&pool->flushers))
-		wake_up_var(&pool->flushers);
+	/* Pairs with kpool_drain_cpus(). */
+	atomic_dec_return_release(&pool->flushers);
+}
+
+/* Have later flushes pass over the typed caches that have nothing to give. */
+static void deactivate_caches(struct kpool *pool)
+{
+	struct kpool_cache *cache;
+
+	rcu_read_lock();
+	kpool_for_each_active_cache(cache, pool) {
+		if (!kpool_if_typed(cache))
+			break;
+		kpool_cache_deactivate(cache);
+	}
+	rcu_read_unlock();
 }
 
 static void drain_this_cpu(struct kpool *pool)
@@ -41,7 +53,7 @@ static void drain_this_cpu(struct kpool *pool)
 	unsigned int i;
 
 	rcu_read_lock();
-	kpool_for_each_cache(cache, pool)
+	kpool_for_each_active_cache(cache, pool)
 		kpool_pcp_drain(cache);
 	rcu_read_unlock();
 	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
@@ -68,7 +80,7 @@ void kpool_drain_unused(struct kpool *pool, const struct __kpool_pcp __percpu *w
 	this_cpu_write(pool->cpus->starved, 0);
 	flush_begin(pool);
 	rcu_read_lock();
-	kpool_for_each_cache(cache, pool)
+	kpool_for_each_active_cache(cache, pool)
 		if (cache->head.pcp != wanted && seems_unused(cache->head.pcp))
 			kpool_pcp_drain(cache);
 	rcu_read_unlock();
@@ -93,7 +105,7 @@ size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_
 	for_each_node(node) {
 		if (freed < goal)
 			freed += kpool_idle_free(pool, node, goal - freed);
-		kpool_for_each_cache(cache, pool)
+		kpool_for_each_active_cache(cache, pool)
 			if (cache != keep && freed < goal)
 				freed += kpool_bin_free_empty(&cache->bins[node], goal - freed);
 	}
@@ -122,6 +134,7 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, siz
 	if (!kpool_has_local(pool, wanted))
 		return false;
 
+	deactivate_caches(pool);
 	flush_begin(pool);
 	if (kpool_has_cached(pool, raw_smp_processor_id(), wanted))
 		drain_this_cpu(pool);
@@ -142,8 +155,10 @@ static void drain_offline_cpus(struct kpool *pool)
 	for_each_possible_cpu(cpu) {
 		if (cpu_online(cpu) || !kpool_has_cached(pool, cpu, NULL))
 			continue;
-		kpool_for_each_cache(cache, pool)
-			kpool_pcp_drain_dead(cache, cpu);
+		rcu_read_lock();
+		kpool_for_each_active_cache(cache, pool)
+			kpool_pcp_drain_cpu(cache, cpu);
+		rcu_read_unlock();
 		kpool_idle_drain_dead(pool, cpu);
 	}
 }
@@ -152,8 +167,10 @@ static void drain_offline_cpus(struct kpool *pool)
  * If its CPU is offline, this runs on some other. Reclaim may be waiting for it,
  * so it does not wait for a CPU that is coming or going. The timer tries again.
  */
-void kpool_drain_job(struct kpool *pool)
+void kpool_drain_job(void *data)
 {
+	struct kpool *pool = data;
+
 	guard(mutex)(&pool->flush_lock);
 	flush_begin(pool);
 	if (cpus_read_trylock()) {
@@ -163,13 +180,11 @@ void kpool_drain_job(struct kpool *pool)
 	} else {
 		WRITE_ONCE(pool->drains_missed, pool->drains_missed + 1);
 		drain_this_cpu(pool);
-		rcu_read_lock();
-		if (!READ_ONCE(pool->released))
-			kpool_schedule_trim(pool);
-		rcu_read_unlock();
+		kpool_schedule_trim(pool);
 	}
 	kpool_free_all_idle(pool);
 	flush_end(pool);
+	deactivate_caches(pool);
 
 	/* A CPU that was plugged in after kpool was loaded had no node then. */
 	kpool_node_update(raw_smp_processor_id());
@@ -182,7 +197,7 @@ void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted)
 
 	for_each_possible_cpu(cpu)
 		if (kpool_has_cached(pool, cpu, wanted))
-			kpool_job_ask(&per_cpu_ptr(pool->cpus, cpu)->drain, cpu);
+			kpool_job_ask(&per_cpu_ptr(pool->cpus, cpu)->drain, KPOOL_NOW);
 }
 
 /* Have the CPUs drain, and sleep until they have and nobody is flushing, or for @timeout. */
@@ -196,16 +211,16 @@ void kpool_drain_cpus(struct kpool *pool, const struct kpool_cache *wanted, unsi
 		missed = READ_ONCE(pool->drains_missed);
 		kpool_ask_cpus(pool, wanted);
 		for_each_possible_cpu(cpu)
-			kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline);
+			kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, deadline - jiffies);
 		/* While a CPU is coming or going, a drain may miss its lists, so ask again. */
 		if (READ_ONCE(pool->drains_missed) == missed || !kpool_others_have(pool, wanted) ||
 		    time_after_eq(jiffies, deadline))
 			break;
 		schedule_timeout_uninterruptible(1);
 	}
-	/* Pairs with flush_end(). */
-	wait_var_event_timeout(&pool->flushers, !atomic_read_acquire(&pool->flushers),
-			       max_t(long, deadline - jiffies, 0));
+	/* This polls, since a flusher may be where it must wake nobody. Pairs with flush_end(). */
+	while (atomic_read_acquire(&pool->flushers) && time_before(jiffies, deadline))
+		usleep_range(50, 100);
 }
 
 /* Give back all that this CPU can reach, and ask the other CPUs for the rest. May sleep. */
@@ -216,27 +231,6 @@ void kpool_flush(struct kpool *pool)
 	kpool_ask_cpus(pool, NULL);
 }
 
-/* Sleep until what has been freed so far, and waits for RCU or vfree(), is free. */
-void kpool_deferred_job(struct kpool *pool)
-{
-	kpool_free_rcu_wait(pool);
-	kpool_defer_wait(pool);
-}
-
-/*
- * Before 5.18, rcu_barrier() takes the hotplug lock, whose holder may be waiting
- * for reclaim. So reclaim leaves that to a worker, and bounds its wait.
- */
-static void wait_for_blocks(struct kpool *pool)
-{
-	if (!(current->flags & PF_MEMALLOC)) {
-		kpool_defer_wait(pool);
-	} else if (kpool_deferred(pool)) {
-		kpool_job_ask(&pool->deferred_job, WORK_CPU_UNBOUND);
-		kpool_job_wait(&pool->deferred_job, jiffies + KPOOL_WAIT);
-	}
-}
-
 static void shrink(struct kpool *pool, bool hold_hotplug)
 {
 	int cpu;
@@ -244,9 +238,9 @@ static void shrink(struct kpool *pool, bool hold_hotplug)
 	kpool_stocks_free_waiting(pool);
 
 	/* Objects that wait for RCU must be freed first. In a debug pool, they wait as blocks. */
-	kpool_free_rcu_wait(pool);
+	kpool_free_rcu_wait(pool, MAX_SCHEDULE_TIMEOUT);
 	if (pool->debug)
-		wait_for_blocks(pool);
+		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 
 	if (hold_hotplug)
 		cpus_read_lock();
@@ -257,11 +251,11 @@ static void shrink(struct kpool *pool, bool hold_hotplug)
 		kpool_flush(pool);
 	}
 	for_each_possible_cpu(cpu)
-		flush_work(&per_cpu_ptr(pool->cpus, cpu)->drain.work);
+		kpool_job_wait(&per_cpu_ptr(pool->cpus, cpu)->drain, MAX_SCHEDULE_TIMEOUT);
 	if (hold_hotplug)
 		cpus_read_unlock();
 
-	wait_for_blocks(pool);
+	kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 }
 
 /*

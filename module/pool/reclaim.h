@@ -4,6 +4,7 @@
 #define KPOOL_POOL_RECLAIM_H
 
 #include "block/block.h"
+#include "block/defer.h"
 #include "pool/debug.h"
 
 /* The idle bytes that go back between two chances to schedule, or to try a request again. */
@@ -53,8 +54,7 @@ void kpool_ask_cpus(struct kpool *pool, const struct kpool_cache *wanted);
 void kpool_drain_cpus(struct kpool *pool, const struct kpool_cache *wanted, unsigned long timeout);
 void kpool_flush(struct kpool *pool);
 void kpool_shrink_wholly(struct kpool *pool);
-void kpool_drain_job(struct kpool *pool);
-void kpool_deferred_job(struct kpool *pool);
+void kpool_drain_job(void *pool);
 
 /*
  * The pool is about to take @bytes from the kernel. If much is idle, that is of
@@ -63,7 +63,7 @@ void kpool_deferred_job(struct kpool *pool);
  */
 static inline void kpool_make_way(struct kpool *pool, const struct kpool_request *req, size_t bytes)
 {
-	if (likely(kpool_idle_bytes(pool) <= pool->idle_max / 8))
+	if (likely(kpool_idle_bytes(pool) <= kpool_idle_max / 8))
 		return;
 	if (kpool_may_sleep(req))
 		kpool_free_idle(pool, NULL, max_t(size_t, bytes, SZ_128K));
@@ -87,7 +87,19 @@ static inline void kpool_share_budget(struct kpool *pool, const struct kpool_req
 bool kpool_evict(struct kpool *pool, struct kpool_request *req);
 
 /* rcu.c */
-void kpool_free_rcu_wait(struct kpool *pool);
+extern struct kpool_rcu_queue kpool_rcu_objects;
+
+int kpool_free_rcu_init(void);
+void kpool_free_rcu_exit(void);
+bool kpool_free_rcu_wait(struct kpool *pool, long timeout);
+
+/* Free some of what has waited its grace period, in any pool. False if there was nothing. */
+static __always_inline bool kpool_free_ripe(void)
+{
+	bool objects = kpool_rcu_queue_help(&kpool_rcu_objects);
+
+	return kpool_rcu_queue_help(&kpool_rcu_calls) || objects;
+}
 
 /* stock.c */
 bool kpool_stocks_free_waiting(struct kpool *pool);

@@ -130,12 +130,16 @@ static __always_inline void *from_own_block(struct kpool *pool, struct kpool_req
 }
 
 /* Try once to give a growing object a block with @room bytes, if that is easily had. */
-void *kpool_try_roomy_object(struct kpool *pool, const struct kpool_request *req, size_t room)
+void *kpool_try_roomy_object(struct kpool *pool, struct kpool_request *req, size_t room)
 {
-	struct kpool_request easy = *req;
+	gfp_t gfp = req->gfp;
+	void *object;
 
-	easy.gfp = kpool_gfp_noretry(easy.gfp);
-	return from_own_block(pool, &easy, room, pool, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
+	req->gfp = kpool_gfp_noretry(gfp);
+	req->refused = 0;
+	object = from_own_block(pool, req, room, pool, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
+	req->gfp = gfp;
+	return object;
 }
 
 static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_request *req)
@@ -193,6 +197,7 @@ __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request 
 {
 	void *object;
 
+	kpool_free_ripe();
 	do
 		object = kpool_try_object(pool, req);
 	while (unlikely(!object) && kpool_retry(pool, req));

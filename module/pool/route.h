@@ -71,7 +71,7 @@ static inline bool kpool_check_request(struct kpool *pool, const struct kpool_re
 }
 
 void *kpool_try_object(struct kpool *pool, struct kpool_request *req);
-void *kpool_try_roomy_object(struct kpool *pool, const struct kpool_request *req, size_t room);
+void *kpool_try_roomy_object(struct kpool *pool, struct kpool_request *req, size_t room);
 void *kpool_get_object(struct kpool *pool, struct kpool_request *req);
 void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_t room,
 			    struct kpool_block_info *info, void **block);
@@ -86,6 +86,7 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 void *kpool_refill(struct kpool_cache *cache, struct kpool_request *req);
 
 /* oom.c */
+bool kpool_find_room(struct kpool *pool, struct kpool_request *req);
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 
 /* object.c */

@@ -7,9 +7,6 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/* What may be idle until the timer fires, or an eighth of a smaller machine. */
-#define KPOOL_IDLE_MAX		SZ_64M
-
 /*
  * Inline code does not compare its size with max_small. So if that is below
  * __KPOOL_INLINE_MAX, it is given extra lists that stay empty and without room,
@@ -31,8 +28,11 @@ static int setup_cpus(struct kpool *pool, unsigned int nr_classes)
 	for (i = 0; i < extra; i++)
 		kpool_pcp_init(pool->head.inline_pcp + i);
 
-	for_each_possible_cpu(id)
-		kpool_job_init(&per_cpu_ptr(pool->cpus, id)->drain, pool, kpool_drain_job);
+	for_each_possible_cpu(id) {
+		cpu = per_cpu_ptr(pool->cpus, id);
+		kpool_job_init(&cpu->drain, kpool_percpu_wq, kpool_drain_job, pool);
+		cpu->drain.cpu = id;
+	}
 	return 0;
 }
 
@@ -61,6 +61,7 @@ static int setup_classes(struct kpool *pool, unsigned int nr_classes)
 		if (!pool->classes[i])
 			return -ENOMEM;
 		list_add_tail(&pool->classes[i]->list, &pool->caches);
+		__kpool_cache_activate(pool->classes[i]);
 	}
 	return 0;
 }
@@ -79,12 +80,13 @@ int kpool_setup(struct kpool *pool, const struct kpool_options *options)
 	if (!debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
 		__set_bit(__KPOOL_CARE_KERNEL, &pool->head.careful);
 	pool->limit = options->limit;
-	pool->idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
 	INIT_LIST_HEAD(&pool->caches);
+	INIT_LIST_HEAD(&pool->leaked_caches);
+	INIT_LIST_HEAD(&pool->stocks);
+	raw_spin_lock_init(&pool->active_lock);
 	mutex_init(&pool->limit_lock);
 	mutex_init(&pool->flush_lock);
 	ratelimit_default_init(&pool->misuse_rate);
-	kpool_job_init(&pool->deferred_job, pool, kpool_deferred_job);
 
 	err = init_srcu_struct(&pool->handler_srcu);
 	if (err)
@@ -109,8 +111,10 @@ void kpool_teardown(struct kpool *pool)
 {
 	struct kpool_cache *cache, *next;
 
-	list_for_each_entry(cache, &pool->caches, list)
+	list_for_each_entry(cache, &pool->caches, list) {
+		kpool_stock_quiesce(cache);
 		kpool_stock_delete(cache);
+	}
 	if (pool->debug)
 		kpool_debug_free(pool->debug);
 	list_for_each_entry_safe(cache, next, &pool->caches, list)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adding up what a pool holds. The time it takes depends on caches and CPUs, never on objects. */
-#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
 #include "pool/reclaim.h"
@@ -9,17 +8,17 @@
 size_t kpool_live_estimate(struct kpool *pool)
 {
 	size_t bytes = kpool_counter(pool, KPOOL_LARGE_BYTES) +
-		       kpool_counter(pool, KPOOL_ARENA_BYTES);
+		       kpool_counter(pool, KPOOL_ARENA_BYTES) + READ_ONCE(pool->inactive_bytes);
 	struct kpool_cache_stats counts;
 	struct kpool_cache *cache;
 
 	rcu_read_lock();
-	kpool_for_each_cache(cache, pool) {
+	kpool_for_each_active_cache(cache, pool) {
 		kpool_cache_get_stats(cache, &counts);
 		bytes += counts.live * cache->stride;
 	}
 	rcu_read_unlock();
-	return bytes - min_t(size_t, bytes, kpool_counter(pool, KPOOL_RCU_BYTES));
+	return bytes - min_t(size_t, bytes, kpool_rcu_bytes(pool));
 }
 
 void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
@@ -30,7 +29,7 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 
 	/* So that a vmalloc object is gone from the figures once its free has returned. */
 	if (kpool_deferred(pool))
-		kpool_vfree_wait();
+		kpool_run_deferred();
 
 	guard(mutex)(&pool->flush_lock);
 	stats->large_objects = kpool_counter(pool, KPOOL_LARGE_OBJECTS);

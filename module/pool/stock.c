@@ -8,29 +8,23 @@
  * end is only a hint. A stale one makes a call step over some slots, or hides
  * objects until the next refill.
  *
- * All else is left to the cache's worker, which an irq_work wakes: refills,
- * frees that fit no slot, and reports.
+ * All else is left to the cache's worker: refills, frees that fit no slot, and
+ * reports.
  */
-#include <linux/irq_work.h>
 #include <linux/math64.h>
 
 #include "cache/bin.h"
-#include "cache/cache.h"
 #include "cache/typed.h"
 #include "pool/create.h"
 #include "pool/route.h"
 
-/* When the worker is to run. */
-#define KPOOL_SOON		BIT(0)
-#define KPOOL_NOW		BIT(1)
-
-#define KPOOL_SOON_DELAY	DIV_ROUND_UP(HZ, 100)
+#define KPOOL_REFILL_DELAY	DIV_ROUND_UP(HZ, 100)
 #define KPOOL_RETRY_MAX		(HZ / 10)
 
 struct kpool_stock_cpu {
 	void **slots;
 	unsigned int top;	/* about the first empty slot; its CPU and the worker write it */
-	atomic_t asked;		/* KPOOL_SOON and KPOOL_NOW, since its last refill began */
+	atomic_t asked;		/* KPOOL_LATER and KPOOL_NOW, since its last refill began */
 };
 
 struct kpool_stock {
@@ -39,43 +33,24 @@ struct kpool_stock {
 	unsigned int size;	/* the slots that each has; constant, as are the next two */
 	unsigned int low;	/* with no more objects than this, a CPU takes the slow path */
 	struct kpool_cache *cache;
+	struct list_head list;	/* in &kpool.stocks, until it has stopped; only if it has slots */
 
-	atomic_t asked ____cacheline_aligned_in_smp;	/* since the worker last began */
+	struct kpool_job job ____cacheline_aligned_in_smp;
 	void *waiting;		/* objects to free, linked through link_of() */
 	atomic_t faults;	/* misuse that is yet to be reported */
 	const char *fault;	/* of the latest, as is @fault_caller */
 	unsigned long fault_caller;
 	spinlock_t lock;	/* taken only in process context */
 	void *freeing;		/* objects taken from @waiting, and not yet freed; @lock */
-	struct irq_work wake;
-	struct delayed_work work;
 	unsigned int retry;	/* jiffies after a failed refill; the worker's, once it can run */
 };
-
-/*
- * A CPU that is going offline may have run its last irq_work. One that it queued
- * would stay pending, and then no CPU could wake the worker. So it asks for
- * nothing, and what it leaves to do waits until another CPU asks.
- */
-static bool may_ask(void)
-{
-	return cpu_online(smp_processor_id());
-}
-
-/* Have the worker run. Preemption is off, so that a destroy's grace period waits for this. */
-static noinline void ask(struct kpool_stock *stock, int when)
-{
-	/* Fully ordered; pairs with work_fn(). */
-	if (may_ask() && !(atomic_fetch_or(when, &stock->asked) & when))
-		irq_work_queue(&stock->wake);
-}
 
 static noinline void misuse(struct kpool_stock *stock, const char *fault, unsigned long caller)
 {
 	WRITE_ONCE(stock->fault, fault);
 	WRITE_ONCE(stock->fault_caller, caller);
 	atomic_inc_return(&stock->faults);
-	ask(stock, KPOOL_NOW);
+	kpool_job_ask(&stock->job, KPOOL_NOW);
 }
 
 /* An object is about to go into a slot. An RCU reader may still look at a type-safe one. */
@@ -129,10 +104,10 @@ static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsign
 		object = xchg(&cpu->slots[--top], NULL);
 	WRITE_ONCE(cpu->top, top);
 
-	when = top > stock->size / 2 ? KPOOL_SOON : KPOOL_NOW;
-	if (!(atomic_read(&cpu->asked) & when) && may_ask()) {
+	when = top > stock->size / 2 ? KPOOL_LATER : KPOOL_NOW;
+	if (!(atomic_read(&cpu->asked) & when) && kpool_may_ask()) {
 		atomic_or(when, &cpu->asked);
-		ask(stock, when);
+		kpool_job_ask(&stock->job, when);
 	}
 	return object ? hand_out(cache, object, true) : refuse(stock, caller);
 }
@@ -189,11 +164,12 @@ static noinline void free_later(struct kpool_stock *stock, const void *p, unsign
 	}
 	if (!stock->size)
 		misuse(stock, "free without a stock", caller);
+	atomic_inc(&stock->cache->pool->stock_frees);
 	do {
 		head = READ_ONCE(stock->waiting);
 		__kpool_write_nocheck(link, (unsigned long)head);
 	} while (cmpxchg(&stock->waiting, head, (void *)p) != head);
-	ask(stock, KPOOL_SOON);
+	kpool_job_remind(&stock->job, KPOOL_LATER);
 }
 
 /* Put the small object @p in a slot of this CPU's. False if none is empty. */
@@ -273,6 +249,7 @@ static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
 
 		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
 		kpool_cache_free(cache, p);
+		atomic_dec(&cache->pool->stock_frees);
 		some = true;
 		if (may_sleep)
 			cond_resched();
@@ -286,15 +263,14 @@ static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
 /* Free what waits for the workers of @pool's stocks, in process context. False if nothing did. */
 bool kpool_stocks_free_waiting(struct kpool *pool)
 {
-	struct kpool_cache *cache;
+	struct kpool_stock *stock;
 	bool some = false;
 
-	if (!READ_ONCE(pool->has_stocks))
+	if (!atomic_read(&pool->stock_frees))
 		return false;
 	rcu_read_lock();
-	kpool_for_each_cache(cache, pool)
-		if (cache->stock && cache->stock->size)
-			some |= free_waiting(cache, false);
+	list_for_each_entry_rcu(stock, &pool->stocks, list)
+		some |= free_waiting(stock->cache, false);
 	rcu_read_unlock();
 	return some;
 }
@@ -337,15 +313,13 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 	return 0;
 }
 
-static void work_fn(struct work_struct *work)
+static void stock_job(void *data)
 {
-	struct kpool_stock *stock = container_of(to_delayed_work(work), struct kpool_stock, work);
+	struct kpool_stock *stock = data;
 	struct kpool_cache *cache = stock->cache;
 	bool failed = false;
 	int faults, id;
 
-	/* Fully ordered; pairs with ask(). */
-	atomic_xchg(&stock->asked, 0);
 	faults = atomic_xchg(&stock->faults, 0);
 	if (faults) {
 		atomic_long_add(faults - 1, &cache->pool->errors);
@@ -364,25 +338,15 @@ static void work_fn(struct work_struct *work)
 		atomic_xchg(asked, 0);
 		if (refill(stock, id, GFP_NOWAIT | __GFP_NOWARN)) {
 			/* Keep that CPU from waking the worker before the next try. */
-			atomic_set(asked, KPOOL_SOON | KPOOL_NOW);
+			atomic_set(asked, KPOOL_LATER | KPOOL_NOW);
 			failed = true;
 		}
 	}
 	if (failed) {
 		/* A refused request has the other CPUs drain, so the next try may well succeed. */
 		stock->retry = clamp_t(unsigned int, 2 * stock->retry, 1, KPOOL_RETRY_MAX);
-		queue_delayed_work(kpool_wq, &stock->work, stock->retry);
+		queue_delayed_work(kpool_wq, &stock->job.work, stock->retry);
 	}
-}
-
-static void wake_fn(struct irq_work *wake)
-{
-	struct kpool_stock *stock = container_of(wake, struct kpool_stock, wake);
-
-	if (atomic_read(&stock->asked) & KPOOL_NOW)
-		mod_delayed_work(kpool_wq, &stock->work, 0);
-	else
-		queue_delayed_work(kpool_wq, &stock->work, KPOOL_SOON_DELAY);
 }
 
 /* What @objects cost in blocks of @bytes. 0 means that the cache has no such blocks. */
@@ -408,15 +372,8 @@ static u64 cost(const struct kpool_cache *cache, unsigned int n)
 /* The least that the pool's stocks would be charged, if the new @cache had one of @n. */
 u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n)
 {
-	struct kpool *pool = cache->pool;
-	u64 bytes = cost(cache, n);
-	struct kpool_cache *other;
-
-	guard(mutex)(&pool->flush_lock);
-	kpool_for_each_cache(other, pool)
-		if (other->stock)
-			bytes += cost(other, READ_ONCE(other->stock->n));
-	return bytes;
+	guard(mutex)(&cache->pool->flush_lock);
+	return cache->pool->stock_bytes + cost(cache, n);
 }
 
 /* Give @cache @n empty slots on each CPU. Even a failure needs kpool_stock_delete(). */
@@ -437,12 +394,9 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	stock->low = cache->pool->debug ? n : n / 2 + 1;
 	stock->cache = cache;
 	spin_lock_init(&stock->lock);
-	/* Or PREEMPT_RT runs it in a thread, which the caller may be starving. */
-	stock->wake = IRQ_WORK_INIT_HARD(wake_fn);
-	INIT_DELAYED_WORK(&stock->work, work_fn);
+	kpool_job_init(&stock->job, kpool_wq, stock_job, stock);
+	stock->job.delay = KPOOL_REFILL_DELAY;
 	cache->stock = stock;
-	if (n)
-		WRITE_ONCE(cache->pool->has_stocks, true);
 
 	for_each_possible_cpu(id) {
 		struct kpool_stock_cpu *cpu = per_cpu_ptr(stock->cpus, id);
@@ -451,6 +405,11 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 					   per_cpu(kpool_cpu_node, id));
 		if (!cpu->slots)
 			return -ENOMEM;
+	}
+	if (n) {
+		guard(mutex)(&cache->pool->flush_lock);
+		list_add_tail_rcu(&stock->list, &cache->pool->stocks);
+		cache->pool->stock_bytes += cost(cache, n);
 	}
 	return 0;
 }
@@ -473,12 +432,19 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	int id;
 
 	WRITE_ONCE(stock->n, 0);
-	if (stock->size)
-		synchronize_rcu();	/* for the frees that saw room */
+	if (stock->size) {
+		scoped_guard(mutex, &cache->pool->flush_lock) {
+			list_del_rcu(&stock->list);
+			cache->pool->stock_bytes -= cost(cache, stock->size);
+		}
+		synchronize_rcu();	/* for the frees that saw room, and walkers of that list */
+	}
 
 	/* A run that begins from now on fills no slot. */
-	mod_delayed_work(kpool_wq, &stock->work, 0);
-	flush_delayed_work(&stock->work);
+	if (stock->size || atomic_read(&stock->job.state)) {
+		kpool_job_ask(&stock->job, KPOOL_NOW);
+		kpool_job_wait(&stock->job, MAX_SCHEDULE_TIMEOUT);
+	}
 
 	for_each_possible_cpu(id) {
 		void **slots = per_cpu_ptr(stock->cpus, id)->slots;
@@ -490,7 +456,14 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	}
 }
 
-/* @cache, which may be a size class, has had no live object for an RCU grace period. */
+/* @cache, which may be a size class, has no live object. Stop its worker for good. */
+void kpool_stock_quiesce(struct kpool_cache *cache)
+{
+	if (cache->stock)
+		kpool_job_stop(&cache->stock->job);
+}
+
+/* Its worker has been stopped or has never been asked for, and a grace period has passed. */
 void kpool_stock_delete(struct kpool_cache *cache)
 {
 	struct kpool_stock *stock = cache->stock;
@@ -498,8 +471,6 @@ void kpool_stock_delete(struct kpool_cache *cache)
 
 	if (!stock)
 		return;
-	irq_work_sync(&stock->wake);
-	cancel_delayed_work_sync(&stock->work);
 	for_each_possible_cpu(id)
 		kvfree(per_cpu_ptr(stock->cpus, id)->slots);
 	free_percpu(stock->cpus);

@@ -77,8 +77,17 @@ void *kpool_memdup_user_for(struct kpool *pool, const void __user *src, size_t s
 			    unsigned long caller)
 {
 	/* A user chose the size, so a failure is no news for the log. */
-	void *copy = kpool_alloc_for(pool, size, GFP_USER | __GFP_NOWARN, caller);
+	const gfp_t gfp = GFP_USER | __GFP_NOWARN;
+	void *copy;
 
+	/* Callers of memdup_user() rely on this bound, and often check none of their own. */
+	if (size > KMALLOC_MAX_SIZE) {
+		struct kpool_request req = kpool_request(size, 8, gfp, caller);
+
+		kpool_count_failure(pool, &req, true);
+		return ERR_PTR(-ENOMEM);
+	}
+	copy = kpool_alloc_for(pool, size, gfp, caller);
 	if (!copy)
 		return ERR_PTR(-ENOMEM);
 	if (copy_from_user(copy, src, size)) {

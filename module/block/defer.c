@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Frees that must wait: for an RCU grace period, or for a context that may sleep.
+ *
+ * To defer something is to put it on a lock-free list and ask for a job, so it
+ * may be done in any context. call_rcu() is not used, since it can take RCU's
+ * locks and wake its threads.
+ *
+ * One worker cannot free as fast as many CPUs allocate. So it only has to see
+ * each grace period out. What has waited enough is then "ripe", and whoever
+ * needs more memory frees some of that first. The backlog is therefore what is
+ * freed in two grace periods, however long the frees go on.
+ */
+#include "block/defer.h"
+
+/* How many things one hold of a CPU's lock frees. It is more than a refill's batch. */
+#define KPOOL_RIPE_BATCH	64
+/* A grace period that so many bytes wait for is worth expediting. */
+#define KPOOL_RCU_HURRY		SZ_4M
+
+struct kpool_rcu_cpu {
+	struct llist_head waiting;
+	unsigned long bytes;		/* ever added; only its CPU writes this */
+	unsigned long bytes_taken;	/* the job's, as is @taken */
+	struct llist_node *taken;	/* what waits for the present grace period */
+	spinlock_t lock;		/* held while freeing from @ripe; only the job waits for it */
+	struct llist_node *ripe;
+};
+
+struct kpool_rcu_queue kpool_rcu_calls;
+
+static LLIST_HEAD(sleeping_calls);
+static DEFINE_MUTEX(calls_lock);	/* held by whoever has taken calls off that list */
+static struct kpool_job calls_job;
+
+/* Free a batch of what is ripe on @cpu, whose lock is held. False if nothing was. */
+static bool free_ripe(struct kpool_rcu_queue *queue, struct kpool_rcu_cpu *cpu)
+{
+	/* The list is taken away, since on one CPU a trylock does not keep an interrupt out. */
+	struct llist_node *next, *node = xchg(&cpu->ripe, NULL);
+	unsigned int left = KPOOL_RIPE_BATCH;
+
+	if (!node)
+		return false;
+	do {
+		next = node->next;
+		queue->free(node);
+		node = next;
+	} while (node && --left && !need_resched());
+	WRITE_ONCE(cpu->ripe, node);
+	return true;
+}
+
+bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
+{
+	bool freed;
+	int id;
+
+	for_each_cpu_wrap(id, cpu_possible_mask, raw_smp_processor_id()) {
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+
+		if (!READ_ONCE(cpu->ripe) || !spin_trylock(&cpu->lock))
+			continue;
+		freed = free_ripe(queue, cpu);
+		spin_unlock(&cpu->lock);
+		if (freed)
+			return true;
+	}
+	return false;
+}
+
+/* Take all that waits, and sleep for a grace period. False if nothing waited. */
+static bool ripen(struct kpool_rcu_queue *queue)
+{
+	struct kpool_rcu_cpu *cpu;
+	unsigned long bytes = 0;
+	bool some = false;
+	int id;
+
+	for_each_possible_cpu(id) {
+		unsigned long added;
+
+		cpu = per_cpu_ptr(queue->cpus, id);
+		cpu->taken = llist_del_all(&cpu->waiting);
+		some |= !!cpu->taken;
+		/* An estimate will do. */
+		added = data_race(READ_ONCE(cpu->bytes));
+		bytes += added - cpu->bytes_taken;
+		cpu->bytes_taken = added;
+	}
+	if (!some)
+		return false;
+
+	if (bytes >= KPOOL_RCU_HURRY)
+		synchronize_rcu_expedited();
+	else
+		synchronize_rcu();
+
+	for_each_possible_cpu(id) {
+		cpu = per_cpu_ptr(queue->cpus, id);
+		/* Pairs with the xchg() in free_ripe(). */
+		smp_store_release(&cpu->ripe, cpu->taken);
+	}
+	return true;
+}
+
+static void rcu_queue_job(void *data)
+{
+	struct kpool_rcu_queue *queue = data;
+	bool freed;
+	int id;
+
+	if (!ripen(queue))
+		return;
+	WRITE_ONCE(queue->ripe, true);
+	for_each_possible_cpu(id) {
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+
+		do {
+			spin_lock(&cpu->lock);
+			freed = free_ripe(queue, cpu);
+			spin_unlock(&cpu->lock);
+			cond_resched();
+		} while (freed);
+	}
+	WRITE_ONCE(queue->ripe, false);
+}
+
+/* Have @node, which stands for @bytes, freed after a grace period. Any context. */
+void kpool_rcu_queue_add(struct kpool_rcu_queue *queue, struct llist_node *node, size_t bytes)
+{
+	this_cpu_add(queue->cpus->bytes, bytes);
+	/* This is fully ordered, so a run that is still due afterwards will find @node. */
+	llist_add(node, &raw_cpu_ptr(queue->cpus)->waiting);
+	kpool_job_remind(&queue->job, KPOOL_NOW);
+}
+
+/* Sleep until all that has been added so far is freed. False if @timeout comes first. */
+bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout)
+{
+	kpool_job_ask(&queue->job, KPOOL_NOW);
+	return kpool_job_wait(&queue->job, timeout);
+}
+
+int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, void (*free)(struct llist_node *node))
+{
+	int id;
+
+	/* Not static: all modules' static per-CPU variables share 8 KiB, which few copies fill. */
+	queue->cpus = alloc_percpu(struct kpool_rcu_cpu);
+	if (!queue->cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(id)
+		spin_lock_init(&per_cpu_ptr(queue->cpus, id)->lock);
+	queue->free = free;
+	kpool_job_init(&queue->job, kpool_rcu_wq, rcu_queue_job, queue);
+	return 0;
+}
+
+void kpool_rcu_queue_exit(struct kpool_rcu_queue *queue)
+{
+	kpool_rcu_queue_wait(queue, MAX_SCHEDULE_TIMEOUT);
+	kpool_job_stop(&queue->job);
+	free_percpu(queue->cpus);
+}
+
+static void call(struct llist_node *node)
+{
+	struct kpool_deferred *deferred = container_of(node, struct kpool_deferred, node);
+
+	deferred->run(deferred);
+}
+
+/* Have @run called after a grace period, wherever kfree() may be, to free @bytes. Any context. */
+void kpool_defer_rcu(struct kpool_deferred *deferred, kpool_deferred_fn *run, size_t bytes)
+{
+	deferred->run = run;
+	kpool_rcu_queue_add(&kpool_rcu_calls, &deferred->node, bytes);
+}
+
+/* Have @run called where it may sleep. It must not allocate, or wait for a job. Any context. */
+void kpool_defer(struct kpool_deferred *deferred, kpool_deferred_fn *run, int when)
+{
+	deferred->run = run;
+	/* Fully ordered, as in kpool_rcu_queue_add(). */
+	llist_add(&deferred->node, &sleeping_calls);
+	kpool_job_remind(&calls_job, when);
+}
+
+/*
+ * Make the calls that kpool_defer() has listed, or sleep until another task has.
+ * Returns whether this task made any.
+ */
+bool kpool_run_deferred(void)
+{
+	struct llist_node *first, *node, *next;
+
+	guard(mutex)(&calls_lock);
+	first = llist_del_all(&sleeping_calls);
+	llist_for_each_safe(node, next, first) {
+		call(node);
+		cond_resched();
+	}
+	return first;
+}
+
+static void run_calls(void *unused)
+{
+	kpool_run_deferred();
+}
+
+/* Sleep until the blocks that @pool has deferred so far are freed. False after @timeout. */
+bool kpool_defer_wait(struct kpool *pool, long timeout)
+{
+	if (kpool_deferred(pool))
+		kpool_run_deferred();
+	if (!kpool_deferred(pool))
+		return true;
+	if (!kpool_rcu_queue_wait(&kpool_rcu_calls, timeout))
+		return false;
+	kpool_run_deferred();	/* for those that needed both */
+	return true;
+}
+
+int kpool_defer_init(void)
+{
+	kpool_job_init(&calls_job, kpool_wq, run_calls, NULL);
+	calls_job.delay = HZ / 10;
+	return kpool_rcu_queue_init(&kpool_rcu_calls, call);
+}
+
+void kpool_defer_exit(void)
+{
+	kpool_rcu_queue_exit(&kpool_rcu_calls);
+	kpool_job_stop(&calls_job);
+	kpool_run_deferred();
+}
