@@ -56,16 +56,21 @@ interrupts_off_time_does_not_grow() {
 	within 100 25000 'gaps pool 64' 'gaps pool 1024' stats shrink frees
 }
 
+# Between 100 and 1,000, the cost of a create, and of what a destroy leaves to workers, takes one
+# step up and then stays level. So a third count tells such a step from growth.
 creates_stay_cheap() {
-	measure names "$1" 100 1000
-	at_most "names $1 100" last_create 299999
-	at_most "names $1 1000" last_create 299999
-	within 125 0 "names $1 100" "names $1 1000" create
+	measure names "$1" 100 1000 10000
+	for names in 100 1000 10000; do
+		at_most "names $1 $names" last_create 299999
+	done
+	within 125 0 "names $1 1000" "names $1 10000" last_create
 }
 
 destroys_stay_flat() {
-	measure names "$1" 100 1000
-	within 125 0 "names $1 100" "names $1 1000" destroy first_destroy
+	measure names "$1" 100 1000 10000
+	within 125 0 "names $1 100" "names $1 1000" first_destroy
+	within 200 0 "names $1 100" "names $1 1000" destroy
+	within 125 0 "names $1 1000" "names $1 10000" first_destroy destroy
 }
 
 creating_pools_of_one_name_stays_cheap() { creates_stay_cheap pools; }

@@ -7,6 +7,8 @@
 
 #define FLOOD_GFP	(GFP_ATOMIC | __GFP_NOWARN)
 #define TASKS		4
+#define TURN_ROUNDS	128
+#define TURN_NS		(100 * NSEC_PER_USEC)
 /* Stop with this much free, or the OOM killer would take the script and its other verdicts. */
 #define FLOOR_PAGES	(SZ_64M / PAGE_SIZE)
 
@@ -27,6 +29,7 @@ struct flood {
 struct flooder {
 	const struct flood *flood;
 	struct completion done;
+	struct hrtimer turn;
 	unsigned long nulls;
 	unsigned long fewest_free_pages;
 };
@@ -61,16 +64,31 @@ static bool alloc_and_free(const struct flood *flood)
 	}
 }
 
+/*
+ * Under -icount the CPUs take turns, each until a timer or a cpu_relax(). With only
+ * the tick, a CPU stands still for many milliseconds, and holds up every grace period.
+ * So the flooders end their own turns, and this timer ends those of kpool's workers.
+ */
+static enum hrtimer_restart end_turn(struct hrtimer *timer)
+{
+	hrtimer_forward_now(timer, TURN_NS);
+	return HRTIMER_RESTART;
+}
+
 static int run_flooder(void *data)
 {
 	struct flooder *self = data;
 	unsigned long i;
 
+	hrtimer_start(&self->turn, TURN_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	for (i = 0; i < self->flood->rounds && self->fewest_free_pages > FLOOR_PAGES; i++) {
 		self->nulls += !alloc_and_free(self->flood);
 		self->fewest_free_pages = min(self->fewest_free_pages, pages_free());
 		cond_resched();
+		if (i % TURN_ROUNDS == 0)
+			cpu_relax();
 	}
+	hrtimer_cancel(&self->turn);
 	kthread_complete_and_exit(&self->done, 0);
 }
 
@@ -82,6 +100,7 @@ static int start_flooder(struct flooder *flooder, const struct flood *flood, uns
 		return PTR_ERR(task);
 	*flooder = (struct flooder){ .flood = flood, .fewest_free_pages = ULONG_MAX };
 	init_completion(&flooder->done);
+	hrtimer_setup(&flooder->turn, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	kthread_bind(task, cpu);
 	wake_up_process(task);
 	return 0;
@@ -90,7 +109,7 @@ static int start_flooder(struct flooder *flooder, const struct flood *flood, uns
 static int run_flood(const struct flood *flood)
 {
 	unsigned long nulls = 0, before = pages_free(), fewest = before;
-	struct flooder flooders[TASKS];
+	static struct flooder flooders[TASKS];	/* not on the stack, as they have timers */
 	unsigned int i, started;
 	int err = 0;
 
