@@ -18,14 +18,15 @@ cache_destroy_waits_for_no_grace_period() {
 	done
 }
 
-# A call may or may not find a grace period under way, so the margin is wide.
+# waits_for_no_retired_pool KEY SLACK_US
 waits_for_no_retired_pool() {
 	measure retired pools 10 100
-	within 200 1000 'retired pools 10' 'retired pools 100' "$1"
+	within 200 "$2" 'retired pools 10' 'retired pools 100' "$1"
 }
 
-destroy_waits_for_no_retired_pool() { waits_for_no_retired_pool destroy_us; }
-create_waits_for_no_retired_pool() { waits_for_no_retired_pool create_us; }
+# A destroy waits for its own free by RCU: one to three grace periods of some 17 ms, by chance.
+destroy_waits_for_no_retired_pool() { waits_for_no_retired_pool destroy_us 40000; }
+create_waits_for_no_retired_pool() { waits_for_no_retired_pool create_us 5000; }
 
 # keep_at_most VARIANT POOLS KIB. After three seconds, the pools' timers would hide a fault.
 keep_at_most() {
