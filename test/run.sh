@@ -16,7 +16,7 @@ all=('test/vm/kunit.sh 6.12 --append init_on_alloc=1 KPOOL_CHECK=1')
 	'test/stress/run.sh 6.12 --quick'
 	test/kasan/run.sh
 	test/compat/run.sh
-	'test/guest/run.sh kbuild demo snippets'
+	'test/guest/run.sh stray kbuild demo snippets'
 	test/compile/run.sh
 )
 

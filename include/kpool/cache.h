@@ -25,7 +25,8 @@ struct kpool_cache;
 
 /**
  * struct kpool_cache_options - how to set a cache up
- * @align: a power of two up to %PAGE_SIZE; 0 means what kpool_alloc() gives the size
+ * @align: a power of two up to %PAGE_SIZE; 0 means what kpool_alloc() gives the
+ *	size, but at most %KPOOL_MAX_ALIGN
  * @flags: 0 or %KPOOL_TYPESAFE_BY_RCU
  * @ctor: NULL, or a constructor, as for kmem_cache_create(). It runs when memory
  *	first becomes an object, in the context of some allocation from the cache,
@@ -70,7 +71,8 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
  * constructor is never called again. Any other use of @cache is then undefined.
  * kpool_destroy() destroys a pool's caches, so do not call this after it.
  *
- * Context: Process context. Shrinks the pool, and waits for RCU grace periods.
+ * Context: Process context. It waits for an RCU grace period only if @cache has a
+ * stock, is type-safe, or has objects that are live or wait for kpool_free_rcu().
  */
 void kpool_cache_destroy(struct kpool_cache *cache);
 

@@ -30,8 +30,8 @@ static __always_inline __alloc_size(2, 3) void *kpool_calloc(struct kpool *pool,
  * @gfp: as for kpool_alloc(). Without %__GFP_THISNODE, @node is only preferred.
  * @node: a possible node, or %NUMA_NO_NODE; any other is misuse
  *
- * vmalloc memory comes from @node only with plain %GFP_KERNEL, in a pool that has
- * no handler.
+ * vmalloc memory comes from @node only with plain %GFP_KERNEL, and while the machine
+ * has memory to spare.
  *
  * Context: As kpool_alloc().
  * Return: As kpool_alloc().
@@ -101,7 +101,7 @@ __printf(3, 0) char *kpool_vasprintf(struct kpool *pool, gfp_t gfp, const char *
  * kpool_memdup_user() - copy user memory into a new object
  * @pool: the pool
  * @src: what to copy
- * @size: in bytes
+ * @size: in bytes. Above %KMALLOC_MAX_SIZE it gives -ENOMEM, as memdup_user() does.
  *
  * Context: Process context. May sleep.
  * Return: The copy, %ZERO_SIZE_PTR if @size is 0, ERR_PTR(-ENOMEM) or ERR_PTR(-EFAULT).
@@ -143,7 +143,7 @@ void __kpool_free_rcu(const void *p, void *head);
  * no rcu_barrier(): kpool_shrink() and kpool_destroy() wait for such frees. The
  * object stays charged until it is freed.
  *
- * Context: As kpool_free().
+ * Context: As kpool_free(), and also under a raw spinlock.
  */
 #define kpool_free_rcu(p, member) __kpool_free_rcu_as(__UNIQUE_ID(object), p, member)
 

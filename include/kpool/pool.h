@@ -18,7 +18,7 @@ struct kpool;
 
 /* The longest name of a pool, before any "#2" suffix. */
 #define KPOOL_NAME_MAX	63
-/* The largest alignment that a pool gives. */
+/* The largest alignment that kpool_new() takes, and that a typed cache has by default. */
 #define KPOOL_MAX_ALIGN	64
 
 /* In &kpool_options.flags: check every object, at the price of speed and memory. */
@@ -135,9 +135,10 @@ void kpool_destroy(struct kpool *pool);
  * @size: in bytes, at most %INT_MAX
  * @gfp: as for kmalloc(), but DMA, DMA32, HIGHMEM and MOVABLE are misuse
  *
- * The object is aligned to 8, and to the largest power of two up to 64 that
- * divides @size. It is not for DMA, and above a page it need not be physically
- * contiguous.
+ * The object is aligned to 8, and to the largest power of two up to %PAGE_SIZE
+ * that divides @size. Up to eight pages it is physically contiguous. Above that it
+ * may be vmalloc memory, as from kvmalloc(), and the OOM killer is not started for
+ * it. It shares cache lines with other objects, unless @size is a multiple of one.
  *
  * Context: Wherever kmalloc() may be called with @gfp.
  * Return: The object, %ZERO_SIZE_PTR if @size is 0, or NULL.
@@ -214,9 +215,10 @@ static __always_inline __alloc_size(2, 3) void *kpool_alloc_array(struct kpool *
  * @gfp: as for kpool_alloc(). As with krealloc(), %__GFP_ZERO clears the added
  *	bytes only if every earlier call for this object had it too.
  *
- * A smaller @size never fails, if @p has the alignment that it needs. The object
- * may then stay where it is, whatever @gfp says of nodes and cgroups. A large
- * object that grows by small steps may be given, and charged, up to twice its size.
+ * A smaller @size never fails, if @p has the alignment that it needs, up to 64. The
+ * object may then stay where it is, whatever @gfp says of nodes and cgroups. A
+ * large object that grows by small steps is given, and charged, spare room: up to
+ * twice its size, or under a limit a quarter more, which the handler may have to free.
  *
  * Context: Wherever krealloc() may be called with @gfp.
  * Return: The object, which may have moved; %ZERO_SIZE_PTR if @size is 0; or

@@ -7,8 +7,11 @@
  * Beyond those, and with sizes rounded up to 8, objects of up to 2 KiB leave less
  * than 7% of a block unused, those of up to 3 KiB less than 10%, and those of up
  * to 4 KiB less than an eighth. A larger one that does not fit gets a block to
- * itself, as all do in a debug pool. Where the limit or the kernel refuses 32 KiB,
- * blocks are single pages, and up to half of their bytes can go unused.
+ * itself, as all do in a debug pool.
+ *
+ * Blocks are smaller under a limit, where the CPUs' together take at most an eighth
+ * of it or else share one page, and where the kernel refuses 32 KiB. An object above
+ * a quarter of such a block gets its own, and up to half of the bytes can go unused.
  */
 #ifndef _KPOOL_SHARED_H
 #define _KPOOL_SHARED_H

@@ -7,9 +7,9 @@
  * locks and wake its threads.
  *
  * One worker cannot free as fast as many CPUs allocate. So it only has to see
- * each grace period out. What has waited enough is then "ripe", and whoever
- * needs more memory frees some of that first. The backlog is therefore what is
- * freed in two grace periods, however long the frees go on.
+ * one grace period out after another. What has waited enough is then "ripe", and
+ * whoever needs more memory frees some of that first, during the next grace period.
+ * So a pool does not grow once it has what is freed in two grace periods.
  */
 #include "block/defer.h"
 
@@ -23,7 +23,7 @@ struct kpool_rcu_cpu {
 	unsigned long bytes;		/* ever added; only its CPU writes this */
 	unsigned long bytes_taken;	/* the job's, as is @taken */
 	struct llist_node *taken;	/* what waits for the present grace period */
-	spinlock_t lock;		/* held while freeing from @ripe; only the job waits for it */
+	spinlock_t lock;		/* held while freeing from @ripe; helpers only try it */
 	struct llist_node *ripe;
 };
 
@@ -47,7 +47,10 @@ static bool free_ripe(struct kpool_rcu_queue *queue, struct kpool_rcu_cpu *cpu)
 		queue->free(node);
 		node = next;
 	} while (node && --left && !need_resched());
-	WRITE_ONCE(cpu->ripe, node);
+	if (node)
+		WRITE_ONCE(cpu->ripe, node);
+	else
+		atomic_dec(&queue->nr_ripe);
 	return true;
 }
 
@@ -69,61 +72,73 @@ bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
 	return false;
 }
 
-/* Take all that waits, and sleep for a grace period. False if nothing waited. */
-static bool ripen(struct kpool_rcu_queue *queue)
+/* Free all that is ripe now, or wait while others do. */
+static void free_all_ripe(struct kpool_rcu_queue *queue)
 {
-	struct kpool_rcu_cpu *cpu;
-	unsigned long bytes = 0;
-	bool some = false;
-	int id;
-
-	for_each_possible_cpu(id) {
-		unsigned long added;
-
-		cpu = per_cpu_ptr(queue->cpus, id);
-		cpu->taken = llist_del_all(&cpu->waiting);
-		some |= !!cpu->taken;
-		/* An estimate will do. */
-		added = data_race(READ_ONCE(cpu->bytes));
-		bytes += added - cpu->bytes_taken;
-		cpu->bytes_taken = added;
-	}
-	if (!some)
-		return false;
-
-	if (bytes >= KPOOL_RCU_HURRY)
-		synchronize_rcu_expedited();
-	else
-		synchronize_rcu();
-
-	for_each_possible_cpu(id) {
-		cpu = per_cpu_ptr(queue->cpus, id);
-		/* Pairs with the xchg() in free_ripe(). */
-		smp_store_release(&cpu->ripe, cpu->taken);
-	}
-	return true;
-}
-
-static void rcu_queue_job(void *data)
-{
-	struct kpool_rcu_queue *queue = data;
+	/* Pairs with rcu_queue_job(): a round ends only when all of it has been freed. */
+	int round = atomic_read_acquire(&queue->round);
 	bool freed;
 	int id;
 
-	if (!ripen(queue))
-		return;
-	WRITE_ONCE(queue->ripe, true);
 	for_each_possible_cpu(id) {
 		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
 
 		do {
+			if (atomic_read_acquire(&queue->round) != round)
+				return;
 			spin_lock(&cpu->lock);
 			freed = free_ripe(queue, cpu);
 			spin_unlock(&cpu->lock);
 			cond_resched();
 		} while (freed);
 	}
-	WRITE_ONCE(queue->ripe, false);
+}
+
+/* Take all that waits, and if there is any, sleep for a grace period. */
+static void wait_for_readers(struct kpool_rcu_queue *queue)
+{
+	unsigned long bytes = 0;
+	bool some = false;
+	int id;
+
+	for_each_possible_cpu(id) {
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+		/* An estimate will do. */
+		unsigned long added = data_race(READ_ONCE(cpu->bytes));
+
+		cpu->taken = llist_del_all(&cpu->waiting);
+		some |= !!cpu->taken;
+		bytes += added - cpu->bytes_taken;
+		cpu->bytes_taken = added;
+	}
+	if (bytes >= KPOOL_RCU_HURRY)
+		synchronize_rcu_expedited();
+	else if (some)
+		synchronize_rcu();
+}
+
+static void rcu_queue_job(void *data)
+{
+	struct kpool_rcu_queue *queue = data;
+	int id;
+
+	wait_for_readers(queue);
+	free_all_ripe(queue);
+	/* Pairs with free_all_ripe(). */
+	atomic_inc_return(&queue->round);
+
+	for_each_possible_cpu(id) {
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+
+		if (!cpu->taken)
+			continue;
+		atomic_inc(&queue->nr_ripe);
+		/* Pairs with the xchg() in free_ripe(). */
+		smp_store_release(&cpu->ripe, cpu->taken);
+	}
+	/* If more is waiting, its grace period comes first, and the next run finishes these. */
+	if (!kpool_job_is_due(&queue->job, KPOOL_NOW))
+		free_all_ripe(queue);
 }
 
 /* Have @node, which stands for @bytes, freed after a grace period. Any context. */
@@ -139,7 +154,10 @@ void kpool_rcu_queue_add(struct kpool_rcu_queue *queue, struct llist_node *node,
 bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout)
 {
 	kpool_job_ask(&queue->job, KPOOL_NOW);
-	return kpool_job_wait(&queue->job, timeout);
+	if (!kpool_job_wait(&queue->job, timeout))
+		return false;
+	free_all_ripe(queue);
+	return true;
 }
 
 int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, void (*free)(struct llist_node *node))

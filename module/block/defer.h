@@ -9,7 +9,8 @@
 struct kpool_rcu_queue {
 	struct kpool_rcu_cpu __percpu *cpus;	/* constant, as is @free */
 	void (*free)(struct llist_node *node);	/* called wherever kfree() may be */
-	bool ripe;				/* some have waited enough; its job writes this */
+	atomic_t nr_ripe;			/* CPUs that have things that have waited enough */
+	atomic_t round;				/* counts the times that new things became ripe */
 	struct kpool_job job;
 };
 
@@ -28,7 +29,7 @@ bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue);
 /* Free a few of the things that have waited enough, wherever kfree() may. False if none has. */
 static __always_inline bool kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
 {
-	return unlikely(READ_ONCE(queue->ripe)) && __kpool_rcu_queue_help(queue);
+	return unlikely(atomic_read(&queue->nr_ripe)) && __kpool_rcu_queue_help(queue);
 }
 
 typedef void kpool_deferred_fn(struct kpool_deferred *deferred);

@@ -49,10 +49,16 @@ static inline bool kpool_may_ask(void)
 	return cpu_online(smp_processor_id());
 }
 
+/* Whether @job has been asked for with @when, and that run has yet to begin. */
+static inline bool kpool_job_is_due(const struct kpool_job *job, int when)
+{
+	return atomic_read(&job->state) & when;
+}
+
 /* As kpool_job_ask(), but only a read if the job is due already, and with no barrier. */
 static inline void kpool_job_remind(struct kpool_job *job, int when)
 {
-	if (unlikely(!(atomic_read(&job->state) & when)))
+	if (unlikely(!kpool_job_is_due(job, when)))
 		kpool_job_ask(job, when);
 }
 

@@ -31,21 +31,24 @@ void kpool_shuffle_init(void)
 /* Make @block's free list of all its entries, the lowest of which is @first. */
 void kpool_link_new_block(struct kpool_block *block, void *first, unsigned int stride)
 {
+	/* A copy stays in registers, whatever the links are written over. */
+	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
 	unsigned int i, count = block->nr_objects;
 	unsigned int n = KPOOL_SHUFFLED ? roundup_pow_of_two(count) : count;
 	/* Each block reads the table in an order of its own, and renumbers what it reads. */
 	u32 random = KPOOL_SHUFFLED && n > 1 ? get_random_u32() : 0;
 	unsigned int from = random & (n - 1), to = random >> 16 & (n - 1);
+	const u16 *order = KPOOL_SHUFFLED ? &orders[n] : NULL;
 	void *entry, *tail = NULL;
 
 	for (i = 0; i < n; i++) {
-		unsigned int number = KPOOL_SHUFFLED ? orders[n + (i ^ from)] ^ to : i;
+		unsigned int number = KPOOL_SHUFFLED ? order[i ^ from] ^ to : i;
 
 		if (number >= count)
 			continue;
 		entry = first + number * stride;
-		if (tail)
-			kpool_link_write(tail, entry);
+		if (likely(tail))
+			__kpool_link_write(&map, tail, entry);
 		else
 			block->head = entry;
 		tail = entry;

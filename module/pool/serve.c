@@ -12,8 +12,8 @@
 
 /*
  * Whether @pool can serve a request as kmalloc() would, or with @kv as kvmalloc()
- * would. Those align an object to any power of two that divides its size, and a
- * pool only up to 64. On some architectures they align every object beyond 8.
+ * would. A realloc that shrinks an object may leave it aligned to only 64. On some
+ * architectures the kernel aligns every object beyond 8.
  */
 static __always_inline bool can_serve(const struct kpool *pool, size_t size, gfp_t gfp, bool kv)
 {

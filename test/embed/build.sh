@@ -65,6 +65,7 @@ for i in $(seq -w 1 29); do
 done
 
 embed example 'host_00-y := example.o'
+embed tardily 'host_00-y := late.o'
 embed watched 'host_00-y := plain.o' 'KPOOL_WATCH := y'
 embed serving 'host_00-y := plain.o' 'KPOOL_SERVE := plain.o'
 embed forever 'host_00-y := plain.o' 'KPOOL_SERVE := plain.o' 'ccflags-y := -DPERMANENT'

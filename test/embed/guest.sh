@@ -165,6 +165,13 @@ a_parameter_may_be_freed_after_its_copy_has_stopped() {
 	logged 'kpool: serving: .* lost at unload'
 }
 
+a_copy_may_start_after_its_modules_init() {
+	insmod /tardily.ko
+	tell tardily probe 'a device'
+	logged 'probed with a device'
+	rmmod tardily
+}
+
 a_module_with_no_exit_function_stays() {
 	insmod /forever.ko
 	refused rmmod forever
@@ -189,4 +196,5 @@ check a_consumer_of_another_release_is_refused the_example_greets \
 	a_watched_module_may_call_kpool_init_too a_copy_serves_its_module \
 	a_parameter_may_be_freed_after_its_copy_has_stopped copies_load_and_unload_in_every_order \
 	a_missing_or_extra_exit_is_logged_and_survived an_address_that_is_reused_at_once_is_no_escape \
-	thirty_copies_load_together a_module_with_no_exit_function_stays
+	a_copy_may_start_after_its_modules_init thirty_copies_load_together \
+	a_module_with_no_exit_function_stays

@@ -10,7 +10,7 @@
 on_stock=(reports callsites encodings trace sweep)
 on_debug=(debugfs wordcount cycles)
 on_both=(examples watched served)
-suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" kbuild demo snippets)
+suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray kbuild demo snippets)
 kernels=(stock-6.12 6.12 stock-5.10)
 
 cd "$TOP"
@@ -42,6 +42,15 @@ boot() {
 }
 
 # shellcheck disable=SC2317
+stray() {
+	local build
+
+	build=$("$VM/build.sh" stock-6.12 test/guest/modules) &&
+		"$VM/boot.sh" --one-core --expect 'cut here|WARNING: .* (free_large_kmalloc|kfree)' \
+			stock-6.12 test/guest/stray.sh "$build"/{kpool,test/guest/modules/buggy}.ko >/dev/null
+}
+
+# shellcheck disable=SC2317
 demo() {
 	FILE=LICENSE "$VM/demo.sh" | grep -ac "^$(wc -w <LICENSE) words," >/dev/null
 }
@@ -59,6 +68,7 @@ serve_missing_file() {
 boot stock-6.12 "${on_stock[@]}" "${on_both[@]}"
 boot 6.12 "${on_debug[@]}" "${on_both[@]}"
 [[ $wanted != *" stock-5.10 "* ]] || boot stock-5.10 "${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}"
+[[ $wanted != *" stray "* ]] || verdict kfree_of_a_small_object_only_leaks_it stray
 [[ $wanted != *" kbuild "* ]] || verdict serving_a_missing_file_stops_the_build serve_missing_file
 [[ $wanted != *" demo "* ]] || verdict demo_counts_as_wc_does demo
 [[ $wanted != *" snippets "* ]] || verdict snippets_are_compiled test/guest/snippets.sh

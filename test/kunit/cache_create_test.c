@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Creating and destroying typed caches, and their names. */
+#include <linux/delay.h>
+
 #include "caches.h"
 
 static void expect_refused(struct kunit *test, const char *name, size_t size,
@@ -137,6 +139,66 @@ static void clean_destroy_logs_nothing_and_gives_every_block_back(struct kunit *
 	KUNIT_EXPECT_EQ(test, logged(test, "kpool: "), 0);
 }
 
+static void destroy_leaves_the_neighbours_their_memory(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct kpool_cache *neighbour = new_cache(test, pool, 64, NULL), *cache;
+	unsigned int tries = 3;
+	u64 held;
+
+	/* The pool's timer may fire during one try, and leaves three seconds for the next. */
+	do {
+		kpool_free_bulk(300, must_take_many(test, neighbour, 300));
+		kpool_free(must_alloc(test, pool, 40));
+		held = STAT(pool, bytes_held);
+		cache = new_cache(test, pool, 64, NULL);
+		kpool_free_bulk(300, must_take_many(test, cache, 300));
+		kpool_cache_destroy(cache);
+	} while (STAT(pool, bytes_held) != held && --tries);
+	KUNIT_EXPECT_GT(test, tries, 0);
+}
+
+static void destroy_cache(void *cache)
+{
+	kpool_cache_destroy(cache);
+}
+
+static void destroy_waits_for_no_grace_period_of_its_own_or_a_neighbours(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test);
+	struct kpool_cache *cache = NEW_CACHE(test, pool, MARK_SIZE, .ctor = mark);
+	struct { struct rcu_head rcu; } *other = must_alloc(test, pool, sizeof(*other));
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < 2; cpu++) {
+		move_to(nth_cpu(cpu));
+		kpool_free_bulk(300, must_take_many(test, cache, 300));
+	}
+	kpool_free_rcu(other, rcu);
+	KUNIT_EXPECT_TRUE(test, run_during_a_reader(test, destroy_cache, cache));
+	KUNIT_EXPECT_EQ(test, logged(test, "kpool: "), 0);
+}
+
+/* KASAN would report a read of the cache, which has been freed by the second destroy. */
+static void second_destroy_is_reported_and_reads_nothing(struct kunit *test)
+{
+	struct kpool *pool = kpool_create("kunit-twice", NULL);
+	u64 errors = STAT(kpool_default, errors);
+	struct kpool_cache *alone, *with_pool;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+	alone = new_cache(test, pool, 64, NULL);
+	with_pool = new_cache(test, pool, 64, NULL);
+	kpool_cache_destroy(alone);
+	kpool_destroy(pool);
+	rcu_barrier();
+	msleep(300);
+
+	kpool_cache_destroy(alone);
+	kpool_cache_destroy(with_pool);
+	EXPECT_STAT(test, kpool_default, errors, errors + 2);
+}
+
 enum { CACHE_GOES = 1, POOL_GOES = 2 };
 
 static void outlive(struct kunit *test, unsigned int pool_flags, unsigned int kind, int goes)
@@ -265,6 +327,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(name_in_use_in_the_pool_gets_a_suffix_until_it_is_released),
 	KUNIT_CASE(longest_name_still_takes_a_suffix),
 	KUNIT_CASE(clean_destroy_logs_nothing_and_gives_every_block_back),
+	KUNIT_CASE(destroy_leaves_the_neighbours_their_memory),
+	KUNIT_CASE(destroy_waits_for_no_grace_period_of_its_own_or_a_neighbours),
+	KUNIT_CASE(second_destroy_is_reported_and_reads_nothing),
 	KUNIT_CASE(live_objects_are_logged_and_outlive_their_cache),
 	KUNIT_CASE(live_objects_are_logged_and_outlive_their_pool),
 	KUNIT_CASE(live_objects_outlive_their_cache_and_then_their_pool),

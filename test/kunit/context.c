@@ -117,3 +117,40 @@ void race(struct kunit *test, void (*function)(void *data, unsigned int id), voi
 		put_task_struct(racers[n].task);
 	}
 }
+
+struct held_call {
+	void (*function)(void *data);
+	void *data;
+	struct completion entered;
+	bool returned, in_time;
+};
+
+static void read_or_call(void *data, unsigned int id)
+{
+	unsigned long deadline = jiffies + 5 * HZ;
+	struct held_call *call = data;
+
+	if (id == 1) {
+		rcu_read_lock();
+		complete(&call->entered);
+		while (!READ_ONCE(call->returned) && time_before(jiffies, deadline))
+			cpu_relax();
+		call->in_time = READ_ONCE(call->returned);
+		rcu_read_unlock();
+	} else if (id == 0) {
+		wait_for_completion(&call->entered);
+		call->function(call->data);
+		WRITE_ONCE(call->returned, true);
+	}
+}
+
+bool run_during_a_reader(struct kunit *test, void (*function)(void *data), void *data)
+{
+	struct held_call call = { .function = function, .data = data };
+
+	if (!IS_ENABLED(CONFIG_PREEMPT_RCU))
+		kunit_skip(test, "needs a reader that can be preempted");
+	init_completion(&call.entered);
+	race(test, read_or_call, &call);
+	return call.in_time;
+}

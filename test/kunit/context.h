@@ -25,4 +25,10 @@ void run_in(enum context context, void (*function)(void *data), void *data);
 /* Run @function in RACERS threads, the one with @id on nth_cpu(@id), and wait for them all. */
 void race(struct kunit *test, void (*function)(void *data, unsigned int id), void *data);
 
+/*
+ * Call @function while another thread is within rcu_read_lock(), so that no grace
+ * period can end. False if it waited for one: the reader gives up after some seconds.
+ */
+bool run_during_a_reader(struct kunit *test, void (*function)(void *data), void *data);
+
 #endif /* KPOOL_TEST_CONTEXT_H */

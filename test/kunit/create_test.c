@@ -102,6 +102,25 @@ static void name_in_use_gets_a_suffix_until_it_is_released(struct kunit *test)
 	kpool_destroy(third);
 }
 
+static void name_that_looks_like_a_suffix_is_never_given_twice(struct kunit *test)
+{
+	static const char * const names[][2] = {
+		{ "kunit-q#3", "kunit-q#3" }, { "kunit-q", "kunit-q" }, { "kunit-q", "kunit-q#2" },
+		{ "kunit-q", "kunit-q#4" }, { "kunit-q#2", "kunit-q#2#2" },
+		{ "kunit-q#1", "kunit-q#1" }, { "kunit-q#02", "kunit-q#02" },
+		{ "kunit-q#99999999999", "kunit-q#99999999999" }, { "kunit-q#", "kunit-q#" },
+	};
+	struct kpool *pools[ARRAY_SIZE(names)];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		pools[i] = must_create(test, names[i][0]);
+		expect_name(test, pools[i], names[i][1]);
+	}
+	while (i--)
+		kpool_destroy(pools[i]);
+}
+
 static void longest_name_still_takes_a_suffix(struct kunit *test)
 {
 	char *name = memset(scratch(test, 66), 'x', 63);
@@ -171,7 +190,7 @@ static void live_memory_is_logged_and_outlives_its_pool(struct kunit *test)
 	kpool_destroy(pool);
 }
 
-/* The refusal has another CPU give back the last block, while the next create looks for it. */
+/* The refusal has another CPU give back the last block, which has the pool released. */
 static void destroyed_pool_outlasts_the_worker_that_empties_it(struct kunit *test)
 {
 	struct kpool_options options = { .limit = 16 * PAGE_SIZE };
@@ -194,7 +213,6 @@ static void destroyed_pool_outlasts_the_worker_that_empties_it(struct kunit *tes
 		KUNIT_EXPECT_NULL(test, kpool_arena_alloc(&arena, options.limit, GFP_KERNEL));
 		kpool_arena_destroy(&arena);
 		fsleep(1 << round);
-		kpool_destroy(must_create(test, "kunit-next"));
 		rcu_barrier();
 	}
 }
@@ -226,6 +244,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(device_names_and_odd_ones_are_taken_as_they_are),
 	KUNIT_CASE(name_is_copied),
 	KUNIT_CASE(name_in_use_gets_a_suffix_until_it_is_released),
+	KUNIT_CASE(name_that_looks_like_a_suffix_is_never_given_twice),
 	KUNIT_CASE(longest_name_still_takes_a_suffix),
 	KUNIT_CASE(many_pools_hold_a_batch_each),
 	KUNIT_CASE(clean_destroy_logs_nothing),

@@ -134,6 +134,43 @@ static void small_limit_is_used_up_page_by_page(struct kunit *test)
 	kpool_shared_arena_destroy(arena);
 }
 
+/* With four CPUs and 4 KiB pages, the second limit is 64 KiB. */
+static void every_cpu_is_served_under_a_small_limit(struct kunit *test)
+{
+	const size_t limits[] = { PAGE_SIZE, 4 * PAGE_SIZE * num_online_cpus(), 16 * BLOCK };
+	unsigned int i, cpu;
+
+	for (i = 0; i < ARRAY_SIZE(limits); i++) {
+		struct kpool *pool = NEW_POOL(test, .limit = limits[i]);
+		struct kpool_shared_arena *arena = new_arena(test, pool);
+		size_t got = 0;
+
+		for_each_online_cpu(cpu) {
+			move_to(cpu);
+			KUNIT_EXPECT_NOT_NULL_MSG(test, kpool_shared_arena_alloc(arena, 8, GFP_KERNEL),
+						  "CPU %u, limit %zu", cpu, limits[i]);
+		}
+		/* What the other CPUs have left is at most an eighth. */
+		while (kpool_shared_arena_alloc(arena, 64, GFP_KERNEL))
+			got += 64;
+		KUNIT_EXPECT_GE(test, got, limits[i] / 8 * 7);
+		kpool_shared_arena_destroy(arena);
+	}
+}
+
+static void above_a_quarter_of_a_block_leaves_it_in_use(struct kunit *test)
+{
+	struct kpool_shared_arena *arena = new_arena(test, NEW_POOL(test, .limit = 7 * PAGE_SIZE));
+	unsigned int i;
+	void *last;
+
+	for (i = 0; i < 3; i++)
+		last = must_share(test, arena, PAGE_SIZE / 4, GFP_KERNEL);
+	must_share(test, arena, PAGE_SIZE / 4 + 8, GFP_KERNEL);
+	KUNIT_EXPECT_PTR_EQ(test, must_share(test, arena, 8, GFP_KERNEL), last - 8);
+	kpool_shared_arena_destroy(arena);
+}
+
 struct piece {
 	struct piece *before;
 	u16 size;
@@ -200,6 +237,42 @@ static void cpus_and_interrupts_get_memory_that_is_theirs_alone(struct kunit *te
 	kpool_shared_arena_destroy(arena);
 }
 
+struct common_race {
+	struct kpool_shared_arena *arena;
+	unsigned int each;
+	u64 **words;
+};
+
+static void take_words(void *data, unsigned int id)
+{
+	struct common_race *common = data;
+	unsigned int i;
+
+	for (i = id * common->each; i < (id + 1) * common->each; i++) {
+		common->words[i] = kpool_shared_arena_alloc(common->arena, 8, GFP_KERNEL);
+		if (common->words[i])
+			*common->words[i] = i;
+	}
+}
+
+static void cpus_that_share_one_block_fill_the_limit_and_never_overlap(struct kunit *test)
+{
+	const size_t limit = 4 * PAGE_SIZE;
+	struct kpool *pool = NEW_POOL(test, .limit = limit);
+	struct common_race common = { .each = limit / 8 / RACERS };
+	unsigned int round, i, right;
+
+	common.words = scratch(test, limit / 8 * sizeof(*common.words));
+	for (round = 0; round < VOLUME(20, 5); round++) {
+		common.arena = new_arena(test, pool);
+		race(test, take_words, &common);
+		for (i = 0, right = 0; i < limit / 8; i++)
+			right += common.words[i] && *common.words[i] == i;
+		KUNIT_EXPECT_EQ(test, right, limit / 8);
+		kpool_shared_arena_destroy(common.arena);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_a_cpu_that_allocates_costs_a_block),
 	KUNIT_CASE(small_objects_waste_under_7_percent),
@@ -207,7 +280,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(every_size_and_flag_is_served_and_given_back),
 	KUNIT_CASE(odd_arguments_follow_the_pools_rules),
 	KUNIT_CASE(small_limit_is_used_up_page_by_page),
+	KUNIT_CASE(every_cpu_is_served_under_a_small_limit),
+	KUNIT_CASE(above_a_quarter_of_a_block_leaves_it_in_use),
 	KUNIT_CASE(cpus_and_interrupts_get_memory_that_is_theirs_alone),
+	KUNIT_CASE(cpus_that_share_one_block_fill_the_limit_and_never_overlap),
 	{}
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What an idle pool caches goes back to the kernel, with no shrink and no pressure. */
+/* What an idle pool caches goes back to the kernel, with no call of kpool_shrink(). */
 #include <linux/delay.h>
+#include <linux/fs.h>
 
 #include "caches.h"
 
@@ -79,9 +80,64 @@ static void live_object_stays_and_its_block_is_trimmed_after_a_late_free(struct 
 	KUNIT_EXPECT_EQ(test, blocks_after_trim(&pool, 1, 0), 0);
 }
 
+/* While any debug pool is left, destroyed or not, every other pool checks its sized frees. */
+static bool a_debug_pool_stays(struct kpool *other)
+{
+	unsigned long deadline = jiffies + PATIENCE;
+	const unsigned long *careful = &((struct __kpool_head *)other)->careful;
+
+	while (test_bit(__KPOOL_CARE_DEBUG, careful) && time_before(jiffies, deadline))
+		msleep(100);
+	return test_bit(__KPOOL_CARE_DEBUG, careful);
+}
+
+static void destroyed_pool_goes_by_itself_after_its_last_free(struct kunit *test)
+{
+	struct kpool *other = NEW_POOL(test);
+	struct kpool *pool = kpool_create("kunit-late",
+					  &(struct kpool_options){ .flags = KPOOL_DEBUG });
+	void *p;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+	p = must_alloc(test, pool, 40);
+	kpool_destroy(pool);
+	kpool_free(p);
+	KUNIT_EXPECT_FALSE(test, a_debug_pool_stays(other));
+}
+
+struct pressure {
+	struct file *drop_caches;
+	struct { struct rcu_head rcu; } *object;
+};
+
+static void free_by_rcu_and_press(void *data)
+{
+	struct pressure *pressure = data;
+	loff_t pos = 0;
+
+	kpool_free_rcu(pressure->object, rcu);
+	kernel_write(pressure->drop_caches, "2", 1, &pos);
+}
+
+/* The timer leaves a small quarantine alone, so here only the shrinker can empty the pool. */
+static void pressure_reaches_what_waits_for_rcu(struct kunit *test)
+{
+	struct kpool *pool = NEW_POOL(test, .flags = KPOOL_DEBUG);
+	struct pressure pressure = { filp_open("/proc/sys/vm/drop_caches", O_WRONLY, 0) };
+
+	if (IS_ERR(pressure.drop_caches))
+		kunit_skip(test, "needs /proc/sys/vm/drop_caches");
+	pressure.object = must_alloc(test, pool, 200);
+	KUNIT_EXPECT_TRUE(test, run_during_a_reader(test, free_by_rcu_and_press, &pressure));
+	filp_close(pressure.drop_caches, NULL);
+	KUNIT_EXPECT_EQ(test, blocks_after_trim(&pool, 1, 0), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(hundred_idle_pools_are_trimmed_to_nothing),
 	KUNIT_CASE(live_object_stays_and_its_block_is_trimmed_after_a_late_free),
+	KUNIT_CASE(destroyed_pool_goes_by_itself_after_its_last_free),
+	KUNIT_CASE(pressure_reaches_what_waits_for_rcu),
 	{}
 };
 

@@ -140,6 +140,27 @@ static void destroy_twice(void)
 	kpool_destroy(brief);
 }
 
+/* If the kernel took the object's page back, one of these new pages would be that one. */
+static void stray_kfree(void)
+{
+	char *sessions[10], *pages[8];
+	int i, whole = 0;
+
+	for (i = 0; i < ARRAY_SIZE(sessions); i++)
+		sessions[i] = memset(open_session(), 's', size);
+	kfree(sessions[0]);
+	for (i = 0; i < ARRAY_SIZE(pages); i++)
+		pages[i] = (char *)get_zeroed_page(GFP_KERNEL);
+	for (i = 1; i < ARRAY_SIZE(sessions); i++)
+		whole += !memchr_inv(sessions[i], 's', size);
+	pr_info("buggy: %d neighbours are whole\n", whole);
+
+	for (i = 0; i < ARRAY_SIZE(pages); i++)
+		free_page((unsigned long)pages[i]);
+	for (i = 1; i < ARRAY_SIZE(sessions); i++)
+		close_session(sessions[i]);
+}
+
 static void arena_overrun(void)
 {
 	KPOOL_SCOPED_ARENA(arena, pool);
@@ -176,7 +197,8 @@ static const struct mistake mistakes[] __initconst = {
 	MISTAKE(double_free), MISTAKE(overrun), MISTAKE(underrun), MISTAKE(wrong_size),
 	MISTAKE(wrong_pool), MISTAKE(write_after_free), MISTAKE(write_after_free_then_churn),
 	MISTAKE(middle), MISTAKE(leak), MISTAKE(arena_overrun), MISTAKE(write_after_rewind),
-	MISTAKE(leak_in_init), MISTAKE(leak_through_wrapper), MISTAKE(destroy_twice), MISTAKE(none),
+	MISTAKE(leak_in_init), MISTAKE(leak_through_wrapper), MISTAKE(destroy_twice),
+	MISTAKE(stray_kfree), MISTAKE(none),
 };
 
 static int __init buggy_init(void)

@@ -75,7 +75,9 @@ struct page *kpool_tap_alloc_pages(const int *node, gfp_t gfp, unsigned int orde
 {
 	struct page *page;
 
-	if (order && refuses_runs())
+	/* The kernel makes a short run for any caller that lets it try hard enough. */
+	if (order && refuses_runs() && (order > PAGE_ALLOC_COSTLY_ORDER ||
+					(gfp & __GFP_NORETRY) || !gfpflags_allow_blocking(gfp)))
 		return NULL;
 	page = node ? alloc_pages_node(*node, gfp, order) : alloc_pages(gfp, order);
 
