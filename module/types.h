@@ -12,7 +12,7 @@
  *   6. any other spinlock, or the lock of one per-CPU list
  *   7. &kpool.active_lock
  *
- * Nothing is allocated under the last four, since reclaim takes them. The first
+ * No allocation may reclaim under the last four, since reclaim takes them. The first
  * two may be held while waiting for RCU, and the first three for kpool's jobs.
  */
 #ifndef KPOOL_TYPES_H

@@ -255,6 +255,7 @@ void kpool_pools_exit(void)
 	list_for_each_entry_safe(pool, next, &kpool_pools, list) {
 		if (pool != kpool_default)
 			pr_err("kpool: %s: was never destroyed\n", pool->name);
+		kpool_handle_remove(&handles, &pool->handle);
 		stop(pool);
 	}
 
