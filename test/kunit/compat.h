@@ -77,4 +77,37 @@ static inline void __user *map_user_memory(struct kunit *test, size_t size)
 #define register_ownerless(driver)	__platform_driver_register(driver, NULL)
 #endif
 
+#ifndef __KPOOL_HAS_TIMER_DELETE_SYNC
+#define timer_delete_sync		del_timer_sync
+#endif
+
+/* A bio for no device. */
+#ifdef __KPOOL_HAS_BIO_INIT_DEVICE
+#define init_bare_bio(bio, table, n)	bio_init(bio, NULL, table, n, REQ_OP_READ)
+#else
+#define init_bare_bio(bio, table, n)	bio_init(bio, table, n)
+#endif
+
+/* Whether code under a raw spinlock can take a spinlock_t, with no harm and no splat. */
+#ifdef DEFINE_WAIT_OVERRIDE_MAP
+#define CAN_NEST_SPINLOCKS		(!IS_ENABLED(CONFIG_PREEMPT_RT))
+#else
+#define CAN_NEST_SPINLOCKS		(!IS_ENABLED(CONFIG_PREEMPT_RT) && \
+					 !IS_ENABLED(CONFIG_PROVE_RAW_LOCK_NESTING))
+#endif
+
+/* Call @function, and have lockdep allow that nesting in it. */
+static inline void run_nested(void (*function)(void *data), void *data)
+{
+#ifdef DEFINE_WAIT_OVERRIDE_MAP
+	static DEFINE_WAIT_OVERRIDE_MAP(nesting, LD_WAIT_CONFIG);
+
+	lock_map_acquire_try(&nesting);
+	function(data);
+	lock_map_release(&nesting);
+#else
+	function(data);
+#endif
+}
+
 #endif /* KPOOL_TEST_KUNIT_COMPAT_H */
