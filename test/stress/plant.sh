@@ -18,7 +18,7 @@ table() {
 	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
 		module/pool/create.c 's/kpool_set_oom_handler\(pool, NULL\);//'
 	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
-		module/block/raw.h 's/kpool_index_remove\(info->slot\);//'
+		module/block/raw.h 's/kpool_index_remove\(block\);//'
 
 	# A secret that reaches the caller.
 	bug bulk_leaves_the_link secret.bulk_alloc_leaves_no_link_in_an_object \
@@ -41,10 +41,10 @@ table() {
 
 	# A rule of typed caches that is broken.
 	bug typed_alignment_stops_at_64 cache.every_alignment_is_honoured \
-		module/cache/typed.c 's/max_t\(size_t, options->align, 8\)/clamp_t(size_t, options->align, 8, 64)/'
+		module/cache/typed.c 's/8, options->align \?:/8, min_t(size_t, options->align, 64) ?:/'
 	bug typed_name_outlives_its_cache \
 		cache_create.name_in_use_in_the_pool_gets_a_suffix_until_it_is_released \
-		module/pool/cache.c 's/!cache->destroyed && !strcmp/!strcmp/'
+		module/pool/cache.c 's/kpool_name_release\(cache->name, pool\);\n}/}/'
 	bug typed_own_block_is_not_constructed \
 		cache_ctor.object_with_a_block_of_its_own_is_constructed_each_time \
 		module/pool/route.c 's/if \(cache->ctor\)/if (false)/'
@@ -67,13 +67,13 @@ table() {
 	bug family_fault_leaks_the_copy copy.memdup_user_keeps_nothing_after_a_fault \
 		module/pool/string.c 's/kpool_free_slow\(copy, caller\);//'
 	bug family_owns_trusts_the_seal owns.kmalloc_object_behind_a_forged_header_is_not_owned \
-		module/block/lookup.h 's/slot && kpool_index_holds\(slot, p\)/slot/'
+		module/block/lookup.h 's/ \|\| !kpool_index_has\(p\)//'
 	bug family_owns_misses_debug_objects owns.every_kind_of_object_is_owned_and_freed \
 		module/pool/object.c 's/ \|\| kpool_guard_size\(p, NULL\)//'
 	bug family_index_does_not_grow owns.many_atomic_accounted_objects_are_all_owned \
-		module/block/index.c 's/: kzalloc\(bytes, gfp\)/: NULL/'
+		module/block/index.c 's/READ_ONCE\(\*entry\) \?/READ_ONCE(*entry) || !gfpflags_allow_blocking(gfp) ?/'
 	bug family_free_skips_rcu free_rcu.object_is_whole_under_a_reader_and_shrink_waits \
-		module/pool/rcu.c 's/synchronize_rcu\(\);//'
+		module/block/defer.c 's/synchronize_rcu(_expedited)?\(\);/barrier();/g'
 	bug family_debug_free_skips_rcu free_rcu.debug_object_is_whole_under_a_reader_and_shrink_waits \
 		module/pool/rcu.c 's/\.rcu = true/.rcu = false/'
 	bug family_far_head_is_not_found free_rcu.every_kind_of_object_is_freed_from_every_context \
@@ -91,7 +91,7 @@ table() {
 
 	# A type-safe cache at its pool's limit.
 	bug limit_ignores_deferred_blocks cache_limit.sleeping_caller_waits_for_the_blocks_that_were_freed \
-		module/pool/oom.c 's/return kpool_job_wait\(&pool->deferred_job.*/return false;/'
+		module/pool/oom.c 's/return kpool_free_rcu_wait.*/return false;/'
 	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
 		module/pool/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
@@ -102,13 +102,13 @@ table() {
 		module/pool/route.h 's/if \(clear\)/if (false)/'
 	bug idle_block_is_not_cleared_for_an_arena \
 		idle.objects_bytes_do_not_reach_an_arena_that_must_be_clear \
-		module/arena/bump.c 's/unlikely\(gfp & __GFP_ZERO\) \?/false ?/'
+		module/arena/bump.c 's/\n\treturn kpool_arena_zero\(block, size, gfp\)/return block/'
 	bug idle_block_is_any_size idle.object_takes_a_block_of_at_most_a_quarter_more \
 		module/cache/idle.h 's/bytes \/ 4 :/bytes :/'
 	bug idle_block_crowds_a_limit idle.object_under_a_limit_takes_no_spare_pages \
-		module/cache/idle.h 's/ && !READ_ONCE\(pool->limit\)//'
+		module/cache/idle.c 's/ \|\| READ_ONCE\(pool->limit\)//'
 	bug idle_block_makes_growth_move idle.object_grows_in_place_into_a_larger_block \
-		module/pool/realloc.c 's/ \+ kpool_idle_spare\(pool, cost\)//'
+		module/pool/realloc.c 's/ \+ kpool_idle_spare\(cost\)//'
 	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
 		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
 	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
@@ -116,9 +116,9 @@ table() {
 	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_no_limit_takes_wide_blocks \
 		module/cache/bin.c 's/ \|\| READ_ONCE\(cache->pool->limit\)//'
 	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
-		module/pool/realloc.c 's/req->size > info->held \/ 2/false/'
+		module/pool/realloc.c 's/req->size > info->held \/ 3/false/'
 	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \
-		module/pool/realloc.c 's/room > limit \/ 4/room > limit/'
+		module/pool/realloc.c 's/limit \? room : SIZE_MAX/SIZE_MAX/'
 
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
