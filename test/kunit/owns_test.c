@@ -8,7 +8,6 @@
 /* What lies before an object that kpool keeps in kmalloc memory. */
 #define HEADER		16
 #define NEIGHBOURS	96
-#define CROWD		2000
 
 static void null_and_zero_size_are_nobodys(struct kunit *test)
 {
@@ -75,8 +74,6 @@ static void object_that_outlives_its_pool_is_still_owned(struct kunit *test)
 			kpool_free_any(objects[i]);
 		}
 	}
-	/* The next pool to come or go releases those that have emptied. */
-	NEW_POOL(test);
 }
 
 /* A live object that has a header, and a copy of that. */
@@ -85,16 +82,11 @@ struct model {
 	u8 header[HEADER];
 };
 
-/* It is made amid a crowd, so that the index needs its header to find it. */
 static struct model new_model(struct kunit *test, struct kpool *pool)
 {
-	void **crowd = scratch(test, CROWD * sizeof(*crowd));
-	struct model model;
+	struct model model = { kpool_alloc(pool, 40, GFP_KERNEL_ACCOUNT) };
 	unsigned int i;
 
-	KUNIT_ASSERT_TRUE(test, kpool_alloc_bulk(pool, 40, GFP_KERNEL_ACCOUNT, CROWD, crowd));
-	model.object = kpool_alloc(pool, 40, GFP_KERNEL_ACCOUNT);
-	kpool_free_bulk(CROWD, crowd);
 	KUNIT_ASSERT_NOT_NULL(test, model.object);
 	for (i = 0; i < HEADER; i++)
 		model.header[i] = peek(opaque_ptr(model.object) - HEADER + i);

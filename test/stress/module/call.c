@@ -29,6 +29,7 @@ struct stress_call *stress_call_begin(enum stress_account account)
 	calls[i].handler_calls = 0;
 	calls[i].frees = 0;
 	calls[i].no_runs = false;
+	calls[i].exhausted = false;
 	return &calls[i];
 }
 

@@ -113,6 +113,14 @@ static bool refuses_runs(void)
 	return call && call->no_runs;
 }
 
+static void exhausted(void)
+{
+	struct stress_call *call = stress_this_call();
+
+	if (call)
+		call->exhausted = true;
+}
+
 long stress_ledger_balance(enum stress_account account)
 {
 	return atomic_long_read(&balances[account]);
@@ -128,6 +136,7 @@ int stress_ledger_open(void)
 {
 	static const struct kpool_tap tap = {
 		.refuses_runs = refuses_runs,
+		.exhausted = exhausted,
 		.taken = taken,
 		.returning = returning,
 		.returned = returned,

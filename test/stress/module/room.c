@@ -114,7 +114,7 @@ static void ask(struct stress_actor *actor, unsigned int sleeper, size_t size, b
 	unsigned long began = jiffies ?: 1;
 	u32 draw = stress_below(actor, 8);
 	void *objects[2] = {};
-	bool granted;
+	bool granted, exhausted;
 
 	KPOOL_SCOPED_ARENA(arena, pool);
 
@@ -133,11 +133,13 @@ static void ask(struct stress_actor *actor, unsigned int sleeper, size_t size, b
 		objects[0] = kpool_alloc(pool, size, gfp);
 		granted = objects[0];
 	}
+	/* As with kmalloc(), the OOM killer makes no room for such a size. */
+	exhausted = call->exhausted && size > PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER;
 	stress_call_end(call);
 
 	if (granted)
 		kpool_free_bulk(ARRAY_SIZE(objects), objects);
-	else if (stress_expect_that(wait_ran_out(began),
+	else if (stress_expect_that(exhausted || wait_ran_out(began),
 				    "%zu bytes (%pGg, call %u) refused after %u ms, though all that is live leaves room",
 				    size, &gfp, draw, jiffies_to_msecs(jiffies - began)))
 		atomic_long_inc(&excused);

@@ -48,12 +48,13 @@ struct stress_call {
 	unsigned int handler_calls;
 	unsigned int frees;		/* to the kernel, of memory that was on an account */
 	bool no_runs;			/* the kernel is to seem to have only lone pages */
+	bool exhausted;			/* vmalloc has failed */
 };
 
 /* How often the checks of the limits had something to check. */
 struct stress_limits {
 	unsigned long crowded;		/* requests that may sleep, and found the pool full */
-	unsigned long excused;		/* those refused after a wait had run out */
+	unsigned long excused;		/* those refused after a wait, or memory, had run out */
 	unsigned long hopeless;
 	unsigned long exhaustions;
 	unsigned long killers;		/* times that the OOM killer was about to run */

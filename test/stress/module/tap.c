@@ -106,6 +106,18 @@ void *kpool_tap_taken(void *p, size_t bytes)
 	return p;
 }
 
+void *kpool_tap_mapped(void *p, size_t bytes)
+{
+	const struct kpool_tap *tap;
+
+	rcu_read_lock();
+	tap = rcu_dereference(hooks);
+	if (tap && !p)
+		tap->exhausted();
+	rcu_read_unlock();
+	return kpool_tap_taken(p, PAGE_ALIGN(bytes));
+}
+
 void kpool_tap_free(void (*free)(const void *p), const void *p)
 {
 	unsigned long receipt = returning(p);

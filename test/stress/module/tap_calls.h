@@ -14,6 +14,7 @@
 struct page *kpool_tap_alloc_pages(const int *node, gfp_t gfp, unsigned int order);
 void kpool_tap_free_pages(struct page *page, unsigned int order);
 void *kpool_tap_taken(void *p, size_t bytes);
+void *kpool_tap_mapped(void *p, size_t bytes);
 void kpool_tap_free(void (*free)(const void *p), const void *p);
 
 static __always_inline void *kpool_tap_kmalloc(size_t bytes, gfp_t gfp)
@@ -28,13 +29,12 @@ static __always_inline void *kpool_tap_kmalloc_node(size_t bytes, gfp_t gfp, int
 
 static __always_inline void *kpool_tap_vmalloc(size_t bytes, gfp_t gfp)
 {
-	return kpool_tap_taken(__vmalloc(bytes, gfp), PAGE_ALIGN(bytes));
+	return kpool_tap_mapped(__vmalloc(bytes, gfp), bytes);
 }
 
 static __always_inline void *kpool_tap_vmalloc_node(size_t bytes, int node, bool zero)
 {
-	return kpool_tap_taken(zero ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node),
-			       PAGE_ALIGN(bytes));
+	return kpool_tap_mapped(zero ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node), bytes);
 }
 
 #ifndef KPOOL_TAP_ITSELF
