@@ -207,7 +207,7 @@ struct kpool {
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
 	atomic_long_t evicted_by_rcu;	/* small bytes that handlers have lately left to RCU */
 	atomic_t stock_frees;		/* objects that wait for a stock's job to free them */
-	atomic_t flushers;		/* callers in the midst of giving memory back */
+	atomic_t flushers;		/* see kpool_flush_begin() */
 	atomic_long_t failures;
 	atomic_long_t errors;
 	struct ratelimit_state misuse_rate;

@@ -103,46 +103,64 @@ static size_t cpu_block_bytes(const struct kpool *pool)
 }
 
 /* Try once to add a block of @bytes to @own, or else of a page, unless @req is too large for it. */
-static void *add_block(struct kpool_arena *own, struct kpool_request *req, size_t bytes)
+static void add_block(struct kpool_arena *own, struct kpool_request *req, size_t bytes)
 {
 	struct kpool_request easy = *req;
-	void *block = NULL;
 
 	easy.gfp = kpool_gfp_noretry(easy.gfp);
 	if (bytes > PAGE_SIZE && req->size <= bytes / 4)
-		block = kpool_arena_add_block(own, &easy, bytes, KPOOL_BLOCK_PAGES);
-	if (!block && req->size <= PAGE_SIZE / 4)
-		block = kpool_arena_add_block(own, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
-	return block;
+		kpool_arena_add_block(own, &easy, bytes, KPOOL_BLOCK_PAGES);
+	if (!own->blocks && req->size <= PAGE_SIZE / 4)
+		kpool_arena_add_block(own, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
+}
+
+/*
+ * Take @size bytes by this CPU's cursor, or else the @common one. If its block has
+ * no room, replace that with the block of @own, or return NULL if @own has none.
+ */
+static void *take(struct kpool_shared_arena *arena, size_t size, bool common,
+		  struct kpool_arena *own)
+{
+	unsigned long old, new, units = DIV_ROUND_UP(size, 8);
+	bool fits;
+
+	do {
+		old = common ? READ_ONCE(arena->common) : this_cpu_read(*arena->cursor);
+		fits = units <= offset_in_page(old);
+		if (!fits && !own->blocks)
+			return NULL;
+		new = (fits ? old : (unsigned long)own->blocks + own->usage / 8) - units;
+	} while (old != (common ? cmpxchg(&arena->common, old, new) :
+				  this_cpu_cmpxchg(*arena->cursor, old, new)));
+
+	/* An interrupt, a migration or another CPU may have made the new block needless. */
+	if (fits)
+		kpool_arena_drop_blocks(own, NULL, _RET_IP_);
+	else
+		adopt(arena, own);
+	return address_of(new);
 }
 
 /* Serve @req from the caller's block. If that has no room, try once to get another. */
 static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *req)
 {
-	unsigned long old, new, units = DIV_ROUND_UP(req->size, 8);
 	struct kpool_arena own = { .pool = arena->pool };
 	size_t bytes = cpu_block_bytes(arena->pool);
-	bool fits;
+	bool common = !bytes;
+	void *p;
 
-	for (;;) {
-		old = bytes ? this_cpu_read(*arena->cursor) : READ_ONCE(arena->common);
-		fits = units <= offset_in_page(old);
-		if (!fits && !own.blocks) {
-			if (add_block(&own, req, bytes))
-				continue;
-			return req->size > PAGE_SIZE / 4 ? try_alone(arena, req) : NULL;
-		}
-		new = (fits ? old : (unsigned long)own.blocks + own.usage / 8) - units;
-		if (old == (bytes ? this_cpu_cmpxchg(*arena->cursor, old, new) :
-				    cmpxchg(&arena->common, old, new)))
-			break;
-	}
-	/* An interrupt, a migration or another CPU may have made a new block needless. */
-	if (fits)
-		kpool_arena_drop_blocks(&own, NULL, req->caller);
-	else
-		adopt(arena, &own);
-	return address_of(new);
+	p = take(arena, req->size, common, &own);
+	if (p)
+		return p;
+
+	/* Whoever the limit refuses meanwhile is to wait for this block, and then use it. */
+	if (common)
+		kpool_flush_begin(arena->pool);
+	add_block(&own, req, bytes);
+	p = take(arena, req->size, common, &own);
+	if (common)
+		kpool_flush_end(arena->pool);
+	return p || req->size <= PAGE_SIZE / 4 ? p : try_alone(arena, req);
 }
 
 static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, gfp_t gfp,

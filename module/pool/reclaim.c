@@ -21,18 +21,6 @@
 #include "pool/debug.h"
 #include "pool/reclaim.h"
 
-/* What is on its way back is in no list, so a refused request waits until @flushers is 0. */
-static void flush_begin(struct kpool *pool)
-{
-	atomic_inc_return(&pool->flushers);
-}
-
-static void flush_end(struct kpool *pool)
-{
-	/* Pairs with kpool_drain_cpus(). */
-	atomic_dec_return_release(&pool->flushers);
-}
-
 /* Have later flushes pass over the typed caches that have nothing to give. */
 static void deactivate_caches(struct kpool *pool)
 {
@@ -78,7 +66,7 @@ void kpool_drain_unused(struct kpool *pool, const struct __kpool_pcp __percpu *w
 	unsigned int i;
 
 	this_cpu_write(pool->cpus->starved, 0);
-	flush_begin(pool);
+	kpool_flush_begin(pool);
 	rcu_read_lock();
 	kpool_for_each_active_cache(cache, pool)
 		if (cache->head.pcp != wanted && seems_unused(cache->head.pcp))
@@ -87,7 +75,7 @@ void kpool_drain_unused(struct kpool *pool, const struct __kpool_pcp __percpu *w
 	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
 		if (&pool->cpus->idle[i] != wanted && seems_unused(&pool->cpus->idle[i]))
 			kpool_idle_drain(pool, i);
-	flush_end(pool);
+	kpool_flush_end(pool);
 	kpool_schedule_trim(pool);
 }
 
@@ -100,7 +88,7 @@ size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_
 
 	if (!kpool_idle_bytes(pool))
 		return 0;
-	flush_begin(pool);
+	kpool_flush_begin(pool);
 	rcu_read_lock();
 	for_each_node(node) {
 		if (freed < goal)
@@ -110,7 +98,7 @@ size_t kpool_free_idle(struct kpool *pool, const struct kpool_cache *keep, size_
 				freed += kpool_bin_free_empty(&cache->bins[node], goal - freed);
 	}
 	rcu_read_unlock();
-	flush_end(pool);
+	kpool_flush_end(pool);
 	return freed;
 }
 
@@ -135,14 +123,14 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, siz
 		return false;
 
 	deactivate_caches(pool);
-	flush_begin(pool);
+	kpool_flush_begin(pool);
 	if (kpool_has_cached(pool, raw_smp_processor_id(), wanted))
 		drain_this_cpu(pool);
 	/* A type-safe cache can reuse its empty blocks at once, but not give them back at once. */
 	kpool_free_idle(pool, wanted && wanted->typesafe ? wanted : NULL, bytes + KPOOL_FLUSH_STEP);
 	if (pool->debug)
 		kpool_quarantine_reduce(pool, 0);
-	flush_end(pool);
+	kpool_flush_end(pool);
 	return true;
 }
 
@@ -172,7 +160,7 @@ void kpool_drain_job(void *data)
 	struct kpool *pool = data;
 
 	guard(mutex)(&pool->flush_lock);
-	flush_begin(pool);
+	kpool_flush_begin(pool);
 	if (cpus_read_trylock()) {
 		drain_this_cpu(pool);
 		drain_offline_cpus(pool);
@@ -183,7 +171,7 @@ void kpool_drain_job(void *data)
 		kpool_schedule_trim(pool);
 	}
 	kpool_free_all_idle(pool);
-	flush_end(pool);
+	kpool_flush_end(pool);
 	deactivate_caches(pool);
 
 	/* A CPU that was plugged in after kpool was loaded had no node then. */
@@ -218,7 +206,7 @@ void kpool_drain_cpus(struct kpool *pool, const struct kpool_cache *wanted, unsi
 			break;
 		schedule_timeout_uninterruptible(1);
 	}
-	/* This polls, since a flusher may be where it must wake nobody. Pairs with flush_end(). */
+	/* This polls, as a flusher may be where it can wake nobody. See kpool_flush_end(). */
 	while (atomic_read_acquire(&pool->flushers) && time_before(jiffies, deadline))
 		usleep_range(50, 100);
 }

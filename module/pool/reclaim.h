@@ -11,6 +11,21 @@
 #define KPOOL_FLUSH_STEP	SZ_1M
 
 /*
+ * Between these two, the caller has memory in hand that is in no list, and that
+ * others can soon use. So a refused request waits until @flushers is 0.
+ */
+static inline void kpool_flush_begin(struct kpool *pool)
+{
+	atomic_inc_return(&pool->flushers);
+}
+
+static inline void kpool_flush_end(struct kpool *pool)
+{
+	/* Pairs with kpool_drain_cpus(). */
+	atomic_dec_return_release(&pool->flushers);
+}
+
+/*
  * Whether @cpu's lists may hold anything. In an evicting cache at its limit, a
  * CPU often has just the list of @wanted open, and that empty.
  */
@@ -40,7 +55,7 @@ static __always_inline bool kpool_others_have(struct kpool *pool, const struct k
 	for_each_possible_cpu(cpu)
 		if (kpool_has_cached(pool, cpu, wanted))
 			return true;
-	/* Pairs with flush_begin(): a list that has just been closed is still being flushed. */
+	/* Pairs with kpool_flush_begin(): a list that has just closed is still being flushed. */
 	smp_rmb();
 	return atomic_read(&pool->flushers);
 }

@@ -33,7 +33,7 @@ struct kpool_stock {
 	unsigned int size;	/* the slots that each has; constant, as are the next two */
 	unsigned int low;	/* with no more objects than this, a CPU takes the slow path */
 	struct kpool_cache *cache;
-	struct list_head list;	/* in &kpool.stocks, until it has stopped; only if it has slots */
+	struct list_head list;	/* in &kpool.stocks, if it has slots */
 
 	struct kpool_job job ____cacheline_aligned_in_smp;
 	void *waiting;		/* objects to free, linked through link_of() */
@@ -433,11 +433,9 @@ void kpool_stock_stop(struct kpool_cache *cache)
 
 	WRITE_ONCE(stock->n, 0);
 	if (stock->size) {
-		scoped_guard(mutex, &cache->pool->flush_lock) {
-			list_del_rcu(&stock->list);
+		scoped_guard(mutex, &cache->pool->flush_lock)
 			cache->pool->stock_bytes -= cost(cache, stock->size);
-		}
-		synchronize_rcu();	/* for the frees that saw room, and walkers of that list */
+		synchronize_rcu();	/* for the frees that saw room */
 	}
 
 	/* A run that begins from now on fills no slot. */
@@ -459,8 +457,14 @@ void kpool_stock_stop(struct kpool_cache *cache)
 /* @cache, which may be a size class, has no live object. Stop its worker for good. */
 void kpool_stock_quiesce(struct kpool_cache *cache)
 {
-	if (cache->stock)
-		kpool_job_stop(&cache->stock->job);
+	struct kpool_stock *stock = cache->stock;
+
+	if (!stock)
+		return;
+	kpool_job_stop(&stock->job);
+	guard(mutex)(&cache->pool->flush_lock);
+	if (stock->size)
+		list_del_rcu(&stock->list);
 }
 
 /* Its worker has been stopped or has never been asked for, and a grace period has passed. */

@@ -164,8 +164,8 @@ static void above_a_quarter_of_a_block_leaves_it_in_use(struct kunit *test)
 	unsigned int i;
 	void *last;
 
-	for (i = 0; i < 3; i++)
-		last = must_share(test, arena, PAGE_SIZE / 4, GFP_KERNEL);
+	for (i = 0; i < 3 * PAGE_SIZE / 4 / 64; i++)
+		last = must_share(test, arena, 64, GFP_KERNEL);
 	must_share(test, arena, PAGE_SIZE / 4 + 8, GFP_KERNEL);
 	KUNIT_EXPECT_PTR_EQ(test, must_share(test, arena, 8, GFP_KERNEL), last - 8);
 	kpool_shared_arena_destroy(arena);
