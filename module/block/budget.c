@@ -81,7 +81,7 @@ size_t __kpool_rcu_bytes(struct kpool *pool)
 {
 	unsigned long freed = running_total(pool, KPOOL_RCU_FREED);
 
-	/* Pairs with free_object() in pool/rcu.c: whatever counts as freed counts as given. */
+	/* Pairs with free_now() in pool/rcu.c: whatever counts as freed counts as given. */
 	smp_rmb();
 	return running_total(pool, KPOOL_RCU_GIVEN) - freed;
 }

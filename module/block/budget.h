@@ -109,15 +109,15 @@ static inline size_t kpool_rcu_bytes(struct kpool *pool)
 }
 
 /*
- * Count @bytes more as idle. A pool that takes the total past its bound, or adds
- * to it there, gives back all that it keeps, so no pool has to look at the others.
+ * Count @bytes more as idle. If this returns true, call kpool_trim_now() once no
+ * lock is held, since a probe may run inside that. So a pool that takes the total
+ * past its bound gives back all that it keeps, and no pool looks at the others.
  */
-static inline void kpool_idle_add(struct kpool *pool, size_t bytes)
+static inline bool kpool_idle_add(struct kpool *pool, size_t bytes)
 {
 	atomic_long_add(bytes, &pool->idle_bytes);
 	/* Fully ordered, so a trim that is still due afterwards will find these bytes. */
-	if (unlikely(atomic_long_add_return(bytes, &kpool_idle_total) > kpool_idle_max))
-		kpool_trim_now(pool);
+	return unlikely(atomic_long_add_return(bytes, &kpool_idle_total) > kpool_idle_max);
 }
 
 static inline void kpool_idle_sub(struct kpool *pool, size_t bytes)

@@ -8,12 +8,12 @@
  *
  * One worker cannot free as fast as many CPUs allocate. So it only has to see
  * one grace period out after another. What has waited enough is then "ripe", and
- * whoever needs more memory frees some of that first, during the next grace period.
- * So a pool does not grow once it has what is freed in two grace periods.
+ * a pool that defers frees some of that before it grows, during the next grace
+ * period. So it does not grow once it has what is freed in two grace periods.
  */
 #include "block/defer.h"
 
-/* How many things one hold of a CPU's lock frees. It is more than a refill's batch. */
+/* The most things that one hold of a CPU's lock frees. It is more than a refill's batch. */
 #define KPOOL_RIPE_BATCH	64
 /* A grace period that so many bytes wait for is worth expediting. */
 #define KPOOL_RCU_HURRY		SZ_4M
@@ -39,14 +39,15 @@ static bool free_ripe(struct kpool_rcu_queue *queue, struct kpool_rcu_cpu *cpu)
 	/* The list is taken away, since on one CPU a trylock does not keep an interrupt out. */
 	struct llist_node *next, *node = xchg(&cpu->ripe, NULL);
 	unsigned int left = KPOOL_RIPE_BATCH;
+	size_t bytes = 0;
 
 	if (!node)
 		return false;
 	do {
 		next = node->next;
-		queue->free(node);
+		bytes += queue->free(node);
 		node = next;
-	} while (node && --left && !need_resched());
+	} while (node && --left && bytes < KPOOL_RIPE_BYTES && !need_resched());
 	if (node)
 		WRITE_ONCE(cpu->ripe, node);
 	else
@@ -62,7 +63,8 @@ bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
 	for_each_cpu_wrap(id, cpu_possible_mask, raw_smp_processor_id()) {
 		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
 
-		if (!READ_ONCE(cpu->ripe) || !spin_trylock(&cpu->lock))
+		/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
+		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock) || !spin_trylock(&cpu->lock))
 			continue;
 		freed = free_ripe(queue, cpu);
 		spin_unlock(&cpu->lock);
@@ -160,7 +162,7 @@ bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout)
 	return true;
 }
 
-int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, void (*free)(struct llist_node *node))
+int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, size_t (*free)(struct llist_node *node))
 {
 	int id;
 
@@ -182,11 +184,13 @@ void kpool_rcu_queue_exit(struct kpool_rcu_queue *queue)
 	free_percpu(queue->cpus);
 }
 
-static void call(struct llist_node *node)
+/* A call does not tell what it has freed, and may have been a whole block. */
+static size_t call(struct llist_node *node)
 {
 	struct kpool_deferred *deferred = container_of(node, struct kpool_deferred, node);
 
 	deferred->run(deferred);
+	return KPOOL_RIPE_BYTES / 4;
 }
 
 /* Have @run called after a grace period, wherever kfree() may be, to free @bytes. Any context. */
@@ -196,7 +200,7 @@ void kpool_defer_rcu(struct kpool_deferred *deferred, kpool_deferred_fn *run, si
 	kpool_rcu_queue_add(&kpool_rcu_calls, &deferred->node, bytes);
 }
 
-/* Have @run called where it may sleep. It must not allocate, or wait for a job. Any context. */
+/* Have @run called where it may sleep. It must not reclaim, or wait for a job. Any context. */
 void kpool_defer(struct kpool_deferred *deferred, kpool_deferred_fn *run, int when)
 {
 	deferred->run = run;

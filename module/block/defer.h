@@ -5,10 +5,16 @@
 
 #include "block/budget.h"
 
+/*
+ * What is freed after a grace period may be freed inside some atomic allocation. So
+ * a batch ends at this many bytes, and anything larger goes on to kpool_defer().
+ */
+#define KPOOL_RIPE_BYTES	SZ_256K
+
 /* Things of one kind that wait for a grace period. */
 struct kpool_rcu_queue {
 	struct kpool_rcu_cpu __percpu *cpus;	/* constant, as is @free */
-	void (*free)(struct llist_node *node);	/* called wherever kfree() may be */
+	size_t (*free)(struct llist_node *node);	/* as kfree(); returns the bytes */
 	atomic_t nr_ripe;			/* CPUs that have things that have waited enough */
 	atomic_t round;				/* counts the times that new things became ripe */
 	struct kpool_job job;
@@ -20,7 +26,7 @@ extern struct kpool_rcu_queue kpool_rcu_calls;
 int kpool_defer_init(void);
 void kpool_defer_exit(void);
 
-int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, void (*free)(struct llist_node *node));
+int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, size_t (*free)(struct llist_node *node));
 void kpool_rcu_queue_exit(struct kpool_rcu_queue *queue);
 void kpool_rcu_queue_add(struct kpool_rcu_queue *queue, struct llist_node *node, size_t bytes);
 bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout);

@@ -34,16 +34,20 @@ bool kpool_cpu_is_isolated(int cpu)
 	return !housekeeping;
 }
 
-/* A timer that is not pinned may fire on any CPU, even an isolated one. */
+/*
+ * A timer that is not pinned may fire on any CPU, even an isolated one. This CPU
+ * may be offline, if it is running its last irq_work.
+ */
 static int timer_cpu(void)
 {
-	int cpu, this_cpu = smp_processor_id();
+	int cpu = smp_processor_id();
 
-	if (kpool_cpu_is_isolated(this_cpu))
-		for_each_online_cpu(cpu)
-			if (!kpool_cpu_is_isolated(cpu))
-				return cpu;
-	return this_cpu;
+	if (cpu_online(cpu) && !kpool_cpu_is_isolated(cpu))
+		return cpu;
+	for_each_online_cpu(cpu)
+		if (!kpool_cpu_is_isolated(cpu))
+			return cpu;
+	return WORK_CPU_UNBOUND;
 }
 
 /* Hand the listed jobs to their workqueues. */

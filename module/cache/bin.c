@@ -283,6 +283,7 @@ static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, c
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
 	struct kpool_block *block = count ? block_of(cache, entry) : NULL;
+	bool trim = false;
 
 	while (block) {
 		struct kpool_bin *bin = block->bin;
@@ -307,13 +308,15 @@ void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 		} while (block && block->bin == bin && work > 0);
 		if (emptied) {
 			kpool_cache_activate(cache);
-			kpool_idle_add(cache->pool, emptied);
+			trim |= kpool_idle_add(cache->pool, emptied);
 		}
 		spin_unlock_irqrestore(&bin->lock, flags);
 	}
 
 	if (count)
 		kpool_report_corrupt(cache, entry);
+	if (trim)
+		kpool_trim_now(cache->pool);
 }
 
 /* Take the block that has been empty for longest out of @bin. */

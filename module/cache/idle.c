@@ -110,12 +110,15 @@ static void put_on_node(struct kpool *pool, struct page *page)
 	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
 	size_t bytes = block_bytes(page);
 	unsigned long flags;
+	bool trim;
 
 	spin_lock_irqsave(&node->lock, flags);
 	list_add(&page->lru, node_list(node, bytes));
 	WRITE_ONCE(node->nr_idle, node->nr_idle + 1);
-	kpool_idle_add(pool, bytes);
+	trim = kpool_idle_add(pool, bytes);
 	spin_unlock_irqrestore(&node->lock, flags);
+	if (trim)
+		kpool_trim_now(pool);
 }
 
 /* Keep a block of whole pages. @flags is as for kpool_idle_push(). */

@@ -273,7 +273,7 @@ static void quarantine(struct kpool_guard *guard)
 		kpool_schedule_trim(pool);
 }
 
-static void quarantine_rcu(struct kpool_deferred *deferred)
+static void quarantine_deferred(struct kpool_deferred *deferred)
 {
 	struct kpool_guard *guard = container_of(deferred, struct kpool_guard, deferred);
 	struct kpool *pool = pool_of(guard);
@@ -283,6 +283,14 @@ static void quarantine_rcu(struct kpool_deferred *deferred)
 	quarantine(guard);
 	kpool_defer_done(pool, bytes);
 	rcu_read_unlock();
+}
+
+static void quarantine_rcu(struct kpool_deferred *deferred)
+{
+	if (cost(container_of(deferred, struct kpool_guard, deferred)) > KPOOL_RIPE_BYTES)
+		kpool_defer(deferred, quarantine_deferred, KPOOL_NOW);
+	else
+		quarantine_deferred(deferred);
 }
 
 /* Mark @guard as freed by @caller, with @guards_lock held. */

@@ -52,17 +52,9 @@ static bool examine(const void *p, struct kpool_waiting *waiting)
 	}
 }
 
-static void free_object(struct llist_node *head)
+static void free_now(const void *p, struct kpool_waiting waiting)
 {
-	const void *p = object_of(head);
-	struct kpool_waiting waiting;
-	struct kpool *pool;
-
-	if (!examine(p, &waiting)) {
-		kpool_free(p);
-		return;
-	}
-	pool = waiting.pool;
+	struct kpool *pool = waiting.pool;
 
 	/* This object may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
@@ -77,6 +69,32 @@ static void free_object(struct llist_node *head)
 	smp_wmb();
 	kpool_count(pool, KPOOL_RCU_FREED, waiting.bytes);
 	rcu_read_unlock();
+}
+
+/* @deferred is written over the start of the object, which no reader can see any more. */
+static void free_large(struct kpool_deferred *deferred)
+{
+	struct kpool_waiting waiting;
+
+	if (examine(deferred, &waiting))
+		free_now(deferred, waiting);
+}
+
+static size_t free_object(struct llist_node *head)
+{
+	const void *p = object_of(head);
+	struct kpool_waiting waiting;
+
+	if (!examine(p, &waiting)) {
+		kpool_free(p);
+		return 0;
+	}
+	if (waiting.bytes > KPOOL_RIPE_BYTES) {
+		kpool_defer((void *)p, free_large, KPOOL_NOW);
+		return 0;
+	}
+	free_now(p, waiting);
+	return waiting.bytes;
 }
 
 /* @head is the rcu_head in @p. */
@@ -113,7 +131,23 @@ EXPORT_SYMBOL_GPL(__kpool_free_rcu);
  */
 bool kpool_free_rcu_wait(struct kpool *pool, long timeout)
 {
-	return !kpool_rcu_bytes(pool) || kpool_rcu_queue_wait(&kpool_rcu_objects, timeout);
+	if (!kpool_rcu_bytes(pool))
+		return true;
+	if (!kpool_rcu_queue_wait(&kpool_rcu_objects, timeout))
+		return false;
+	kpool_run_deferred();
+	return true;
+}
+
+/* Free some of what has waited its grace period, before @pool takes memory for @req. */
+void __kpool_free_ripe(struct kpool *pool, const struct kpool_request *req)
+{
+	if (READ_ONCE(pool->frees_by_rcu))
+		kpool_rcu_queue_help(&kpool_rcu_objects);
+	if (kpool_deferred(pool))
+		kpool_rcu_queue_help(&kpool_rcu_calls);
+	if (req->size > KPOOL_RIPE_BYTES / 2 && kpool_may_sleep(req))
+		kpool_run_deferred();
 }
 
 int kpool_free_rcu_init(void)

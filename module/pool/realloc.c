@@ -61,6 +61,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		old->may_stay = req->size <= old->capacity && aligned;
 		old->should_stay = old->may_stay && kpool_node_suits(req, p) &&
 				   IS_ALIGNED((unsigned long)p, req->align) &&
+				   (req->size > KPOOL_COSTLY || !is_vmalloc_addr(p)) &&
 				   !kpool_class_serves(pool, req->size, req->gfp) &&
 				   fills_block(req, &info);
 		break;

@@ -107,13 +107,13 @@ extern struct kpool_rcu_queue kpool_rcu_objects;
 int kpool_free_rcu_init(void);
 void kpool_free_rcu_exit(void);
 bool kpool_free_rcu_wait(struct kpool *pool, long timeout);
+void __kpool_free_ripe(struct kpool *pool, const struct kpool_request *req);
 
-/* Free some of what has waited its grace period, in any pool. False if there was nothing. */
-static __always_inline bool kpool_free_ripe(void)
+/* A pool that adds nothing to what waits for RCU is not held up by it. */
+static __always_inline void kpool_free_ripe(struct kpool *pool, const struct kpool_request *req)
 {
-	bool objects = kpool_rcu_queue_help(&kpool_rcu_objects);
-
-	return kpool_rcu_queue_help(&kpool_rcu_calls) || objects;
+	if (unlikely(READ_ONCE(pool->frees_by_rcu) || atomic_long_read(&pool->deferred_bytes)))
+		__kpool_free_ripe(pool, req);
 }
 
 /* stock.c */

@@ -197,7 +197,7 @@ __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request 
 {
 	void *object;
 
-	kpool_free_ripe();
+	kpool_free_ripe(pool, req);
 	do
 		object = kpool_try_object(pool, req);
 	while (unlikely(!object) && kpool_retry(pool, req));

@@ -40,7 +40,7 @@ static unsigned long scan(struct shrinker *shrinker, struct shrink_control *sc)
 	unsigned long i, pages;
 	bool locked;
 
-	for (i = 0; i < sc->nr_to_scan && kpool_free_ripe(); i++)
+	for (i = 0; i < sc->nr_to_scan && kpool_rcu_queue_help(&kpool_rcu_objects); i++)
 		cond_resched();
 	locked = mutex_trylock(&pool->flush_lock);
 	if (locked) {

@@ -2,8 +2,9 @@
 /* A CPU that goes offline takes none of a pool's memory with it. */
 #include <linux/cpu.h>
 #include <linux/delay.h>
+#include <linux/kprobes.h>
 
-#include "support.h"
+#include "caches.h"
 
 typedef void use_fn(struct kunit *test, struct kpool *pool);
 
@@ -133,12 +134,50 @@ static void request_at_the_limit_waits_for_hotplug_to_end(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, add_cpu(cpu), 0);
 }
 
+static struct kpool_cache *last_cache;
+static void *last_object;
+
+static int take_one(struct kprobe *probe, struct pt_regs *regs)
+{
+	last_object = kpool_cache_alloc_nolock(last_cache);
+	return 0;
+}
+
+/* The CPU asks while it is online, and its last irq_work runs when it no longer is. */
+static void job_that_a_cpu_asks_for_as_it_goes_is_timed_on_another(struct kunit *test)
+{
+	struct kprobe probe = { .symbol_name = "native_cpu_disable", .pre_handler = take_one };
+	struct kpool *pool = NEW_POOL(test);
+	unsigned int cpu = nth_cpu(1), tries;
+	u64 stocked;
+	int err;
+
+	last_cache = NEW_CACHE(test, pool, 100, .nolock_stock = 16);
+	stocked = STAT(pool, objects);
+	if (cpu == nth_cpu(0) || register_kprobe(&probe)) {
+		kpool_cache_destroy(last_cache);
+		kunit_skip(test, "needs two CPUs, hotplug and kprobes, on x86");
+	}
+	err = remove_cpu(cpu);
+	unregister_kprobe(&probe);
+	KUNIT_EXPECT_EQ(test, err, 0);
+
+	for (tries = 0; tries < 300 && STAT(pool, objects) == stocked; tries++)
+		msleep(10);
+	EXPECT_STAT(test, pool, objects, stocked + 1);
+	KUNIT_EXPECT_EQ(test, logged(test, "WARNING"), 0);
+	KUNIT_EXPECT_EQ(test, add_cpu(cpu), 0);
+	kpool_free(last_object);
+	kpool_cache_destroy(last_cache);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(offline_cpu_keeps_no_objects),
 	KUNIT_CASE(offline_cpu_keeps_no_arena_pages),
 	KUNIT_CASE(offline_cpu_gives_its_objects_back_unasked),
 	KUNIT_CASE(limit_reaches_what_an_offline_cpu_has_cached),
 	KUNIT_CASE(request_at_the_limit_waits_for_hotplug_to_end),
+	KUNIT_CASE(job_that_a_cpu_asks_for_as_it_goes_is_timed_on_another),
 	{}
 };
 

@@ -140,6 +140,32 @@ void check_quiet_allocations(struct kunit *test, struct heap *heap)
 	check_quiet_grab(test, heap, 200, 0, heap_cache(test, heap, 200, TYPESAFE_CACHE));
 }
 
+static void grab_one(void *data)
+{
+	struct grab *g = data;
+
+	g->objects[0] = g->heap->ops->alloc(g->heap->pool, g->size, g->gfp);
+}
+
+/* Accounted memory is never cached, so each free of a large object shows as pages freed. */
+void check_brief_allocations(struct kunit *test, struct heap *heap)
+{
+	struct grab g = { heap, NULL, 24, GFP_ATOMIC | __GFP_ACCOUNT };
+	const char *seen = NULL;
+	unsigned int round;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		kunit_skip(test, "PREEMPT_RT cannot allocate with interrupts off");
+	need_probes(test, BIT(PAGE_FREE));
+	for (round = 0; round < 40 && !seen; round++) {
+		heap->ops->free_rcu(heap->ops->alloc(heap->pool, SZ_512K, GFP_KERNEL_ACCOUNT));
+		usleep_range(2000, 3000);
+		seen = events_in(grab_one, &g);
+		heap->ops->free(g.objects[0]);
+	}
+	EXPECT(test, heap, !seen, "%s", seen);
+}
+
 static void free_under_raw_lock(void *batch)
 {
 	static DEFINE_RAW_SPINLOCK(lock);
@@ -191,4 +217,44 @@ void check_probe(struct kunit *test, struct heap *heap, enum event event)
 	for (way = 0; way < NR_FREE_WAYS && heap_has_way(heap, way); way++)
 		free_in_probe(test, heap, event, way,
 			      way == BY_RCU || way == BY_FREE ? ALL_SHAPES : NO_VMALLOC);
+}
+
+struct reentry {
+	struct heap *heap;
+	void *objects[72];	/* of 1 MiB, which is more than all pools may keep idle */
+};
+
+static void free_all(void *data)
+{
+	struct reentry *reentry = data;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(reentry->objects); i++)
+		reentry->heap->ops->free(reentry->objects[i]);
+}
+
+/* No CPU caches this size, so a pool needs the lock that the outer free has just used. */
+static void reenter(void *data)
+{
+	struct heap *heap = ((struct reentry *)data)->heap;
+
+	heap->ops->free(heap->ops->alloc(heap->pool, 10 * PAGE_SIZE, __GFP_HIGH | __GFP_NOWARN));
+}
+
+void check_probe_in_a_free(struct kunit *test, struct heap *heap)
+{
+	struct reentry *reentry = scratch(test, sizeof(*reentry));
+	bool checking = debug_locks;
+	unsigned int i;
+
+	if (!CAN_NEST_SPINLOCKS)
+		kunit_skip(test, "this kernel cannot allocate in a probe");
+	need_probes(test, BIT(SEND_IPI));
+	reentry->heap = heap;
+	for (i = 0; i < ARRAY_SIZE(reentry->objects); i++) {
+		reentry->objects[i] = heap->ops->alloc(heap->pool, SZ_1M, QUIET);
+		EXPECT(test, heap, reentry->objects[i], "object %u was refused", i);
+	}
+	run_at_each(SEND_IPI, free_all, reenter, reentry);
+	EXPECT(test, heap, debug_locks || !checking, "lockdep %s", "complained");
 }

@@ -304,6 +304,16 @@ static void free_by_rcu_under_a_raw_spinlock_allocates_nothing(struct kunit *tes
 	for_all_heaps(test, check_raw_lock);
 }
 
+static void atomic_allocation_frees_no_large_object_that_waited_for_rcu(struct kunit *test)
+{
+	for_all_heaps(test, check_brief_allocations);
+}
+
+static void probe_inside_a_free_may_allocate_and_free(struct kunit *test)
+{
+	for_all_heaps(test, check_probe_in_a_free);
+}
+
 #define PROBE_CASE(name, event) ORACLE_CASE(name) { check_probe(test, heap, event); }
 
 PROBE_CASE(frees_return_from_a_probe_on_sched_switch, SCHED_SWITCH)
@@ -334,7 +344,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(free_wakes_arms_and_queues_nothing),
 	KUNIT_CASE(allocation_that_may_not_wake_kswapd_wakes_nothing),
 	KUNIT_CASE(free_by_rcu_under_a_raw_spinlock_allocates_nothing),
+	KUNIT_CASE(atomic_allocation_frees_no_large_object_that_waited_for_rcu),
 	/* These are last, because a fault here hangs the machine. */
+	KUNIT_CASE(probe_inside_a_free_may_allocate_and_free),
 	KUNIT_CASE(frees_return_from_a_probe_on_sched_switch),
 	KUNIT_CASE(frees_return_from_a_probe_on_sched_waking),
 	KUNIT_CASE(frees_return_from_a_probe_on_timer_start),

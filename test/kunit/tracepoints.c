@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Probes on the kernel's tracepoints: to run code inside one, and to count what a call does. */
 #include <linux/cred.h>
+#include <linux/irq_work.h>
 #include <linux/kallsyms.h>
 #include <linux/kthread.h>
 #include <linux/tracepoint.h>
@@ -93,6 +94,17 @@ static void cause_page_alloc(void)
 	free_page(__get_free_page(GFP_KERNEL));
 }
 
+static void idle_irq_work(struct irq_work *work) {}
+
+static void cause_ipi(void)
+{
+	static struct irq_work work;
+
+	init_irq_work(&work, idle_irq_work);
+	irq_work_queue(&work);
+	irq_work_sync(&work);
+}
+
 static struct hook {
 	const char *name;
 	void (*cause)(void);
@@ -109,6 +121,8 @@ static struct hook {
 	[KMALLOC] = { "kmalloc", cause_kmalloc },
 	[CACHE_ALLOC] = { "kmem_cache_alloc", cause_cache_alloc },
 	[PAGE_ALLOC] = { "mm_page_alloc", cause_page_alloc },
+	[PAGE_FREE] = { "mm_page_free", cause_page_alloc },
+	[SEND_IPI] = { "ipi_send_cpu", cause_ipi },
 };
 
 /* The probes ignore all but this task, which alone touches the counts and the call. */
@@ -118,7 +132,7 @@ static struct {
 	struct hook *hook;	/* NULL once the call has begun */
 	void (*function)(void *data);
 	void *data;
-	bool nest;
+	bool nest, again;
 } call;
 
 /* kmemleak frees its own record of an object by RCU, whoever allocated the object. */
@@ -150,6 +164,8 @@ static void probe(void *data, void *first, void *second)
 		run_nested(call.function, call.data);
 	else
 		call.function(call.data);
+	if (call.again)
+		call.hook = hook;
 }
 
 static void attach_if_wanted(struct tracepoint *tracepoint, void *events)
@@ -214,6 +230,16 @@ bool run_in_probe(enum event event, bool nest, void (*function)(void *data), voi
 	return called;
 }
 
+void run_at_each(enum event event, void (*outer)(void *data), void (*function)(void *data),
+		 void *data)
+{
+	call = (typeof(call)){ &hooks[event], function, data, .nest = true, .again = true };
+	smp_store_release(&watched, current);	/* as above */
+	outer(data);
+	smp_store_mb(watched, NULL);		/* as above */
+	call = (typeof(call)){};
+}
+
 const char *events_in(void (*function)(void *data), void *data)
 {
 	static char words[256];
@@ -248,6 +274,9 @@ bool run_in_probe(enum event event, bool nest, void (*function)(void *data), voi
 {
 	return false;
 }
+
+void run_at_each(enum event event, void (*outer)(void *data), void (*function)(void *data),
+		 void *data) {}
 
 const char *events_in(void (*function)(void *data), void *data)
 {

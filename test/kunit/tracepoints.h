@@ -16,6 +16,8 @@ enum event {
 	KMALLOC,
 	CACHE_ALLOC,
 	PAGE_ALLOC,
+	PAGE_FREE,
+	SEND_IPI,
 	NR_EVENTS
 };
 
@@ -37,6 +39,10 @@ void detach_probes(void);
  * which is sound unless the kernel is PREEMPT_RT. Returns whether it was called.
  */
 bool run_in_probe(enum event event, bool nest, void (*function)(void *data), void *data);
+
+/* Call @outer, and call @function, as if with @nest, at each @event that @outer causes. */
+void run_at_each(enum event event, void (*outer)(void *data), void (*function)(void *data),
+		 void *data);
 
 /*
  * Call @function with interrupts off. Returns which of the attached events it caused
