@@ -80,7 +80,7 @@ struct kpool_block {
 	union {
 		struct {
 			struct list_head list;	/* in its bin */
-			void *head, *tail;	/* its free list, if any; the tail's link is unset */
+			void *head, *tail;	/* its free list; the tail's link is unset */
 		};
 		/* Once a type-safe cache has given it up. The cache may be gone before it is. */
 		struct {

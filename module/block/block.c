@@ -109,7 +109,7 @@ static bool rejoin(struct page *page, unsigned long nr)
 	return true;
 }
 
-/* The caller has cleared what it kept in struct page. A page that others hold goes at their put. */
+/* The caller has cleared what it kept in struct page. Others may still hold a page. */
 void kpool_pages_free(struct page *page, size_t bytes)
 {
 	unsigned long i, nr = bytes >> PAGE_SHIFT;

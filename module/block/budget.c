@@ -70,9 +70,10 @@ static unsigned long running_total(struct kpool *pool, enum kpool_counter counte
 	unsigned long sum = 0;
 	int id;
 
-	/* Each CPU changes its own count without a lock. */
-	for_each_possible_cpu(id)
+	for_each_possible_cpu(id) {
+		/* Each CPU changes its own count without a lock. */
 		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, id)->counters[counter]));
+	}
 	return sum;
 }
 

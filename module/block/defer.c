@@ -10,6 +10,8 @@
  * one grace period out after another. What has waited enough is then "ripe", and
  * a pool that defers frees some of that before it grows, during the next grace
  * period. So it does not grow once it has what is freed in two grace periods.
+ *
+ * checkpatch-ignore: USE_LOCKDEP, as spin_is_locked() is no assertion here.
  */
 #include "block/defer.h"
 
@@ -64,7 +66,8 @@ bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
 		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
 
 		/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
-		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock) || !spin_trylock(&cpu->lock))
+		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock) ||
+		    !spin_trylock(&cpu->lock))
 			continue;
 		freed = free_ripe(queue, cpu);
 		spin_unlock(&cpu->lock);

@@ -54,8 +54,9 @@ static int timer_cpu(void)
 static void start_jobs(struct irq_work *unused)
 {
 	struct kpool_job *job, *next;
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&start_lock);
+	raw_spin_lock_irqsave(&start_lock, flags);
 	llist_for_each_entry_safe(job, next, llist_del_all(&asked_jobs), node) {
 		int state = atomic_fetch_andnot(KPOOL_JOB_LISTED, &job->state);
 
@@ -64,6 +65,7 @@ static void start_jobs(struct irq_work *unused)
 		else if (state & KPOOL_LATER)
 			queue_delayed_work_on(timer_cpu(), job->wq, &job->work, job->delay);
 	}
+	raw_spin_unlock_irqrestore(&start_lock, flags);
 }
 
 /* Have @job run once more, from its start. @when is KPOOL_LATER or KPOOL_NOW. Any context. */

@@ -69,15 +69,16 @@ void kpool_cache_delete(struct kpool_cache *cache)
 void __kpool_cache_activate(struct kpool_cache *cache)
 {
 	struct kpool *pool = cache->pool;
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&pool->active_lock);
-	if (cache->active)
-		return;
-	WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes - cache->inactive_bytes);
-	cache->inactive_bytes = 0;
-	/* At the head, so that a walker who is still at this cache repeats some, and misses none. */
-	hlist_add_head_rcu(&cache->active_node, &pool->active_caches);
-	WRITE_ONCE(cache->active, true);
+	raw_spin_lock_irqsave(&pool->active_lock, flags);
+	if (!cache->active) {
+		WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes - cache->inactive_bytes);
+		/* At the head, so that a walker who is still at this cache skips no other. */
+		hlist_add_head_rcu(&cache->active_node, &pool->active_caches);
+		WRITE_ONCE(cache->active, true);
+	}
+	raw_spin_unlock_irqrestore(&pool->active_lock, flags);
 }
 
 /* Whether a flush would get nothing from @cache. If so, @live receives its live bytes. */
@@ -89,12 +90,13 @@ static bool has_nothing_cached(struct kpool_cache *cache, size_t *live)
 		if (kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, id)))
 			return false;
 	*live = 0;
-	/* Read without the locks: whoever changes the answer activates the cache afterwards. */
 	for_each_node(id) {
 		const struct kpool_bin *bin = &cache->bins[id];
 
+		/* Read without the lock: whoever empties a block activates the cache afterwards. */
 		if (!data_race(list_empty(&bin->empty)))
 			return false;
+		/* An estimate will do. */
 		*live += data_race(bin->nr_objects - bin->nr_free) * cache->stride;
 	}
 	return true;
@@ -104,24 +106,28 @@ static bool has_nothing_cached(struct kpool_cache *cache, size_t *live)
 bool kpool_cache_deactivate(struct kpool_cache *cache)
 {
 	struct kpool *pool = cache->pool;
+	bool inactive = true;
+	unsigned long flags;
 	size_t live;
 
 	if (!has_nothing_cached(cache, &live))
 		return false;
-	guard(raw_spinlock_irqsave)(&pool->active_lock);
-	if (!cache->active)
-		return true;
-	WRITE_ONCE(cache->active, false);
-	/* Pairs with kpool_cache_activate(). */
-	smp_mb();
-	if (!has_nothing_cached(cache, &live)) {
-		WRITE_ONCE(cache->active, true);
-		return false;
+	raw_spin_lock_irqsave(&pool->active_lock, flags);
+	if (cache->active) {
+		WRITE_ONCE(cache->active, false);
+		/* Pairs with kpool_cache_activate(). */
+		smp_mb();
+		inactive = has_nothing_cached(cache, &live);
+		if (inactive) {
+			hlist_del_rcu(&cache->active_node);
+			cache->inactive_bytes = live;
+			WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes + live);
+		} else {
+			WRITE_ONCE(cache->active, true);
+		}
 	}
-	hlist_del_rcu(&cache->active_node);
-	cache->inactive_bytes = live;
-	WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes + live);
-	return true;
+	raw_spin_unlock_irqrestore(&pool->active_lock, flags);
+	return inactive;
 }
 
 /*

@@ -116,7 +116,7 @@ static void check_cpu(struct kpool_checker *c, int id)
 
 		budget_used += pcp->cap * cache->stride + !!pcp->nr_remote;
 		holds(c, !pcp->locked, "no list is locked");
-		holds(c, cache->active || !kpool_pcp_is_open(pcp), "an open list's cache is active");
+		holds(c, cache->active || !kpool_pcp_is_open(pcp), "a cache in use is active");
 		if (!holds(c, pcp->room <= pcp->cap, "a list has no more room than its cap"))
 			continue;
 		last = check_list(c, cache, pcp->head, length, NULL);

@@ -91,7 +91,8 @@ static int split(const char *name, const void *scope, struct kpool_stem *key)
 	key->scope = scope;
 	strscpy(key->text, name, sizeof(key->text));
 	mark = strrchr(key->text, '#');
-	if (!mark || mark[1] < '1' || mark[1] > '9' || kstrtoint(mark + 1, 10, &number) || number < 2)
+	if (!mark || mark[1] < '1' || mark[1] > '9' ||
+	    kstrtoint(mark + 1, 10, &number) || number < 2)
 		return 1;
 	*mark = '\0';
 	return number;

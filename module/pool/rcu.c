@@ -42,10 +42,14 @@ static bool examine(const void *p, struct kpool_waiting *waiting)
 
 	switch (kpool_lookup(p, &info)) {
 	case KPOOL_ADDRESS_SMALL:
-		*waiting = (struct kpool_waiting){ info.bin->cache->pool, info.bin->cache->stride, 1 };
+		waiting->pool = info.bin->cache->pool;
+		waiting->bytes = info.bin->cache->stride;
+		waiting->small = true;
 		return true;
 	case KPOOL_ADDRESS_LARGE:
-		*waiting = (struct kpool_waiting){ kpool_large_pool(&info), info.held };
+		waiting->pool = kpool_large_pool(&info);
+		waiting->bytes = info.held;
+		waiting->small = false;
 		return true;
 	default:
 		return false;

@@ -66,7 +66,7 @@ caches_has_a_row_a_cache_that_agrees_with_stats() {
 	expect "$(squeezed $POOLS/net/classes)" = 'size batch blocks live free'
 
 	puppet empty
-	expect "$(awk '$1 == "flow#2" { print $4, ($5 >= 3) }' $POOLS/net/caches)" = '0 1'
+	expect "$(awk '$1 == "flow#2" { print $4, ($5 == 16 * $3) }' $POOLS/net/caches)" = '0 1'
 	puppet uncache
 	shrink net
 	expect "$(cache_rows '$1, $3, $4, $5')" = 'a-name-much-longer-than-its-heading 0 0 0,flow 0 0 0'

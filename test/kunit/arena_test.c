@@ -59,7 +59,9 @@ static void block_is_used_to_its_last_byte(struct kunit *test)
 
 static void above_a_quarter_of_a_block_leaves_the_current_one_in_use(struct kunit *test)
 {
-	static const size_t sizes[] = { QUARTER + 1, 2 * QUARTER - 48, 2 * QUARTER + 1, 5 * QUARTER };
+	static const size_t sizes[] = {
+		QUARTER + 1, 2 * QUARTER - 48, 2 * QUARTER + 1, 5 * QUARTER
+	};
 	const size_t used = 3 * QUARTER;
 	unsigned int i, j;
 
@@ -118,7 +120,8 @@ static void requests_above_a_quarter_share_a_block_and_rewind(struct kunit *test
 			memset(must_bump(test, &arena, size), 3, size);
 		kpool_arena_rewind(&arena, mark);
 	}
-	KUNIT_EXPECT_PTR_EQ(test, kpool_arena_realloc(&arena, side, size, 2 * size, GFP_KERNEL), side);
+	KUNIT_EXPECT_PTR_EQ(test, kpool_arena_realloc(&arena, side, size, 2 * size, GFP_KERNEL),
+			    side);
 	KUNIT_EXPECT_TRUE(test, filled(side, size, 1));
 }
 

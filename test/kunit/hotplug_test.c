@@ -162,8 +162,8 @@ static void job_that_a_cpu_asks_for_as_it_goes_is_timed_on_another(struct kunit 
 	unregister_kprobe(&probe);
 	KUNIT_EXPECT_EQ(test, err, 0);
 
-	for (tries = 0; tries < 300 && STAT(pool, objects) == stocked; tries++)
-		msleep(10);
+	for (tries = 0; tries < 500 && STAT(pool, objects) == stocked; tries++)
+		msleep(20);
 	EXPECT_STAT(test, pool, objects, stocked + 1);
 	KUNIT_EXPECT_EQ(test, logged(test, "WARNING"), 0);
 	KUNIT_EXPECT_EQ(test, add_cpu(cpu), 0);

@@ -146,9 +146,11 @@ static void every_cpu_is_served_under_a_small_limit(struct kunit *test)
 		size_t got = 0;
 
 		for_each_online_cpu(cpu) {
+			void *p;
+
 			move_to(cpu);
-			KUNIT_EXPECT_NOT_NULL_MSG(test, kpool_shared_arena_alloc(arena, 8, GFP_KERNEL),
-						  "CPU %u, limit %zu", cpu, limits[i]);
+			p = kpool_shared_arena_alloc(arena, 8, GFP_KERNEL);
+			KUNIT_EXPECT_NOT_NULL_MSG(test, p, "CPU %u, limit %zu", cpu, limits[i]);
 		}
 		/* What the other CPUs have left is at most an eighth. */
 		while (kpool_shared_arena_alloc(arena, 64, GFP_KERNEL))

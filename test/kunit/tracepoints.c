@@ -276,7 +276,9 @@ bool run_in_probe(enum event event, bool nest, void (*function)(void *data), voi
 }
 
 void run_at_each(enum event event, void (*outer)(void *data), void (*function)(void *data),
-		 void *data) {}
+		 void *data)
+{
+}
 
 const char *events_in(void (*function)(void *data), void *data)
 {

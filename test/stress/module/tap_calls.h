@@ -34,7 +34,8 @@ static __always_inline void *kpool_tap_vmalloc(size_t bytes, gfp_t gfp)
 
 static __always_inline void *kpool_tap_vmalloc_node(size_t bytes, int node, bool zero)
 {
-	return kpool_tap_mapped(zero ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node), bytes);
+	return kpool_tap_mapped(zero ? vzalloc_node(bytes, node) : vmalloc_node(bytes, node),
+				bytes);
 }
 
 #ifndef KPOOL_TAP_ITSELF
