@@ -84,7 +84,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 		for (i = bytes >> PAGE_SHIFT; i < 1UL << order; i++)
 			__free_page(page + i);
 	}
-	/* A compound page has one count. In a run that is not split, only the first page has any. */
+	/* A compound page has one count. The later pages of an unsplit run start at 0. */
 	page_ref_add(page, KPOOL_PAGE_BIAS);
 	for (i = 1; !PageHead(page) && i < bytes >> PAGE_SHIFT; i++)
 		page_ref_add(page + i, KPOOL_PAGE_BIAS + is_power_of_2(bytes));

@@ -62,6 +62,7 @@ caches_has_a_row_a_cache_that_agrees_with_stats() {
 	aligned $POOLS/net/caches
 	expect "$(cache_rows '$1, $2, $4')" = \
 		'a-name-much-longer-than-its-heading 131072 0,flow 48 1000,flow#2 256 3'
+	shrink net # or the pool's timer could change a count between the two reads
 	expect "$(awk '{ n += $3 } END { print n }' $POOLS/net/caches)" = "$(pool_stat net blocks)"
 	expect "$(squeezed $POOLS/net/classes)" = 'size batch blocks live free'
 
