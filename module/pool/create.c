@@ -52,11 +52,12 @@ static void release_work_fn(struct work_struct *work)
 
 	kpool_job_stop(&pool->release_job);
 	kpool_job_stop(&pool->trim_job);
+	for_each_possible_cpu(id)
+		kpool_job_stop(&per_cpu_ptr(pool->cpus, id)->drain);
+	/* A list may be open, although it is empty. */
 	for_each_possible_cpu(id) {
 		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
 
-		kpool_job_stop(&cpu->drain);
-		/* A list may be open, although it is empty. */
 		kpool_pcp_spend(cpu, -atomic_read(&cpu->pcp_budget_used));
 	}
 	kpool_teardown(pool);
