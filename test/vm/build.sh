@@ -3,7 +3,8 @@
 # build.sh KERNEL [DIR...] [VAR=value...]: build kpool.ko for a test kernel, then each DIR apart,
 # as a user's module would be, and print the build directory. A warning fails the build.
 #
-#   PRECOMPILE=1    in the environment, save time with precompile.sh; this needs gcc
+#   PRECOMPILE=1      in the environment, save time with precompile.sh; it hides a missing #include
+#   PRECOMPILE=tests  the same, but only for KUnit, the stress, and builds with KPOOL_CHECK=1
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -28,13 +29,18 @@ for arg in "${@:2}"; do
 		dirs+=("${arg%/}")
 	fi
 done
-precompile "$kernel" "$out"
 
 # kbuild DIR [VAR=value...]. It takes seconds to find nothing to do, so a stamp spares it that.
 kbuild() {
 	local log=$out/build.log stamp=$out/stamps/${1//\//-}.built
-	local inputs="$kernel $sources ${KMAKE[*]} ${*:2}"
+	local KMAKE=("${KMAKE[@]}") PRECOMPILE=${PRECOMPILE-} inputs
 
+	if [ "$PRECOMPILE" = tests ] &&
+		[[ $1 == test/@(kunit|stress/*) || $out == *KPOOL_CHECK1* ]]; then
+		PRECOMPILE=1
+	fi
+	precompile "$kernel" "$out"
+	inputs="$kernel $sources ${KMAKE[*]} ${*:2}"
 	[ "$(cat "$stamp" 2>/dev/null)" != "$inputs" ] || return 0
 	rm -f "$stamp"
 	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS=-Werror M="$(realpath "$out/$1")" \
@@ -50,8 +56,8 @@ mkdir -p "$out/stamps"
 exec 9>"$out.lock"
 flock 9
 cd "$TOP"
-sources=$(find Kbuild include module docs test -type f ! -name '*.md' ! -path 'test/*.sh' -print0 |
-	sort -z | xargs -0 cksum | cksum)
+sources=$(find Kbuild include module docs test -type f ! -name '*.md' ! -path 'test/*.sh' \
+	! -path test/steps.txt -print0 | sort -z | xargs -0 cksum | cksum)
 rsync -rlpcR --delete --exclude-from=.gitignore Kbuild include module docs test "$out"
 kbuild .
 for dir in "${dirs[@]}"; do

@@ -30,6 +30,17 @@ verdict() {
 	fi
 }
 
+# steps_of SET...: print the commands of each set in steps.txt.
+steps_of() {
+	local set
+
+	for set; do
+		awk -v set="$set" '$1 "" == set { sub(/^[^\t ]+[\t ]+/, ""); print; found = 1 }
+			END { exit !found }' "$TOP/test/steps.txt" ||
+			die "test/steps.txt has no set '$set'"
+	done
+}
+
 # need PACKAGE[:PROGRAM]...: install what is missing, or name it where there is no apt.
 need() {
 	local spec missing=() sudo=()
@@ -55,10 +66,10 @@ need() {
 		apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# precompile KERNEL_DIR BUILD_DIR: if PRECOMPILE is set, have KMAKE use precompile.sh. It also drops
-# debug information, which no test reads, and W=1's kernel-doc, which "make lint" runs.
+# precompile KERNEL_DIR BUILD_DIR: if PRECOMPILE is 1, have KMAKE use precompile.sh, which needs gcc.
+# It also drops debug information, which no test reads, and W=1's kernel-doc; "make lint" runs that.
 precompile() {
-	[ -z "${PRECOMPILE-}" ] ||
+	[ "${PRECOMPILE-}" != 1 ] || [ -n "${LLVM-}" ] ||
 		KMAKE+=('CONFIG_DEBUG_INFO=' 'CONFIG_DEBUG_INFO_BTF_MODULES=' 'cmd_checkdoc='
 			--eval="%.o: private CC := $2/test/vm/precompile.sh $2/headers-${1##*/} \$(CC)")
 }
