@@ -39,6 +39,8 @@ Run in QEMU; these install the tools that they need, and cache kernels in ~/.cac
   make stress [TIME=seconds]  threads and interrupts on shared pools
   make test-matrix [KERNEL=name]  the tests on every supported kind of kernel
   make test-real [KERNEL=name] [PART=name]  overlayfs, bridge and dm-snapshot, unmodified
+  make test-planted           that the tests catch bugs that are planted in a copy of the tree
+  make test-scale             that costs grow no faster than the work
   make test-install           every way to install, in a throwaway root
   make coverage               line coverage of module/
   make bench                  kpool beside kmalloc and the kernel's other allocators
@@ -98,6 +100,12 @@ test-matrix:
 test-real:
 	@test/real/run.sh
 
+test-planted:
+	@test/run.sh planted
+
+test-scale:
+	@test/stress/scale.sh
+
 test-install:
 	@test/install/run.sh
 
@@ -109,5 +117,5 @@ bench:
 
 .DELETE_ON_ERROR:
 .PHONY: modules headers kunit bench-module clean help install uninstall dkms-install \
-	dkms-uninstall deb demo shell test stress test-matrix test-real test-install lint \
-	coverage bench
+	dkms-uninstall deb demo shell test stress test-matrix test-real test-planted test-scale \
+	test-install lint coverage bench
