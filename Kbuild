@@ -3,16 +3,16 @@ obj-m := kpool.o
 
 include $(src)/module/build.mk
 
-kpool-y := $(addprefix module/, main.o consumer.o $(kpool_parts))
+kpool-y := $(addprefix module/, main.o $(kpool_parts))
 
 %.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_part_flags)
 
 # For tests, make KPOOL_CHECK=1 adds the invariant checker, and a tap on the calls to the kernel's
 # allocators. The index, call sites and the probe of a task's node take memory that is no pool's.
 ifeq ($(KPOOL_CHECK),1)
-$(foreach object,$(filter-out %/block/index.o %/block/node.o %/debug/callsite.o,$(kpool-y)), \
+$(foreach object,$(filter-out %/block/index.o %/block/node.o %/check/site.o,$(kpool-y)), \
 	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
-kpool-y += module/debug/check.o test/stress/module/tap.o
+kpool-y += module/check/invariants.o test/stress/module/tap.o
 
 # Only an embedding module links these. They are compiled here for the linters.
 always-y += module/embed.o module/wrap.o

@@ -6,14 +6,15 @@ kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 include $(kpool_source)/install/probe.mk
 
 kpool_parts := start.o \
-	$(addprefix block/, node.o work.o budget.o defer.o page.o index.o block.o) \
+	$(addprefix core/, work.o name.o debugfs.o account.o) \
+	$(addprefix block/, node.o budget.o defer.o page.o index.o block.o) \
 	$(addprefix cache/, class.o shuffle.o bin.o pcp.o cache.o typed.o idle.o) \
 	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
-		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o serve.o redirect.o module.o \
-		shrinker.o stock.o name.o setup.o cache.o create.o) \
+		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o \
+		shrinker.o stock.o setup.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
-	$(addprefix debug/, callsite.o record.o guard.o watch.o escape.o probe.o sweep.o \
-		debug.o $(if $(CONFIG_DEBUG_FS),debugfs.o))
+	$(addprefix check/, site.o record.o probe.o sweep.o tracker.o guard.o debug.o) \
+	$(addprefix check/, watch.o escape.o)
 
 # Kernels before 5.18 are written in C89.
 kpool_part_flags = -D__KPOOL_ITSELF -I$(dir $(kpool_source))include -iquote$(kpool_source) \

@@ -8,7 +8,6 @@
 #define KPOOL_CLEANUP_H
 
 #include <linux/mutex.h>
-#include <linux/spinlock.h>
 
 #ifndef __KPOOL_HAS_GUARDS
 
@@ -26,32 +25,6 @@ static __always_inline struct kpool_locked kpool_lock_mutex(struct mutex *lock)
 static __always_inline void kpool_unlock_mutex(struct kpool_locked *locked)
 {
 	mutex_unlock(locked->lock);
-}
-
-static __always_inline struct kpool_locked kpool_lock_spinlock_irqsave(spinlock_t *lock)
-{
-	struct kpool_locked locked = { lock };
-
-	spin_lock_irqsave(lock, locked.flags);
-	return locked;
-}
-
-static __always_inline void kpool_unlock_spinlock_irqsave(struct kpool_locked *locked)
-{
-	spin_unlock_irqrestore(locked->lock, locked->flags);
-}
-
-static __always_inline struct kpool_locked kpool_lock_raw_spinlock_irqsave(raw_spinlock_t *lock)
-{
-	struct kpool_locked locked = { lock };
-
-	raw_spin_lock_irqsave(lock, locked.flags);
-	return locked;
-}
-
-static __always_inline void kpool_unlock_raw_spinlock_irqsave(struct kpool_locked *locked)
-{
-	raw_spin_unlock_irqrestore((raw_spinlock_t *)locked->lock, locked->flags);
 }
 
 #define kpool_guard_named(kind, name) struct kpool_locked name \

@@ -6,15 +6,12 @@
 #ifndef KPOOL_COMPAT_H
 #define KPOOL_COMPAT_H
 
-#include <linux/export.h>
 #include <linux/kasan.h>
 #include <linux/mm.h>
-#include <linux/rbtree.h>
 #include <linux/sched/isolation.h>
 #include <linux/sched/mm.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
-#include <linux/stacktrace.h>
 #include <linux/swap.h>
 #include <linux/workqueue.h>
 
@@ -27,19 +24,8 @@
 #define KPOOL_COPY		"kpool"
 #endif
 
-/*
- * Without kallsyms, consumer.c cannot see what a module imports. A namespace then
- * keeps out the consumers of 1.0.0. It would not do alone: some distributions'
- * kernels only warn of a missing import.
- */
-#if !defined(CONFIG_KALLSYMS) && !defined(__KPOOL_EMBED)
-#undef EXPORT_SYMBOL_GPL
-#ifdef __KPOOL_HAS_BARE_NAMESPACE
-#define EXPORT_SYMBOL_GPL(name)	EXPORT_SYMBOL_NS_GPL(name, KPOOL_1_1_OR_LATER)
-#else
-#define EXPORT_SYMBOL_GPL(name)	EXPORT_SYMBOL_NS_GPL(name, "KPOOL_1_1_OR_LATER")
-#endif
-#endif
+#undef pr_fmt
+#define pr_fmt(fmt)		"kpool: " fmt
 
 /* MAX_ORDER has changed both its name and its meaning. */
 #define KPOOL_MAX_ORDER		ilog2(MAX_ORDER_NR_PAGES)
@@ -68,11 +54,6 @@
 #define kpool_page_index(page)	((page)->index)
 #else
 #define kpool_page_index(page)	((page)->__folio_index)
-#endif
-
-/* No module of a kernel without this can call it. */
-#ifndef __KPOOL_HAS_KVFREE_ATOMIC
-#define kvfree_atomic		kvfree
 #endif
 
 #ifndef __KPOOL_HAS_KMALLOC_SIZE_ROUNDUP
@@ -128,52 +109,6 @@ static inline void mm_account_reclaimed_pages(unsigned long pages)
 }
 #endif
 
-#ifndef __KPOOL_HAS_RB_FIND
-static inline struct rb_node *rb_find(const void *key, const struct rb_root *root,
-				      int (*compare)(const void *key, const struct rb_node *node))
-{
-	struct rb_node *at = root->rb_node;
-	int order;
-
-	while (at && (order = compare(key, at)))
-		at = order < 0 ? at->rb_left : at->rb_right;
-	return at;
-}
-
-static inline void rb_add(struct rb_node *new, struct rb_root *root,
-			  bool (*less)(struct rb_node *a, const struct rb_node *b))
-{
-	struct rb_node **slot, *above = NULL;
-
-	for (slot = &root->rb_node; *slot;
-	     slot = less(new, above) ? &above->rb_left : &above->rb_right)
-		above = *slot;
-	rb_link_node(new, above, slot);
-	rb_insert_color(new, root);
-}
-#endif
-
-/* What the slab allocator's tracepoints pass after the caller and the object. */
-#if defined(__KPOOL_HAS_TRACE_ALLOC_NODE)
-#define KPOOL_TRACE_KMALLOC	size_t asked, size_t given, gfp_t gfp, int node
-#define KPOOL_TRACE_CACHE_ALLOC	struct kmem_cache *cache, gfp_t gfp, int node
-#elif defined(__KPOOL_HAS_TRACE_ALLOC_CACHE)
-#define KPOOL_TRACE_KMALLOC	struct kmem_cache *cache, size_t asked, size_t given, gfp_t gfp
-#define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
-#else
-#define KPOOL_TRACE_KMALLOC	size_t asked, size_t given, gfp_t gfp
-#define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
-#endif
-
-/* This one begins at the object, @p, since nothing may follow that. */
-#if defined(__KPOOL_HAS_TRACE_FREE_CACHE)
-#define KPOOL_TRACE_CACHE_FREE	const void *p, const struct kmem_cache *cache
-#elif defined(__KPOOL_HAS_TRACE_FREE_NAME)
-#define KPOOL_TRACE_CACHE_FREE	const void *p, const char *name
-#else
-#define KPOOL_TRACE_CACHE_FREE	const void *p
-#endif
-
 /* The page of @p, which is @offset bytes into the direct map. */
 static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned long offset)
 {
@@ -183,39 +118,6 @@ static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned l
 #else
 	return virt_to_page(p);
 #endif
-}
-
-/* Save the present stack, without what an interrupt has interrupted. Returns how many frames. */
-static __always_inline unsigned int kpool_stack_save(unsigned long *frames, unsigned int max)
-{
-#ifndef CONFIG_STACKTRACE
-	return 0;
-#elif defined(__KPOOL_HAS_FILTER_IRQ_STACKS) && defined(__KPOOL_HAS_EXPORTED_FILTER_IRQ_STACKS)
-	return filter_irq_stacks(frames, stack_trace_save(frames, max, 0));
-#else
-	return stack_trace_save(frames, max, 0);
-#endif
-}
-
-/* The kernel's krealloc(), or with @kv its kvrealloc(), which once was told the old size. */
-static inline void *kpool_kernel_realloc(const void *p, size_t old_size, size_t size, gfp_t gfp,
-					 bool kv)
-{
-#if !defined(__KPOOL_HAS_KVREALLOC)
-	return krealloc(p, size, gfp);
-#elif defined(__KPOOL_HAS_KVREALLOC_OLD_SIZE)
-	return kv ? kvrealloc(p, old_size, size, gfp) : krealloc(p, size, gfp);
-#else
-	return kv ? kvrealloc(p, size, gfp) : krealloc(p, size, gfp);
-#endif
-}
-
-/* The object that kvfree_call_rcu() is to free. Its second argument once was an offset. */
-static inline void *kpool_kvfree_rcu_object(void *head, void *arg)
-{
-	if (__is_defined(__KPOOL_HAS_KVFREE_RCU_OFFSET) && head)
-		return head - (unsigned long)arg;
-	return arg;
 }
 
 typedef unsigned long kpool_shrinker_fn(struct shrinker *shrinker, struct shrink_control *sc);

@@ -15,7 +15,7 @@ int kpool_init(void)
 		int err = started ? -EINVAL : kpool_start();
 
 		if (err)
-			pr_err("kpool: %s: cannot start its copy: %s\n", KBUILD_MODNAME,
+			pr_err("%s: cannot start its copy: %s\n", KBUILD_MODNAME,
 			       started ? "that is done once in each load" : "no memory");
 		started = true;
 		if (err)
@@ -29,7 +29,7 @@ void kpool_exit(void)
 {
 	guard(mutex)(&lock);
 	if (users == held)
-		pr_err("kpool: %s: %s() has no kpool_init() to undo\n", KBUILD_MODNAME, __func__);
+		pr_err("%s: %s() has no kpool_init() to undo\n", KBUILD_MODNAME, __func__);
 	else if (!--users)
 		kpool_stop();
 }
@@ -49,7 +49,7 @@ void kpool_finish(void)
 {
 	guard(mutex)(&lock);
 	if (users > held)
-		pr_err("kpool: %s: a call of kpool_exit() is missing\n", KBUILD_MODNAME);
+		pr_err("%s: a call of kpool_exit() is missing\n", KBUILD_MODNAME);
 	if (users)
 		kpool_stop();
 	users = 0;

@@ -3,27 +3,24 @@
  * kpool: pools and arenas for kernel modules. This file loads and unloads
  * kpool.ko; docs/design.md describes the rest.
  */
-#include <kpool/version.h>
+#include <kpool.h>
 #include <linux/module.h>
 
 #include "start.h"
 
+/* See internal/release.h. The extra step expands the name. Any licence may refer to it. */
+#define EXPORT_RELEASE(name) EXPORT_SYMBOL(name)
+const char __KPOOL_RELEASE;
+EXPORT_RELEASE(__KPOOL_RELEASE);
+
 static int __init load(void)
 {
-	int err = kpool_start();
-
-	if (err)
-		return err;
-	err = kpool_consumers_init();
-	if (err)
-		kpool_stop();
-	return err;
+	return kpool_start();
 }
 module_init(load);
 
 static void __exit unload(void)
 {
-	kpool_consumers_exit();
 	kpool_stop();
 }
 module_exit(unload);

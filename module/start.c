@@ -2,8 +2,9 @@
 /* Starting and stopping kpool. */
 #include "cache/class.h"
 #include "cache/shuffle.h"
+#include "check/tracker.h"
+#include "core/debugfs.h"
 #include "pool/create.h"
-#include "pool/debug.h"
 #include "pool/reclaim.h"
 #include "start.h"
 
@@ -23,14 +24,14 @@ int kpool_start(void)
 	if (err)
 		goto exit_block;
 	kpool_debugfs_init();
-	err = kpool_pools_init();
+	err = kpool_check_init() ?: kpool_pools_init();
 	if (err)
 		goto exit_debugfs;
 	return 0;
 
 exit_debugfs:
 	kpool_debugfs_exit();
-	kpool_debug_exit();
+	kpool_check_exit();
 	kpool_free_rcu_exit();
 exit_block:
 	kpool_block_exit();
@@ -43,7 +44,7 @@ void kpool_stop(void)
 {
 	kpool_pools_exit();
 	kpool_debugfs_exit();
-	kpool_debug_exit();
+	kpool_check_exit();
 	kpool_free_rcu_exit();
 	kpool_block_exit();
 	kpool_map_exit();

@@ -7,10 +7,6 @@
 int kpool_start(void);
 void kpool_stop(void);
 
-/* consumer.c; kpool.ko only */
-int kpool_consumers_init(void);
-void kpool_consumers_exit(void);
-
 /* embed.c */
 int kpool_hold(void);
 void kpool_finish(void);

@@ -24,7 +24,7 @@ DECLARE_EVENT_CLASS(kpool_block,
 		__field(size_t, bytes)
 	),
 	TP_fast_assign(
-		memcpy(__entry->pool, pool->name, KPOOL_NAME_SIZE);
+		memcpy(__entry->pool, pool->account.name, KPOOL_NAME_SIZE);
 		__entry->block = block;
 		__entry->bytes = bytes;
 	),
@@ -51,7 +51,7 @@ TRACE_EVENT(kpool_oom_handler,
 		__field(bool, retry)
 	),
 	TP_fast_assign(
-		memcpy(__entry->pool, pool->name, KPOOL_NAME_SIZE);
+		memcpy(__entry->pool, pool->account.name, KPOOL_NAME_SIZE);
 		__entry->size = size;
 		__entry->gfp = (__force unsigned long)gfp;
 		__entry->retry = retry;
@@ -61,8 +61,8 @@ TRACE_EVENT(kpool_oom_handler,
 );
 
 TRACE_EVENT(kpool_failure,
-	TP_PROTO(const struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller),
-	TP_ARGS(pool, size, gfp, caller),
+	TP_PROTO(const struct kpool_account *account, size_t size, gfp_t gfp, unsigned long caller),
+	TP_ARGS(account, size, gfp, caller),
 	TP_STRUCT__entry(
 		__array(char, pool, KPOOL_NAME_SIZE)
 		__field(size_t, size)
@@ -70,42 +70,13 @@ TRACE_EVENT(kpool_failure,
 		__field(unsigned long, caller)
 	),
 	TP_fast_assign(
-		memcpy(__entry->pool, pool->name, KPOOL_NAME_SIZE);
+		memcpy(__entry->pool, account->name, KPOOL_NAME_SIZE);
 		__entry->size = size;
 		__entry->gfp = (__force unsigned long)gfp;
 		__entry->caller = caller;
 	),
 	TP_printk("pool=%s size=%zu gfp=%s caller=%pS", __entry->pool, __entry->size,
 		  show_gfp_flags(__entry->gfp), (void *)__entry->caller)
-);
-
-DECLARE_EVENT_CLASS(kpool_object,
-	TP_PROTO(const struct kpool *pool, const void *object, size_t size, unsigned long caller),
-	TP_ARGS(pool, object, size, caller),
-	TP_STRUCT__entry(
-		__array(char, pool, KPOOL_NAME_SIZE)
-		__field(const void *, object)
-		__field(size_t, size)
-		__field(unsigned long, caller)
-	),
-	TP_fast_assign(
-		memcpy(__entry->pool, pool->name, KPOOL_NAME_SIZE);
-		__entry->object = object;
-		__entry->size = size;
-		__entry->caller = caller;
-	),
-	TP_printk("pool=%s object=%p size=%zu caller=%pS", __entry->pool, __entry->object,
-		  __entry->size, (void *)__entry->caller)
-);
-
-DEFINE_EVENT(kpool_object, kpool_object_alloc,
-	TP_PROTO(const struct kpool *pool, const void *object, size_t size, unsigned long caller),
-	TP_ARGS(pool, object, size, caller)
-);
-
-DEFINE_EVENT(kpool_object, kpool_object_free,
-	TP_PROTO(const struct kpool *pool, const void *object, size_t size, unsigned long caller),
-	TP_ARGS(pool, object, size, caller)
 );
 
 #endif /* KPOOL_TRACE_H */

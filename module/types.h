@@ -25,7 +25,6 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/ratelimit.h>
-#include <linux/rbtree.h>
 #include <linux/rculist.h>
 #include <linux/sizes.h>
 #include <linux/spinlock.h>
@@ -50,6 +49,30 @@
 /* A node has as many again for larger ones, by their order. */
 #define KPOOL_IDLE_LISTS	(2 * KPOOL_IDLE_SIZES)
 
+/* A debugfs file that takes a number. Constant. */
+struct kpool_knob {
+	const char *owner, *wants;	/* for the message that refuses a text */
+	int (*set)(struct kpool_knob *knob, char *text);
+	unsigned long (*get)(struct kpool_knob *knob);	/* NULL if it cannot be read */
+};
+
+/* What a pool, a watched module and the served modules each have; see core/account.h. */
+struct kpool_account {
+	const struct kpool_account_ops *ops;	/* constant, as are the next four */
+	char name[KPOOL_NAME_SIZE];
+	struct dentry *dir;
+	struct kpool_knob shrink_knob, limit_knob;
+	struct list_head list;		/* in the summary; see core/debugfs.c */
+	struct mutex limit_lock;
+	size_t limit;			/* @limit_lock; read without it */
+
+	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
+	atomic_long_t peak;
+	atomic_long_t big_asked, big_answered;	/* see kpool_account_update_peak() */
+	atomic_long_t failures, errors;
+	struct ratelimit_state misuse_rate;
+};
+
 /* A call that is to be made later; see block/defer.c. */
 struct kpool_deferred {
 	struct llist_node node;
@@ -58,7 +81,7 @@ struct kpool_deferred {
 
 /* Work that any context can ask for, and a task can wait for with a time limit. */
 struct kpool_job {
-	atomic_t state;		/* what has been asked, and the runs begun; see block/work.c */
+	atomic_t state;		/* what has been asked, and the runs begun; see core/work.c */
 	atomic_t done;		/* the runs that have ended */
 	int overdue;		/* the coming run, if a wait for it has timed out */
 	struct llist_node node;	/* while it waits to be handed to @wq */
@@ -127,7 +150,6 @@ struct kpool_cache {
 	gfp_t slow_gfp;				/* flags that need the slow path */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */
 	char *name;
-	struct rb_node handle;			/* see pool/name.c */
 	struct kpool_stock *stock;		/* see pool/stock.c */
 	atomic_long_t nr_large;			/* live objects with a block of their own */
 
@@ -184,7 +206,6 @@ struct kpool {
 	struct kpool_node *nodes;
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
-	char name[KPOOL_NAME_SIZE];
 
 	/* Written seldom. */
 	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
@@ -193,27 +214,20 @@ struct kpool {
 	struct list_head leaked_caches;	/* those destroyed with objects live; @flush_lock */
 	struct list_head stocks;	/* of its caches; @flush_lock or RCU */
 	u64 stock_bytes;		/* the least that those are charged; @flush_lock */
-	size_t limit;			/* @limit_lock; read without it */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
 	unsigned int drains_missed;	/* that met CPU hotplug; @flush_lock; read without it */
 	bool retired;			/* it has been destroyed; set under kpool_pools_lock */
 	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
 
-	atomic_long_t held ____cacheline_aligned_in_smp;	/* bytes charged */
-	atomic_long_t peak;
-	atomic_long_t big_asked;	/* running totals; see kpool_update_peak() */
-	atomic_long_t big_answered;
+	struct kpool_account account;
+	size_t quarantined;		/* freed bytes that a debug pool keeps; see check/guard.c */
 	atomic_long_t deferred_bytes;	/* of @held, the blocks that wait for RCU or vfree() */
 	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
 	atomic_long_t evicted_by_rcu;	/* small bytes that handlers have lately left to RCU */
 	atomic_t stock_frees;		/* objects that wait for a stock's job to free them */
 	atomic_t flushers;		/* see kpool_flush_begin() */
-	atomic_long_t failures;
-	atomic_long_t errors;
-	struct ratelimit_state misuse_rate;
 
 	raw_spinlock_t active_lock;
-	struct mutex limit_lock;	/* serialises changes to @limit */
 	struct mutex flush_lock;	/* keeps statistics from seeing a flush half done */
 	struct srcu_struct handler_srcu;
 	struct lock_class_key handler_key;	/* each pool's handler takes other locks */
@@ -221,10 +235,8 @@ struct kpool {
 	struct kpool_job flush_job;
 	struct kpool_job release_job;	/* asked for when a retired pool holds nothing more */
 	struct shrinker *shrinker;
-	struct dentry *dir;
 	struct list_head list;		/* in kpool_pools, or among the retired */
 	bool released;			/* it is on neither list; kpool_pools_lock */
-	struct rb_node handle;		/* see pool/name.c */
 	struct rcu_work release_work;
 };
 

@@ -6,7 +6,6 @@
  *
  * checkpatch-ignore: WEAK_DECLARATION, as an alias is a definition.
  */
-#include <kpool/internal/module.h>
 #include <linux/module.h>
 
 #include "pool/create.h"
@@ -34,18 +33,8 @@ static noinline bool __ref is_permanent(void)
 	return init != no_init && exit == no_exit;
 }
 
-static int __init before(void)
-{
-	if (!__is_defined(__KPOOL_HOST_POOL))
-		return 0;
-	return kpool_hold() ?: kpool_give_pool(THIS_MODULE, &__kpool_this_module);
-}
-
 static void after(void)
 {
-	if (__is_defined(__KPOOL_HOST_POOL) && __kpool_this_module.pool)
-		kpool_take_pool(THIS_MODULE, &__kpool_this_module);
-
 	/* The module's parameters can still be written, and may free. */
 	kernel_param_lock(THIS_MODULE);
 	kpool_finish();
@@ -54,7 +43,7 @@ static void after(void)
 
 static int __init wrap_init(void)
 {
-	int err = before() ?: __kpool_host_init();
+	int err = __kpool_host_init();
 
 	if (err < 0)
 		after();

@@ -7,9 +7,9 @@ set -euo pipefail
 cd "$1"
 
 # Lowest first. The headers at the top of module/ are below them all, and its C files above.
-layers='block cache pool arena debug'
-# pool/ may call what this header declares, although debug/ defines it.
-hooks=module/pool/debug.h
+layers='core block cache reclaim pool arena serve check'
+# The allocator may call what this header declares, although check/ defines it.
+hooks=module/hooks.h
 
 # Print "FILE HEADER" for each include of one of kpool's own headers.
 includes() {
@@ -32,7 +32,7 @@ uses() {
 	}
 	BEGIN { count = split(layers, name); for (i = 1; i <= count; i++) rank[name[i]] = i }
 	layer($1) == "" { print $1 " is in no layer" }
-	layer($2) > layer($1) && !($1 ~ /^module\/pool\// && NF == 3 && index(hooks, $3 "(")) {
+	layer($2) > layer($1) && !(NF == 3 && index(hooks, $3 "(")) {
 		print $1 " goes up a layer, to " $2 (NF == 3 ? " for " $3 : "")
 	}'
 

@@ -27,7 +27,7 @@ mapfile -t consumers < <(find docs test -name Kbuild -printf '%h\n' | sort)
 ignored_in() {
 	case $1 in
 	# It takes the layout of TRACE_EVENT() for badly wrapped calls.
-	module/trace.h) echo OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT ;;
+	module/trace.h | module/check/events.h) echo OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT ;;
 	*) sed -n 's/.*checkpatch-ignore: \([A-Z_,]*\).*/\1/p' "$1" | paste -sd, ;;
 	esac
 }

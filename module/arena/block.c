@@ -51,6 +51,7 @@ static __always_inline unsigned int scrub(const struct kpool_arena *arena, void 
 /* Give back the newest block, of any kind. */
 static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned long caller)
 {
+	struct kpool_free_call call = { .caller = caller, .arena = true };
 	void *block = arena->blocks;
 	struct kpool_block_info info;
 
@@ -67,10 +68,11 @@ static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned 
 		kpool_idle_put(arena->pool, block, info.held, scrub(arena, block, info.held));
 		return;
 	}
-	/* This block may be all that keeps a destroyed pool alive. */
-	rcu_read_lock();
-	kpool_free_arena_block(arena->pool, block, &info, caller);
-	rcu_read_unlock();
+	debug_check_no_locks_freed(block, info.capacity);
+	if (unlikely(info.flags & KPOOL_BLOCK_GUARDED))
+		kpool_guard_free(block, call);
+	else
+		kpool_raw_free(arena->pool, block, &info);
 }
 
 /* Give back the newest block, if it is ordinary pages of a size that CPUs keep. */

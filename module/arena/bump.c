@@ -281,8 +281,8 @@ static size_t own_capacity(struct kpool_arena *arena, void *p)
 /* The buffer may be a guarded object too, but it is not this arena's to resize. */
 static bool resize_guarded(struct kpool_arena *arena, void *p, size_t size, unsigned long caller)
 {
-	return !kpool_arena_in_buffer(arena, (unsigned long)p) &&
-	       kpool_resize_guarded(arena->pool, p, size, caller);
+	return arena->pool->debug && !kpool_arena_in_buffer(arena, (unsigned long)p) &&
+	       kpool_guard_resize(p, size, KPOOL_BLOCK_ARENA, caller);
 }
 
 static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)

@@ -35,7 +35,7 @@ struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
 	struct kpool_shared_arena *arena;
 
 	if (IS_ERR_OR_NULL(pool)) {
-		pr_err("kpool: cannot create a shared arena: the pool is NULL or an error\n");
+		pr_err("cannot create a shared arena: the pool is NULL or an error\n");
 		return ERR_PTR(-EINVAL);
 	}
 	/* So that destroyed arenas do not pile up faster than the worker frees them. */
@@ -44,7 +44,7 @@ struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
 	if (arena)
 		arena->cursor = alloc_percpu(unsigned long);
 	if (!arena || !arena->cursor) {
-		pr_err("kpool: %s: cannot create a shared arena: no memory\n", pool->name);
+		pr_err("%s: cannot create a shared arena: no memory\n", pool->account.name);
 		kfree(arena);
 		return ERR_PTR(-ENOMEM);
 	}
@@ -95,7 +95,7 @@ static void *try_alone(struct kpool_shared_arena *arena, struct kpool_request *r
 /* The size of one CPU's block; or 0 if the CPUs are to have one in common. */
 static size_t cpu_block_bytes(const struct kpool *pool)
 {
-	size_t limit = READ_ONCE(pool->limit), share = limit / 8 / num_online_cpus();
+	size_t limit = kpool_limit(pool), share = limit / 8 / num_online_cpus();
 
 	if (!limit || share >= KPOOL_SHARED_BLOCK)
 		return KPOOL_SHARED_BLOCK;

@@ -20,16 +20,13 @@
 #define KPOOL_BLOCK_OBJECT	0x01	/* holds a large object; its owner is the pool */
 #define KPOOL_BLOCK_ARENA	0x02	/* is an arena's; its owner is the block before it */
 #define KPOOL_BLOCK_SINGLE	0x04	/* in an arena, holds just one allocation */
-#define KPOOL_BLOCK_GUARDED	0x08	/* has red zones; see debug/guard.c */
+#define KPOOL_BLOCK_GUARDED	0x08	/* has red zones; see check/guard.c */
 #define KPOOL_BLOCK_PAGES	0x10	/* is whole pages, never kmalloc memory */
 #define KPOOL_BLOCK_NO_REUSE	0x20	/* is a cgroup's, a reserve, past the limit, or vmalloc's */
 #define KPOOL_BLOCK_TYPED	0x40	/* its object is a typed cache's, which is its owner */
 #define KPOOL_BLOCK_GROWN	0x80	/* was given spare room, as a realloc made it grow */
 #define KPOOL_BLOCK_CLEAR	0x100	/* is idle, and all zero */
 #define KPOOL_BLOCK_RESIZED	0x200	/* is all zero beyond the offset in kpool_page_index() */
-
-/* What the record of a guarded block is charged, on top of the block. */
-#define KPOOL_GUARD_BYTES	128
 
 /* What is known of a block. */
 struct kpool_block_info {

@@ -2,9 +2,6 @@
 /* Bytes held, the limit, counters and reports. */
 #include "block/budget.h"
 
-#define CREATE_TRACE_POINTS
-#include "trace.h"
-
 /* What may be idle until the pools' timers fire, or an eighth of a smaller machine. */
 #define KPOOL_IDLE_MAX		SZ_64M
 
@@ -87,28 +84,11 @@ size_t __kpool_rcu_bytes(struct kpool *pool)
 	return running_total(pool, KPOOL_RCU_GIVEN) - freed;
 }
 
-void kpool_misuse(struct kpool *pool, const char *fmt, ...)
-{
-	struct va_format vaf = { .fmt = fmt };
-	va_list args;
-
-	atomic_long_inc(&pool->errors);
-	if (!___ratelimit(&pool->misuse_rate, KBUILD_MODNAME))
-		return;
-
-	va_start(args, fmt);
-	vaf.va = &args;
-	pr_err("kpool: %s: %pV\n", pool->name, &vaf);
-	va_end(args);
-	dump_stack();
-}
-
 /* Record that a request gets NULL. */
 void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet)
 {
-	atomic_long_inc(&pool->failures);
-	trace_kpool_failure(pool, req->size, req->caller_gfp, req->caller);
+	kpool_account_fail(&pool->account, req->size, req->caller_gfp, req->caller);
 	if (!quiet && !(req->caller_gfp & __GFP_NOWARN))
-		pr_warn_ratelimited("kpool: %s: no memory for %zu bytes (%pGg), asked by %pS\n",
-				    pool->name, req->size, &req->caller_gfp, (void *)req->caller);
+		pr_warn_ratelimited("%s: no memory for %zu bytes (%pGg), asked by %pS\n",
+				    pool->account.name, req->size, &req->caller_gfp, (void *)req->caller);
 }

@@ -4,56 +4,20 @@
 #define KPOOL_BLOCK_BUDGET_H
 
 #include "block/request.h"
-#include "block/work.h"
+#include "core/account.h"
+#include "core/work.h"
 
 /* What may be idle in all pools together, and what is. */
 extern size_t kpool_idle_max;
 extern atomic_long_t kpool_idle_total;
 
-/*
- * Count @bytes as held, before they are taken from the kernel, so that racing
- * CPUs cannot pass the limit between them.
- */
+/* Charge @bytes for @req, or note in it that the limit has refused them. */
 static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_request *req)
 {
-	bool fits = true;
-	size_t limit;
-	long held;
-
-	/* kpool_change_limit() waits for a grace period, and so for charges under the old limit. */
-	rcu_read_lock_sched();
-	limit = READ_ONCE(pool->limit);
-	if (!limit || (req->gfp & __GFP_NOFAIL)) {
-		atomic_long_add(bytes, &pool->held);
-	} else {
-		held = atomic_long_read(&pool->held);
-		do {
-			fits = bytes <= limit && (size_t)held <= limit - bytes;
-		} while (fits && !atomic_long_try_cmpxchg(&pool->held, &held, held + bytes));
-	}
-	rcu_read_unlock_sched();
+	bool fits = kpool_account_charge(&pool->account, bytes, req->gfp & __GFP_NOFAIL);
 
 	req->refused = fits ? 0 : bytes;
 	return fits;
-}
-
-/*
- * Call this once the kernel has granted what was charged. Another CPU's big
- * request may be charged just now and then be refused, so the bytes of those that
- * had no answer at any time while this read @held are left out.
- */
-static inline void kpool_update_peak(struct kpool *pool)
-{
-	long peak = atomic_long_read(&pool->peak), held, answered;
-
-	if (likely(atomic_long_read(&pool->held) <= peak))
-		return;
-	/* These pair with the fully ordered updates in kpool_raw_alloc(). */
-	answered = atomic_long_read_acquire(&pool->big_answered);
-	held = atomic_long_read_acquire(&pool->held);
-	held -= atomic_long_read(&pool->big_asked) - answered;
-	while (held > peak && !atomic_long_try_cmpxchg(&pool->peak, &peak, held))
-		;
 }
 
 /*
@@ -63,21 +27,26 @@ static inline void kpool_update_peak(struct kpool *pool)
 static inline void kpool_uncharge(struct kpool *pool, size_t bytes)
 {
 	rcu_read_lock_sched();
-	/* Fully ordered; pairs with kpool_held(), and with the barrier that retires a pool. */
-	if (!atomic_long_sub_return(bytes, &pool->held) && unlikely(READ_ONCE(pool->retired)))
+	/* This also pairs with the barrier that retires a pool. */
+	if (!kpool_account_uncharge(&pool->account, bytes) && unlikely(READ_ONCE(pool->retired)))
 		kpool_job_ask(&pool->release_job, KPOOL_NOW);
 	rcu_read_unlock_sched();
 }
 
 static inline size_t kpool_held(const struct kpool *pool)
 {
-	return atomic_long_read_acquire(&pool->held);
+	return kpool_account_held(&pool->account);
+}
+
+static inline size_t kpool_limit(const struct kpool *pool)
+{
+	return READ_ONCE(pool->account.limit);
 }
 
 /* Whether the limit has room for @bytes just now. */
 static inline bool kpool_fits(const struct kpool *pool, size_t bytes)
 {
-	size_t limit = READ_ONCE(pool->limit);
+	size_t limit = kpool_limit(pool);
 
 	return !limit || kpool_held(pool) + bytes <= limit;
 }
@@ -134,7 +103,6 @@ static inline size_t kpool_idle_bytes(const struct kpool *pool)
 bool kpool_machine_has(size_t bytes, size_t freeable);
 void kpool_budget_init(void);
 
-__printf(2, 3) __cold void kpool_misuse(struct kpool *pool, const char *fmt, ...);
 __cold void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet);
 
 #endif /* KPOOL_BLOCK_BUDGET_H */

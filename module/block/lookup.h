@@ -6,7 +6,7 @@
 #include "block/raw.h"
 
 enum kpool_address {
-	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, or guarded, which only debug/ can tell */
+	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, or guarded, which only check/ can tell */
 	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
 	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
 	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */

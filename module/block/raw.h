@@ -4,6 +4,7 @@
 #define KPOOL_BLOCK_RAW_H
 
 #include "block/block.h"
+#include "hooks.h"
 #include "trace.h"
 
 /* Above this, a request that the kernel has yet to grant is kept out of other requests' peaks. */
@@ -49,6 +50,13 @@ static inline bool kpool_raw_possible(struct kpool_request *req, size_t size)
 static inline size_t kpool_raw_cost(size_t size, size_t align)
 {
 	return kpool_kmalloc_bytes(size, align) ?: PAGE_ALIGN(size);
+}
+
+/* What a guarded block with room for @size bytes is charged, with its record. */
+static inline size_t kpool_guard_cost(size_t size, size_t align)
+{
+	size += max_t(size_t, KPOOL_RED_ZONE, align) + KPOOL_RED_ZONE;
+	return kpool_raw_cost(size, align) + KPOOL_GUARD_BYTES;
 }
 
 static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
@@ -128,7 +136,7 @@ again:
 		/* Even a brief charge for the impossible could get another request refused. */
 		if (!kpool_raw_possible(req, size))
 			return NULL;
-		atomic_long_add_return(info->held, &pool->big_asked);
+		atomic_long_add_return(info->held, &pool->account.big_asked);
 	}
 	if (likely(kpool_charge(pool, info->held, req))) {
 		block = slab ? kpool_raw_kmalloc(req, info) : kpool_raw_pages(req, info);
@@ -136,7 +144,7 @@ again:
 			kpool_uncharge(pool, info->held);
 	}
 	if (unlikely(big))
-		atomic_long_add_return(info->held, &pool->big_answered);
+		atomic_long_add_return(info->held, &pool->account.big_answered);
 	if (unlikely(!block)) {
 		/* Pages need no room in the index. */
 		if (!slab || !(info->flags & KPOOL_BLOCK_PAGES))
@@ -145,7 +153,7 @@ again:
 		goto again;
 	}
 
-	kpool_update_peak(pool);
+	kpool_account_update_peak(&pool->account);
 	trace_kpool_block_alloc(pool, block, info->held);
 	return block;
 }

@@ -160,7 +160,7 @@ static bool add_block(struct kpool_bin *bin, struct kpool_chain *chain, struct k
 	bin->nr_free += block->nr_free;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
-	kpool_update_peak(pool);
+	kpool_account_update_peak(&pool->account);
 	trace_kpool_block_alloc(pool, page_address(page), cost);
 	return true;
 
@@ -179,7 +179,7 @@ static bool wants_wide_block(const struct kpool_bin *bin)
 {
 	const struct kpool_cache *cache = bin->cache;
 
-	if (!cache->wide_bytes || READ_ONCE(cache->pool->limit))
+	if (!cache->wide_bytes || kpool_limit(cache->pool))
 		return false;
 	/* Read without the lock: either size will do. */
 	return data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes;

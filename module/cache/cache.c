@@ -138,7 +138,7 @@ bool kpool_cache_deactivate(struct kpool_cache *cache)
  */
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
 {
-	unsigned long total = 0;
+	unsigned long flags, total = 0;
 	int cpu, node;
 
 	*stats = (struct kpool_cache_stats){ .large = atomic_long_read(&cache->nr_large) };
@@ -146,11 +146,11 @@ void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *
 	for_each_node(node) {
 		struct kpool_bin *bin = &cache->bins[node];
 
-		scoped_guard(spinlock_irqsave, &bin->lock) {
-			stats->blocks += bin->nr_blocks;
-			stats->free += bin->nr_free;
-			total += bin->nr_objects;
-		}
+		spin_lock_irqsave(&bin->lock, flags);
+		stats->blocks += bin->nr_blocks;
+		stats->free += bin->nr_free;
+		total += bin->nr_objects;
+		spin_unlock_irqrestore(&bin->lock, flags);
 	}
 	if (!stats->blocks)
 		return;

@@ -78,7 +78,7 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 	}
 
 	/* Under a limit, each byte counts. */
-	exact = !(info->flags & KPOOL_BLOCK_OBJECT) || READ_ONCE(pool->limit);
+	exact = !(info->flags & KPOOL_BLOCK_OBJECT) || kpool_limit(pool);
 	page = take_from_node(pool, bytes, exact ? 0 : kpool_idle_spare(bytes));
 	if (!page)
 		return NULL;

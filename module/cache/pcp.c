@@ -52,7 +52,7 @@ unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp)
 /* The bytes that one CPU's lists may hold. All CPUs together get at most an eighth of a limit. */
 static size_t budget(const struct kpool *pool)
 {
-	size_t limit = READ_ONCE(pool->limit);
+	size_t limit = kpool_limit(pool);
 
 	if (!limit)
 		return KPOOL_PCP_BUDGET;

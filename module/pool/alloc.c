@@ -46,10 +46,9 @@ void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long 
 	return kpool_alloc_inline(pool, size, gfp, caller);
 }
 
-void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
-			   unsigned long caller)
+void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
 {
-	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
+	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, _RET_IP_);
 
 	if (node != NUMA_NO_NODE && (node < 0 || node >= nr_node_ids || !node_possible(node))) {
 		kpool_misuse(pool, "there is no node %d", node);
@@ -59,7 +58,7 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 	/* This CPU's lists serve its own node, and stand in for one that has no memory. */
 	if (node == NUMA_NO_NODE || (!(gfp & __GFP_THISNODE) &&
 				     (node == kpool_local_node() || !node_state(node, N_MEMORY))))
-		return kpool_alloc_for(pool, size, gfp, caller);
+		return kpool_alloc_for(pool, size, gfp, _RET_IP_);
 
 	kpool_might_alloc(gfp);
 	req.node = node;
@@ -70,11 +69,6 @@ void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
 		return NULL;
 	}
 	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
-}
-
-void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
-{
-	return kpool_alloc_node_for(pool, size, gfp, node, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc_node);
 

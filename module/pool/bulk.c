@@ -7,7 +7,6 @@
  */
 #include "cache/clear.h"
 #include "cache/pcp.h"
-#include "pool/debug.h"
 #include "pool/route.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
@@ -121,7 +120,7 @@ static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
 /* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
-	size_t limit = READ_ONCE(pool->limit), align = kpool_align_of(size), alone, bytes;
+	size_t limit = kpool_limit(pool), align = kpool_align_of(size), alone, bytes;
 
 	if (size - 1 >= INT_MAX)
 		return false;

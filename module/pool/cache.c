@@ -14,7 +14,8 @@
 #include "pool/create.h"
 #include "pool/reclaim.h"
 
-static struct rb_root handles = RB_ROOT;	/* of the caches whose destroy has not begun */
+/* The caches whose destroy has not begun, by address. So a second destroy reads no freed cache. */
+static DEFINE_XARRAY(handles);
 
 static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 			    const struct kpool_cache_options *options)
@@ -22,20 +23,20 @@ static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 	const char *fault = kpool_name_fault(name);
 
 	if (fault)
-		pr_err("kpool: %s: cannot create cache: the name \"%*pE\" %s\n", pool->name,
+		pr_err("%s: cannot create cache: the name \"%*pE\" %s\n", pool->account.name,
 		       kpool_name_length(name), name ?: "", fault);
 	else if (!size || size > KPOOL_MAX_SMALL)
-		pr_err("kpool: %s: cannot create cache %s: the size is %zu, and must be from 1 to %d\n",
-		       pool->name, name, size, KPOOL_MAX_SMALL);
+		pr_err("%s: cannot create cache %s: the size is %zu, and must be from 1 to %d\n",
+		       pool->account.name, name, size, KPOOL_MAX_SMALL);
 	else if (options->align && (!is_power_of_2(options->align) || options->align > PAGE_SIZE))
-		pr_err("kpool: %s: cannot create cache %s: the alignment is %zu, and must be 0 or a power of two up to %lu\n",
-		       pool->name, name, options->align, PAGE_SIZE);
+		pr_err("%s: cannot create cache %s: the alignment is %zu, and must be 0 or a power of two up to %lu\n",
+		       pool->account.name, name, options->align, PAGE_SIZE);
 	else if (options->flags & ~KPOOL_TYPESAFE_BY_RCU)
-		pr_err("kpool: %s: cannot create cache %s: unknown flags %#lx\n", pool->name, name,
+		pr_err("%s: cannot create cache %s: unknown flags %#lx\n", pool->account.name, name,
 		       options->flags & ~KPOOL_TYPESAFE_BY_RCU);
 	else if (options->nolock_stock > KPOOL_MAX_STOCK)
-		pr_err("kpool: %s: cannot create cache %s: nolock_stock is %u, and must be at most %d\n",
-		       pool->name, name, options->nolock_stock, KPOOL_MAX_STOCK);
+		pr_err("%s: cannot create cache %s: nolock_stock is %u, and must be at most %d\n",
+		       pool->account.name, name, options->nolock_stock, KPOOL_MAX_STOCK);
 	else
 		return true;
 	return false;
@@ -45,13 +46,13 @@ static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 static bool stock_may_fit(struct kpool_cache *cache, const char *name, unsigned int n)
 {
 	u64 bytes = n ? kpool_stocks_cost(cache, n) : 0;
-	u64 most = READ_ONCE(cache->pool->limit), machine = (u64)totalram_pages() * PAGE_SIZE;
+	u64 most = kpool_limit(cache->pool), machine = (u64)totalram_pages() * PAGE_SIZE;
 	bool limited = most && most < machine;
 
 	if (bytes <= (limited ? most : machine))
 		return true;
-	pr_err("kpool: %s: cannot create cache %s: with a stock of %u on each of %u CPUs, stocks need %llu bytes, and the %s %llu\n",
-	       cache->pool->name, name, n, num_possible_cpus(), bytes,
+	pr_err("%s: cannot create cache %s: with a stock of %u on each of %u CPUs, stocks need %llu bytes, and the %s %llu\n",
+	       cache->pool->account.name, name, n, num_possible_cpus(), bytes,
 	       limited ? "limit is" : "machine has", limited ? most : machine);
 	return false;
 }
@@ -65,7 +66,7 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 
 	might_sleep();
 	if (IS_ERR_OR_NULL(pool)) {
-		pr_err("kpool: cannot create cache: the pool is NULL or an error\n");
+		pr_err("cannot create cache: the pool is NULL or an error\n");
 		return ERR_PTR(-EINVAL);
 	}
 	if (!arguments_valid(pool, name, size, &chosen))
@@ -80,29 +81,30 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 	}
 	if (kpool_name_claim(cache->name, name, pool))
 		goto delete;
-	if (kpool_stock_create(cache, chosen.nolock_stock))
+	if (xa_insert(&handles, (unsigned long)cache, cache, GFP_KERNEL) ||
+	    kpool_stock_create(cache, chosen.nolock_stock))
 		goto release_name;
 
 	scoped_guard(mutex, &pool->flush_lock)
 		list_add_tail_rcu(&cache->list, &pool->caches);
-	kpool_handle_add(&handles, &cache->handle);
 
 	err = kpool_stock_fill(cache);
 	if (!err)
 		return cache;
-	pr_err("kpool: %s: cannot create cache %s: %s for a stock of %u on each CPU\n", pool->name,
+	pr_err("%s: cannot create cache %s: %s for a stock of %u on each CPU\n", pool->account.name,
 	       name, err == -EDQUOT ? "the limit leaves no room" : "no memory",
 	       chosen.nolock_stock);
 	kpool_cache_destroy(cache);
 	return ERR_PTR(-ENOMEM);
 
 release_name:
+	xa_erase(&handles, (unsigned long)cache);
 	kpool_stock_delete(cache);
 	kpool_name_release(cache->name, pool);
 delete:
 	kpool_cache_delete(cache);
 no_memory:
-	pr_err("kpool: %s: cannot create cache %s: no memory\n", pool->name, name);
+	pr_err("%s: cannot create cache %s: no memory\n", pool->account.name, name);
 	return ERR_PTR(-ENOMEM);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_create);
@@ -142,7 +144,7 @@ static void mark_destroyed(struct kpool_cache *cache)
 		live = flush_cache(cache);
 	}
 	if (live)
-		pr_err("kpool: %s: cache %s destroyed with %lu objects live\n", pool->name,
+		pr_err("%s: cache %s destroyed with %lu objects live\n", pool->account.name,
 		       cache->name, live);
 
 	scoped_guard(mutex, &pool->flush_lock) {
@@ -204,7 +206,7 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 
 	if (IS_ERR_OR_NULL(cache))
 		return;
-	if (!kpool_handle_remove(&handles, &cache->handle)) {
+	if (!xa_erase(&handles, (unsigned long)cache)) {
 		kpool_misuse(kpool_default, "cache %p is destroyed twice, or is no cache, in %pS",
 			     cache, (void *)_RET_IP_);
 		return;
@@ -230,7 +232,7 @@ void kpool_destroy_caches(struct kpool *pool)
 	struct kpool_cache *cache;
 
 	list_for_each_entry(cache, &pool->caches, list) {
-		if (!kpool_if_typed(cache) || !kpool_handle_remove(&handles, &cache->handle))
+		if (!kpool_if_typed(cache) || !xa_erase(&handles, (unsigned long)cache))
 			continue;
 		kpool_stock_stop(cache);
 		mark_destroyed(cache);
@@ -253,12 +255,12 @@ mempool_t *kpool_mempool_create(struct kpool_cache *cache, int min_nr)
 	const int most = KMALLOC_MAX_SIZE / sizeof(void *);
 
 	if (IS_ERR_OR_NULL(cache)) {
-		pr_err("kpool: cannot create a mempool: the cache is NULL or an error\n");
+		pr_err("cannot create a mempool: the cache is NULL or an error\n");
 		return NULL;
 	}
 	if (min_nr < 0 || min_nr > most) {
-		pr_err("kpool: %s: cannot create a mempool on cache %s: min_nr is %d, and must be from 0 to %d\n",
-		       cache->pool->name, cache->name, min_nr, most);
+		pr_err("%s: cannot create a mempool on cache %s: min_nr is %d, and must be from 0 to %d\n",
+		       cache->pool->account.name, cache->name, min_nr, most);
 		return NULL;
 	}
 	return mempool_create(min_nr, mempool_alloc_fn, mempool_free_fn, cache);

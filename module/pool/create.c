@@ -9,8 +9,8 @@
 #include <linux/device.h>
 
 #include "cache/pcp.h"
+#include "core/debugfs.h"
 #include "pool/create.h"
-#include "pool/debug.h"
 #include "pool/reclaim.h"
 
 static struct kpool default_pool;
@@ -18,14 +18,13 @@ static struct kpool default_pool;
 struct kpool *const kpool_default = &default_pool;
 EXPORT_SYMBOL_GPL(kpool_default);
 
-DEFINE_MUTEX(kpool_pools_lock);		/* for the three below, and the pools' names */
-LIST_HEAD(kpool_pools);
+static DEFINE_MUTEX(kpool_pools_lock);	/* for the three below */
+static LIST_HEAD(kpool_pools);		/* those not yet destroyed */
 static LIST_HEAD(retired);
 static unsigned int nr_debug_pools;	/* on either list */
 
-static struct rb_root handles = RB_ROOT;	/* of the pools whose destroy has not begun */
-
-bool kpool_memory_lost;
+/* The pools whose destroy has not begun, by address. So a second destroy reads no freed pool. */
+static DEFINE_XARRAY(handles);
 
 /* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
 static void update_care(struct kpool *pool)
@@ -71,11 +70,8 @@ static void release(struct kpool *pool)
 	lockdep_assert_held(&kpool_pools_lock);
 	list_del(&pool->list);
 	pool->released = true;
-	if (pool->debug) {
+	if (pool->debug)
 		count_debug_pools(-1);
-		if (!nr_debug_pools)
-			kpool_probes_stop();
-	}
 
 	/* Whoever freed its last object may not have returned yet, and is within RCU. */
 	INIT_RCU_WORK(&pool->release_work, release_work_fn);
@@ -95,38 +91,26 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 {
 	int err;
 
-	guard(mutex)(&kpool_pools_lock);
-	err = kpool_name_claim(pool->name, name, NULL);
+	err = kpool_account_open(&pool->account, name, &kpool_pool_ops);
 	if (err)
 		return err;
-	if (kpool_name_wants_debug(name) || kpool_name_wants_debug(pool->name))
-		options.flags |= KPOOL_DEBUG;
-	err = kpool_setup(pool, &options);
-	if (err)
-		goto release_name;
-	err = kpool_shrinker_add(pool);
-	if (err)
-		goto teardown;
-	err = pool->debug && !nr_debug_pools ? kpool_probes_start() : 0;
-	if (err)
-		goto remove_shrinker;
-
+	err = kpool_setup(pool, name, &options) ?: kpool_shrinker_add(pool) ?:
+	      xa_insert(&handles, (unsigned long)pool, pool, GFP_KERNEL);
+	if (err) {
+		kpool_account_close(&pool->account);
+		kpool_shrinker_remove(pool);
+		kpool_teardown(pool);
+		return err;
+	}
 	kpool_job_init(&pool->release_job, kpool_release_wq, release_if_empty, pool);
-	kpool_handle_add(&handles, &pool->handle);
+	kpool_debugfs_publish(&pool->account);
+
+	guard(mutex)(&kpool_pools_lock);
 	update_care(pool);
 	list_add_tail(&pool->list, &kpool_pools);
 	if (pool->debug)
 		count_debug_pools(1);
-	kpool_debugfs_add(pool);
 	return 0;
-
-remove_shrinker:
-	kpool_shrinker_remove(pool);
-teardown:
-	kpool_teardown(pool);
-release_name:
-	kpool_name_release(pool->name, NULL);
-	return err;
 }
 
 static void report_live(struct kpool *pool)
@@ -135,23 +119,22 @@ static void report_live(struct kpool *pool)
 
 	kpool_get_stats(pool, &stats);
 	if (stats.objects || stats.arena_blocks)
-		pr_err("kpool: %s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
-		       pool->name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
+		pr_err("%s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
+		       pool->account.name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
 		       stats.arena_bytes);
 	if (pool->debug)
-		kpool_debug_destroyed(pool);
+		kpool_debug_report(pool);
 }
 
 static void stop(struct kpool *pool)
 {
-	kpool_debugfs_remove(pool);
+	kpool_account_close(&pool->account);
 	kpool_shrinker_remove(pool);
 	kpool_destroy_caches(pool);
 	kpool_shrink_wholly(pool);
 	report_live(pool);
 
 	guard(mutex)(&kpool_pools_lock);
-	kpool_name_release(pool->name, NULL);
 	list_move(&pool->list, &retired);
 	WRITE_ONCE(pool->retired, true);
 	/* Pairs with kpool_uncharge(): it sees the flag, or this sees the pool empty. */
@@ -167,14 +150,14 @@ static bool arguments_valid(const char *name, const struct kpool_options *option
 	const char *fault = kpool_name_fault(name);
 
 	if (fault)
-		pr_err("kpool: cannot create a pool: the name \"%*pE\" %s\n",
+		pr_err("cannot create a pool: the name \"%*pE\" %s\n",
 		       kpool_name_length(name), name ?: "", fault);
 	else if (options->max_small &&
 		 (options->max_small < 8 || options->max_small > KPOOL_MAX_SMALL))
-		pr_err("kpool: %s: cannot create it: max_small is %zu, and must be 0 or from 8 to %d\n",
+		pr_err("%s: cannot create it: max_small is %zu, and must be 0 or from 8 to %d\n",
 		       name, options->max_small, KPOOL_MAX_SMALL);
 	else if (options->flags & ~KPOOL_DEBUG)
-		pr_err("kpool: %s: cannot create it: unknown flags %#lx\n", name,
+		pr_err("%s: cannot create it: unknown flags %#lx\n", name,
 		       options->flags & ~KPOOL_DEBUG);
 	else
 		return true;
@@ -191,7 +174,7 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	if (!arguments_valid(name, &chosen))
 		return ERR_PTR(-EINVAL);
 	if (!__kpool_map.end) {
-		pr_err("kpool: %s: cannot create it before kpool_init() or after kpool_exit()\n",
+		pr_err("%s: cannot create it before kpool_init() or after kpool_exit()\n",
 		       name);
 		return ERR_PTR(-EINVAL);
 	}
@@ -199,7 +182,7 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	pool = kzalloc(sizeof(*pool), GFP_KERNEL);
 	err = pool ? start(pool, name, chosen) : -ENOMEM;
 	if (err) {
-		pr_err("kpool: %s: cannot create it: no memory\n", name);
+		pr_err("%s: cannot create it: no memory\n", name);
 		kfree(pool);
 		return ERR_PTR(err);
 	}
@@ -215,7 +198,7 @@ void kpool_destroy(struct kpool *pool)
 		kpool_misuse(pool, "the default pool is shared, and cannot be destroyed");
 		return;
 	}
-	if (!kpool_handle_remove(&handles, &pool->handle)) {
+	if (!xa_erase(&handles, (unsigned long)pool)) {
 		kpool_misuse(kpool_default, "pool %p is destroyed twice, or is no pool, in %pS",
 			     pool, (void *)_RET_IP_);
 		return;
@@ -236,7 +219,7 @@ struct kpool *devm_kpool_create(struct device *dev, const char *name,
 	struct kpool *pool = kpool_create(name, options);
 
 	if (!IS_ERR(pool) && devm_add_action_or_reset(dev, devm_destroy, pool)) {
-		pr_err("kpool: %s: cannot tie it to its device: no memory\n", name);
+		pr_err("%s: cannot tie it to its device: no memory\n", name);
 		return ERR_PTR(-ENOMEM);
 	}
 	return pool;
@@ -255,8 +238,8 @@ void kpool_pools_exit(void)
 
 	list_for_each_entry_safe(pool, next, &kpool_pools, list) {
 		if (pool != kpool_default)
-			pr_err("kpool: %s: was never destroyed\n", pool->name);
-		kpool_handle_remove(&handles, &pool->handle);
+			pr_err("%s: was never destroyed\n", pool->account.name);
+		xa_erase(&handles, (unsigned long)pool);
 		stop(pool);
 	}
 
@@ -264,11 +247,9 @@ void kpool_pools_exit(void)
 		list_for_each_entry_safe(pool, next, &retired, list) {
 			kpool_shrink(pool);
 			/* Something may still point to leaked memory, so it is not given back. */
-			if (kpool_held(pool)) {
-				pr_err("kpool: %s: %zu bytes are lost at unload\n", pool->name,
+			if (kpool_held(pool))
+				pr_err("%s: %zu bytes are lost at unload\n", pool->account.name,
 				       kpool_held(pool));
-				kpool_memory_lost = true;
-			}
 			release(pool);
 		}
 	}

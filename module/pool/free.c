@@ -2,7 +2,6 @@
 /* Freeing: push the object on this CPU's list for its cache, or look up what else it is. */
 #include "cache/idle.h"
 #include "cache/typed.h"
-#include "pool/debug.h"
 #include "pool/free.h"
 
 /*
@@ -23,7 +22,7 @@ static __always_inline void check_call(const void *p, struct kpool *pool, size_t
 	else if (unlikely(pool && pool->debug))		/* @owner is an ordinary pool */
 		kpool_misuse(pool,
 			     "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS",
-			     size, p, owner->name, (void *)caller);
+			     size, p, owner->account.name, (void *)caller);
 }
 
 /* @p is a guarded object, or else a mistake. */
@@ -200,14 +199,3 @@ void kpool_cache_free(struct kpool_cache *cache, const void *p)
 	cache_free_slow(cache, p, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free);
-
-/* Free an arena's block that is not kept for reuse. The caller is within rcu_read_lock(). */
-void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,
-			    unsigned long caller)
-{
-	debug_check_no_locks_freed(block, info->capacity);
-	if (unlikely(info->flags & KPOOL_BLOCK_GUARDED))
-		kpool_guard_free_block(block, caller);
-	else
-		kpool_raw_free(pool, block, info);
-}

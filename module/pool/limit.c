@@ -23,40 +23,12 @@ struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
 }
 EXPORT_SYMBOL_GPL(kpool_set_oom_handler);
 
-static bool shrinks_to(struct kpool *pool, size_t limit)
-{
-	if (kpool_held(pool) > limit)
-		kpool_shrink(pool);
-	return kpool_held(pool) <= limit;
-}
-
-int kpool_change_limit(struct kpool *pool, size_t limit)
-{
-	size_t old;
-
-	guard(mutex)(&pool->limit_lock);
-	old = pool->limit;
-	if (limit && !shrinks_to(pool, limit))
-		return -EBUSY;
-
-	WRITE_ONCE(pool->limit, limit);
-	if (!limit || (old && limit >= old))
-		return 0;
-
-	/* A charge that read the old limit may yet land; see kpool_charge(). */
-	synchronize_rcu();
-	if (shrinks_to(pool, limit))
-		return 0;
-	WRITE_ONCE(pool->limit, old);
-	return -EBUSY;
-}
-
 int kpool_set_limit(struct kpool *pool, size_t limit)
 {
 	if (pool == kpool_default) {
 		kpool_misuse(pool, "the default pool is shared, and only debugfs sets its limit");
 		return -EINVAL;
 	}
-	return kpool_change_limit(pool, limit);
+	return kpool_account_set_limit(&pool->account, limit);
 }
 EXPORT_SYMBOL_GPL(kpool_set_limit);

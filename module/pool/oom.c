@@ -56,7 +56,7 @@ static noinline bool kernel_will_refuse(const struct kpool *pool, const struct k
 
 static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)
 {
-	size_t limit = READ_ONCE(pool->limit);
+	size_t limit = kpool_limit(pool);
 
 	if (req->refused == KPOOL_IMPOSSIBLE)
 		return true;
@@ -93,7 +93,7 @@ static noinline bool deferred_would_do(struct kpool *pool, const struct kpool_re
 	size_t need = req->size;
 
 	if (req->refused && !kpool_cache_for(pool, req))
-		need = max_t(long, kpool_held(pool) + req->refused - READ_ONCE(pool->limit), 1);
+		need = max_t(long, kpool_held(pool) + req->refused - kpool_limit(pool), 1);
 	return req->retries.waits < BITS_PER_LONG &&
 	       deferred_bytes(pool) >> req->retries.waits >= need;
 }

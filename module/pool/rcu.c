@@ -6,7 +6,6 @@
  * kernels' kfree_rcu() provides.
  */
 #include "cache/typed.h"
-#include "pool/debug.h"
 #include "pool/route.h"
 
 struct kpool_rcu_queue kpool_rcu_objects;
@@ -102,16 +101,16 @@ static size_t free_object(struct llist_node *head)
 }
 
 /* @head is the rcu_head in @p. */
-void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
+void __kpool_free_rcu(const void *p, void *head)
 {
 	struct kpool_waiting waiting;
 
 	/* A guarded object waits by its record, so that a second free is noticed. */
 	if (!examine(p, &waiting)) {
-		struct kpool_free_call call = { .caller = caller, .rcu = true };
+		struct kpool_free_call call = { .caller = _RET_IP_, .rcu = true };
 
 		if (!kpool_guard_free(p, call))
-			kpool_free_slow(p, caller);
+			kpool_free_slow(p, _RET_IP_);
 		return;
 	}
 
@@ -121,11 +120,6 @@ void kpool_free_rcu_for(const void *p, void *head, unsigned long caller)
 	if (waiting.small)
 		kpool_count(waiting.pool, KPOOL_RCU_SMALL_BYTES, waiting.bytes);
 	kpool_rcu_queue_add(&kpool_rcu_objects, head, waiting.bytes);
-}
-
-void __kpool_free_rcu(const void *p, void *head)
-{
-	kpool_free_rcu_for(p, head, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(__kpool_free_rcu);
 

@@ -3,7 +3,6 @@
 #include "cache/bin.h"
 #include "cache/idle.h"
 #include "cache/typed.h"
-#include "pool/debug.h"
 #include "pool/route.h"
 
 /* The object that is to be resized. */
@@ -79,7 +78,7 @@ static bool examine(struct kpool *pool, void *p, const struct kpool_request *req
 		kpool_misuse(pool, "realloc of a cache's object: %p of %s", p, typed->name);
 	else if (!err && old->pool != pool)
 		kpool_misuse(pool, "realloc in the wrong pool: object %p is of %s", p,
-			     old->pool->name);
+			     old->pool->account.name);
 	return !err && !typed && old->pool == pool;
 }
 
@@ -131,7 +130,7 @@ static void *grow_at_limit(struct kpool *pool, struct kpool_request *req, size_t
 	req->gfp = gfp;
 	req->retries.stage = 0;
 
-	left = (READ_ONCE(pool->limit) - kpool_held(pool)) & PAGE_MASK;
+	left = (kpool_limit(pool) - kpool_held(pool)) & PAGE_MASK;
 	if (!p && left >= (long)req->size)
 		p = kpool_try_roomy_object(pool, req, min_t(size_t, room, left));
 	return p;
@@ -145,7 +144,7 @@ static void *grow_at_limit(struct kpool *pool, struct kpool_request *req, size_t
  */
 static void *try_with_room(struct kpool *pool, struct kpool_request *req, size_t old_capacity)
 {
-	size_t size = req->size, room = size + size / 4, limit = READ_ONCE(pool->limit);
+	size_t size = req->size, room = size + size / 4, limit = kpool_limit(pool);
 	void *p;
 
 	if (size <= max(PAGE_SIZE, pool->head.max_small) || size / 2 >= old_capacity || pool->debug)
@@ -161,9 +160,9 @@ static void *try_with_room(struct kpool *pool, struct kpool_request *req, size_t
 	return p || !limit || !req->refused ? p : grow_at_limit(pool, req, room);
 }
 
-/* kpool_realloc(), in the name of @caller. */
-void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, unsigned long caller)
+void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 {
+	unsigned long caller = _RET_IP_;
 	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
 	struct kpool_old old = {};
 	void *moved;
@@ -200,15 +199,4 @@ void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, uns
 	kpool_free_slow(p, caller);
 	return moved;
 }
-
-void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
-{
-	return kpool_realloc_for(pool, p, size, gfp, _RET_IP_);
-}
 EXPORT_SYMBOL_GPL(kpool_realloc);
-
-/* Resize an arena's allocation in place, if it is a guarded object and its block has the room. */
-bool kpool_resize_guarded(struct kpool *pool, const void *p, size_t size, unsigned long caller)
-{
-	return pool->debug && kpool_guard_resize(p, size, KPOOL_BLOCK_ARENA, caller);
-}

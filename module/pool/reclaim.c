@@ -18,7 +18,6 @@
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
-#include "pool/debug.h"
 #include "pool/reclaim.h"
 
 /* Have later flushes pass over the typed caches that have nothing to give. */
@@ -129,7 +128,7 @@ bool kpool_flush_local(struct kpool *pool, const struct kpool_cache *wanted, siz
 	/* A type-safe cache can reuse its empty blocks at once, but not give them back at once. */
 	kpool_free_idle(pool, wanted && wanted->typesafe ? wanted : NULL, bytes + KPOOL_FLUSH_STEP);
 	if (pool->debug)
-		kpool_quarantine_reduce(pool, 0);
+		kpool_guard_flush(pool, 0);
 	kpool_flush_end(pool);
 	return true;
 }

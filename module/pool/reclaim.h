@@ -3,9 +3,8 @@
 #ifndef KPOOL_POOL_RECLAIM_H
 #define KPOOL_POOL_RECLAIM_H
 
-#include "block/block.h"
 #include "block/defer.h"
-#include "pool/debug.h"
+#include "block/raw.h"
 
 /* The idle bytes that go back between two chances to schedule, or to try a request again. */
 #define KPOOL_FLUSH_STEP	SZ_1M
@@ -44,7 +43,7 @@ static __always_inline bool kpool_has_cached(struct kpool *pool, int cpu,
 static __always_inline bool kpool_has_local(struct kpool *pool, const struct kpool_cache *wanted)
 {
 	return kpool_has_cached(pool, raw_smp_processor_id(), wanted) ||
-	       kpool_idle_bytes(pool) || (unlikely(pool->debug) && kpool_quarantine_bytes(pool));
+	       kpool_idle_bytes(pool) || READ_ONCE(pool->quarantined);
 }
 
 /* Whether kpool_ask_cpus() has anything to ask for, or anyone is giving memory back. */
@@ -118,9 +117,6 @@ static __always_inline void kpool_free_ripe(struct kpool *pool, const struct kpo
 
 /* stock.c */
 bool kpool_stocks_free_waiting(struct kpool *pool);
-
-/* limit.c */
-int kpool_change_limit(struct kpool *pool, size_t limit);
 
 /* stats.c */
 size_t kpool_live_estimate(struct kpool *pool);

@@ -6,7 +6,6 @@
 #include "cache/idle.h"
 #include "cache/pcp.h"
 #include "cache/typed.h"
-#include "pool/debug.h"
 #include "pool/route.h"
 
 bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *req)
@@ -62,7 +61,7 @@ static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *
 /* Nothing is released for a request that kpool_retry() will find hopeless. */
 static bool is_out_of_reach(const struct kpool *pool, struct kpool_request *req, size_t bytes)
 {
-	size_t limit = READ_ONCE(pool->limit);
+	size_t limit = kpool_limit(pool);
 
 	return !kpool_raw_possible(req, bytes) || (limit && size_add(bytes, req->pinned) > limit);
 }

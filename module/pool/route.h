@@ -79,8 +79,6 @@ void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long
 
 /* alloc.c. A name that ends in "for" is its public namesake, in the name of a given caller. */
 void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
-void *kpool_alloc_node_for(struct kpool *pool, size_t size, gfp_t gfp, int node,
-			   unsigned long caller);
 
 /* refill.c */
 void *kpool_refill(struct kpool_cache *cache, struct kpool_request *req);
@@ -89,20 +87,7 @@ void *kpool_refill(struct kpool_cache *cache, struct kpool_request *req);
 bool kpool_find_room(struct kpool *pool, struct kpool_request *req);
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 
-/* object.c */
-size_t kpool_usable_size(const void *p);
-void kpool_free_sensitive_for(const void *p, unsigned long caller);
-
-/* rcu.c */
-void kpool_free_rcu_for(const void *p, void *head, unsigned long caller);
-
 /* free.c */
 void kpool_free_slow(const void *p, unsigned long caller);
-void kpool_free_arena_block(struct kpool *pool, void *block, const struct kpool_block_info *info,
-			    unsigned long caller);
-
-/* realloc.c */
-void *kpool_realloc_for(struct kpool *pool, void *p, size_t size, gfp_t gfp, unsigned long caller);
-bool kpool_resize_guarded(struct kpool *pool, const void *p, size_t size, unsigned long caller);
 
 #endif /* KPOOL_POOL_ROUTE_H */

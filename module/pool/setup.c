@@ -4,7 +4,6 @@
 #include "cache/class.h"
 #include "cache/pcp.h"
 #include "pool/create.h"
-#include "pool/debug.h"
 #include "pool/reclaim.h"
 
 /*
@@ -66,44 +65,43 @@ static int setup_classes(struct kpool *pool, unsigned int nr_classes)
 	return 0;
 }
 
-/* @pool is zeroed, but for its name, and @options are valid. */
-int kpool_setup(struct kpool *pool, const struct kpool_options *options)
+/* @pool is zeroed, but for its account, and @options are valid. A failure needs a teardown. */
+int kpool_setup(struct kpool *pool, const char *name, const struct kpool_options *options)
 {
-	bool debug = options->flags & KPOOL_DEBUG;
 	unsigned int nr_classes = 0;
 	int err;
 
-	if (!debug && !kpool_kasan_tags()) {
-		pool->head.max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
-		nr_classes = kpool_class_of(pool->head.max_small) + 1;
-	}
-	if (!debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
-		__set_bit(__KPOOL_CARE_KERNEL, &pool->head.careful);
-	pool->limit = options->limit;
+	pool->account.limit = options->limit;
 	INIT_LIST_HEAD(&pool->caches);
 	INIT_LIST_HEAD(&pool->leaked_caches);
 	INIT_LIST_HEAD(&pool->stocks);
 	raw_spin_lock_init(&pool->active_lock);
-	mutex_init(&pool->limit_lock);
 	mutex_init(&pool->flush_lock);
-	ratelimit_default_init(&pool->misuse_rate);
 
-	err = init_srcu_struct(&pool->handler_srcu);
+	err = kpool_debug_create(pool, name, options->flags & KPOOL_DEBUG);
+	if (!pool->debug && !kpool_kasan_tags()) {
+		pool->head.max_small = options->max_small ?: KPOOL_DEFAULT_MAX_SMALL;
+		nr_classes = kpool_class_of(pool->head.max_small) + 1;
+	}
+	if (!pool->debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
+		__set_bit(__KPOOL_CARE_KERNEL, &pool->head.careful);
+
+	/* Once the pool has nodes, it has an SRCU structure too. */
+	err = err ?: setup_cpus(pool, nr_classes) ?: setup_nodes(pool);
 	if (err)
 		return err;
+	err = init_srcu_struct(&pool->handler_srcu);
+	if (err) {
+		kfree(pool->nodes);
+		pool->nodes = NULL;
+		return err;
+	}
 	/* The default pool takes no handler, and its key, being static, cannot be registered. */
 	if (pool != kpool_default) {
 		lockdep_register_key(&pool->handler_key);
 		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_srcu");
 	}
-	err = setup_cpus(pool, nr_classes) ?: setup_nodes(pool) ?: setup_classes(pool, nr_classes);
-	if (!err && debug) {
-		pool->debug = kpool_debug_new();
-		err = pool->debug ? 0 : -ENOMEM;
-	}
-	if (err)
-		kpool_teardown(pool);
-	return err;
+	return setup_classes(pool, nr_classes);
 }
 
 /* Free as much as kpool_setup() has made. */
@@ -116,11 +114,13 @@ void kpool_teardown(struct kpool *pool)
 		kpool_stock_delete(cache);
 	}
 	if (pool->debug)
-		kpool_debug_free(pool->debug);
+		kpool_debug_release(pool);
 	list_for_each_entry_safe(cache, next, &pool->caches, list)
 		kpool_cache_delete(cache);
-	kfree(pool->nodes);
 	free_percpu(pool->cpus);
+	if (!pool->nodes)
+		return;
+	kfree(pool->nodes);
 	cleanup_srcu_struct(&pool->handler_srcu);
 	if (pool != kpool_default)
 		lockdep_unregister_key(&pool->handler_key);

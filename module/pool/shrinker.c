@@ -9,7 +9,6 @@
  * takes isolated CPUs' lists, a debug pool's quarantine and frees by RCU too.
  */
 #include "pool/create.h"
-#include "pool/debug.h"
 #include "pool/reclaim.h"
 
 /* How long a pool keeps what it has cached. */
@@ -27,8 +26,7 @@ static unsigned long count(struct shrinker *shrinker, struct shrink_control *sc)
 
 	for_each_possible_cpu(cpu)
 		bytes += atomic_read(&per_cpu_ptr(pool->cpus, cpu)->pcp_budget_used);
-	if (pool->debug)
-		bytes += kpool_quarantine_bytes(pool);
+	bytes += READ_ONCE(pool->quarantined);
 	return DIV_ROUND_UP(bytes + kpool_rcu_bytes(pool) + kpool_deferred(pool), PAGE_SIZE);
 }
 
@@ -90,8 +88,8 @@ static void trim_job(void *data)
 	guard(mutex)(&pool->flush_lock);
 	kpool_free_all_idle(pool);
 	/* The quarantine stays, to catch late writes, unless one object has made it large. */
-	if (pool->debug && kpool_quarantine_bytes(pool) > SZ_2M)
-		kpool_quarantine_reduce(pool, 0);
+	if (pool->debug && READ_ONCE(pool->quarantined) > SZ_2M)
+		kpool_guard_flush(pool, 0);
 }
 
 int kpool_shrinker_add(struct kpool *pool)
@@ -100,12 +98,14 @@ int kpool_shrinker_add(struct kpool *pool)
 	kpool_job_init(&pool->trim_job, kpool_wq, trim_job, pool);
 	pool->trim_job.delay = KPOOL_TRIM_DELAY;
 	/* Seeks of 1: this is cheaper to make again than most caches, and 0 never asks for all. */
-	pool->shrinker = kpool_shrinker_new(count, scan, 1, pool->name, pool);
+	pool->shrinker = kpool_shrinker_new(count, scan, 1, pool->account.name, pool);
 	return pool->shrinker ? 0 : -ENOMEM;
 }
 
 void kpool_shrinker_remove(struct kpool *pool)
 {
+	if (!pool->shrinker)
+		return;
 	kpool_shrinker_delete(pool->shrinker);
 	kpool_job_stop(&pool->flush_job);
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adding up what a pool holds. The time it takes depends on caches and CPUs, never on objects. */
+#include <linux/seq_file.h>
+
 #include "cache/cache.h"
 #include "cache/pcp.h"
+#include "pool/create.h"
 #include "pool/reclaim.h"
 
 /* The bytes in live objects and arenas. It takes no mutex, so a flush may make it seem more. */
@@ -21,8 +24,9 @@ size_t kpool_live_estimate(struct kpool *pool)
 	return bytes - min_t(size_t, bytes, kpool_rcu_bytes(pool));
 }
 
-void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
+static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 {
+	struct kpool *pool = container_of(account, struct kpool, account);
 	struct kpool_cache_stats counts;
 	struct kpool_cache *cache;
 	int cpu, i;
@@ -54,8 +58,41 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 	}
 
 	stats->bytes_held = kpool_held(pool);
-	stats->bytes_peak = max_t(u64, (size_t)atomic_long_read(&pool->peak), stats->bytes_held);
-	stats->failures = (unsigned long)atomic_long_read(&pool->failures);
-	stats->errors = (unsigned long)atomic_long_read(&pool->errors);
+}
+
+void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
+{
+	kpool_account_get_stats(&pool->account, stats);
 }
 EXPORT_SYMBOL_GPL(kpool_get_stats);
+
+static void show_caches(struct kpool_account *account, struct seq_file *m, bool typed)
+{
+	struct kpool *pool = container_of(account, struct kpool, account);
+	struct kpool_cache_stats n;
+	struct kpool_cache *cache;
+
+	guard(mutex)(&pool->flush_lock);
+	kpool_for_each_cache(cache, pool) {
+		if (!!kpool_if_typed(cache) != typed || cache->destroyed)
+			continue;
+		kpool_cache_get_stats(cache, &n);
+		if (typed)
+			seq_printf(m, "%-24s %6u %8lu %10lu %10lu\n", cache->name, cache->size,
+				   n.blocks + n.large, n.live + n.large, n.free);
+		else if (n.blocks)
+			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", cache->stride,
+				   kpool_pcp_batch(cache), n.blocks, n.live, n.free);
+	}
+}
+
+static void shrink(struct kpool_account *account)
+{
+	kpool_shrink(container_of(account, struct kpool, account));
+}
+
+const struct kpool_account_ops kpool_pool_ops = {
+	.get_stats = get_stats,
+	.shrink = shrink,
+	.show_caches = show_caches,
+};

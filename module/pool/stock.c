@@ -65,7 +65,7 @@ static __always_inline void poison(const struct kpool_cache *cache, const void *
 /* Fail an allocation. This turns preemption back on. */
 static noinline void *refuse(struct kpool_stock *stock, unsigned long caller)
 {
-	atomic_long_inc(&stock->cache->pool->failures);
+	atomic_long_inc(&stock->cache->pool->account.failures);
 	if (!stock->size)
 		misuse(stock, "allocation without a stock", caller);
 	preempt_enable_notrace();
@@ -96,7 +96,7 @@ static noinline void *alloc_slow(struct kpool_cache *cache, void *object, unsign
 	unsigned int top;
 	int when;
 
-	if (unlikely(cache->pool->debug) && kpool_debug_nth_fails(cache->pool))
+	if (unlikely(cache->pool->debug) && kpool_debug_should_fail(cache->pool, NULL))
 		return refuse(stock, caller);
 
 	/* The worker may have filled a slot, and not yet raised the hint. */
@@ -322,7 +322,7 @@ static void stock_job(void *data)
 
 	faults = atomic_xchg(&stock->faults, 0);
 	if (faults) {
-		atomic_long_add(faults - 1, &cache->pool->errors);
+		atomic_long_add(faults - 1, &cache->pool->account.errors);
 		kpool_misuse(cache->pool, "cache %s: %s, in a call that takes no lock, by %pS",
 			     cache->name, READ_ONCE(stock->fault),
 			     (void *)READ_ONCE(stock->fault_caller));

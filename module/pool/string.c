@@ -2,7 +2,7 @@
 /* Copying and formatting into a new object. */
 #include <linux/uaccess.h>
 
-#include "pool/string.h"
+#include "pool/route.h"
 
 void *kpool_memdup(struct kpool *pool, const void *src, size_t size, gfp_t gfp)
 {
@@ -36,10 +36,8 @@ char *kpool_strndup(struct kpool *pool, const char *s, size_t max, gfp_t gfp)
 }
 EXPORT_SYMBOL_GPL(kpool_strndup);
 
-/* Format into memory from @alloc. */
-char *kpool_format(void *(*alloc)(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller),
-		   struct kpool *pool, gfp_t gfp, unsigned long caller, const char *fmt,
-		   va_list args)
+static __printf(4, 0) char *format(struct kpool *pool, gfp_t gfp, unsigned long caller,
+				   const char *fmt, va_list args)
 {
 	va_list again;
 	size_t size;
@@ -49,7 +47,7 @@ char *kpool_format(void *(*alloc)(struct kpool *pool, size_t size, gfp_t gfp, un
 	size = (size_t)vsnprintf(NULL, 0, fmt, again) + 1;
 	va_end(again);
 
-	s = alloc(pool, size, gfp, caller);
+	s = kpool_alloc_for(pool, size, gfp, caller);
 	if (s)
 		vsnprintf(s, size, fmt, args);
 	return s;
@@ -57,7 +55,7 @@ char *kpool_format(void *(*alloc)(struct kpool *pool, size_t size, gfp_t gfp, un
 
 char *kpool_vasprintf(struct kpool *pool, gfp_t gfp, const char *fmt, va_list args)
 {
-	return kpool_format(kpool_alloc_for, pool, gfp, _RET_IP_, fmt, args);
+	return format(pool, gfp, _RET_IP_, fmt, args);
 }
 EXPORT_SYMBOL_GPL(kpool_vasprintf);
 
@@ -67,14 +65,13 @@ char *kpool_asprintf(struct kpool *pool, gfp_t gfp, const char *fmt, ...)
 	char *s;
 
 	va_start(args, fmt);
-	s = kpool_format(kpool_alloc_for, pool, gfp, _RET_IP_, fmt, args);
+	s = format(pool, gfp, _RET_IP_, fmt, args);
 	va_end(args);
 	return s;
 }
 EXPORT_SYMBOL_GPL(kpool_asprintf);
 
-void *kpool_memdup_user_for(struct kpool *pool, const void __user *src, size_t size,
-			    unsigned long caller)
+void *kpool_memdup_user(struct kpool *pool, const void __user *src, size_t size)
 {
 	/* A user chose the size, so a failure is no news for the log. */
 	const gfp_t gfp = GFP_USER | __GFP_NOWARN;
@@ -82,23 +79,16 @@ void *kpool_memdup_user_for(struct kpool *pool, const void __user *src, size_t s
 
 	/* Callers of memdup_user() rely on this bound, and often check none of their own. */
 	if (size > KMALLOC_MAX_SIZE) {
-		struct kpool_request req = kpool_request(size, 8, gfp, caller);
-
-		kpool_count_failure(pool, &req, true);
+		kpool_account_fail(&pool->account, size, gfp, _RET_IP_);
 		return ERR_PTR(-ENOMEM);
 	}
-	copy = kpool_alloc_for(pool, size, gfp, caller);
+	copy = kpool_alloc_for(pool, size, gfp, _RET_IP_);
 	if (!copy)
 		return ERR_PTR(-ENOMEM);
 	if (copy_from_user(copy, src, size)) {
-		kpool_free_slow(copy, caller);
+		kpool_free_slow(copy, _RET_IP_);
 		return ERR_PTR(-EFAULT);
 	}
 	return copy;
-}
-
-void *kpool_memdup_user(struct kpool *pool, const void __user *src, size_t size)
-{
-	return kpool_memdup_user_for(pool, src, size, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_memdup_user);

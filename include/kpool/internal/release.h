@@ -2,8 +2,7 @@
 /*
  * A consumer's inline code knows the layout of one release's structures. So it
  * refers to a symbol that only that release's kpool.ko has, and the kernel
- * refuses to load it beside any other. module/consumer.c refuses those of 1.0.0,
- * which have no such reference.
+ * refuses to load it beside any other.
  */
 #ifndef _KPOOL_INTERNAL_RELEASE_H
 #define _KPOOL_INTERNAL_RELEASE_H
@@ -21,12 +20,6 @@
 extern const char __KPOOL_RELEASE;
 #ifndef __KPOOL_ITSELF
 static const char *const __kpool_built_for __used = &__KPOOL_RELEASE;
-#endif
-
-/* See module/compat.h. */
-#ifndef CONFIG_KALLSYMS
-static const char __kpool_import[] __used __section(".modinfo") __aligned(1) =
-	"import_ns=KPOOL_1_1_OR_LATER";
 #endif
 
 #endif /* __KPOOL_EMBED */

@@ -5,7 +5,7 @@
 #include <linux/module.h>
 
 #include "../command.h"
-#include "debug/check.h"
+#include "check/invariants.h"
 
 struct kpool *pool;
 static atomic_t faults;

@@ -10,7 +10,7 @@
 
 #include "../command.h"
 #include "cleanup.h"
-#include "debug/check.h"
+#include "check/invariants.h"
 
 struct handler {
 	struct kpool_oom_handler oom;

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What kpool-sweep needs: a list of the stacks that allocate, and a way to fail one of them. */
+#ifndef KPOOL_CHECK_SWEEP_H
+#define KPOOL_CHECK_SWEEP_H
+
+#include "check/site.h"
+
+void kpool_sweep_init(void);
+void kpool_sweep_exit(void);
+bool kpool_sweeping(void);
+bool kpool_sweep_visit(struct kpool_site *site);
+
+#endif /* KPOOL_CHECK_SWEEP_H */
