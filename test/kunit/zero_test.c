@@ -1,8 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Zeroing: __GFP_ZERO, init_on_alloc and init_on_free, on memory that has been dirtied. */
-#include "support.h"
+/*
+ * Zeroing: __GFP_ZERO, init_on_alloc and init_on_free, on memory that has been dirtied.
+ *
+ * init_on_alloc hides a path that ignores __GFP_ZERO, so "make test" also boots without it for
+ * this suite alone. Every path that allocates needs a case here.
+ */
+#include "objects.h"
 
 #define DIRT	0xa5
+#define ZEROED	(GFP_KERNEL | __GFP_ZERO)
+
+/* Empty @pool, and dirty the pages that the kernel will hand out next: a guest's start as zero. */
+static void start_cold(struct kpool *pool)
+{
+	struct page *pages[16];
+	int order, i;
+
+	kpool_shrink(pool);
+	for (order = PAGE_ALLOC_COSTLY_ORDER; order >= 0; order--) {
+		for (i = 0; i < ARRAY_SIZE(pages); i++)
+			pages[i] = alloc_pages(QUIET, order);
+		while (i--) {
+			if (!pages[i])
+				continue;
+			memset(page_address(pages[i]), DIRT, PAGE_SIZE << order);
+			__free_pages(pages[i], order);
+		}
+	}
+}
 
 static void expect_clean_then_dirty(struct kunit *test, void *p, size_t size)
 {
@@ -91,14 +116,226 @@ static void check_arenas(struct kunit *test, struct kpool *pool, gfp_t gfp)
 
 static void gfp_zero_clears_recycled_objects(struct kunit *test)
 {
-	check_pool(test, NEW_POOL(test), GFP_KERNEL | __GFP_ZERO);
-	check_pool(test, NEW_POOL(test, .flags = KPOOL_DEBUG), GFP_KERNEL | __GFP_ZERO);
+	check_pool(test, NEW_POOL(test), ZEROED);
+	check_pool(test, NEW_POOL(test, .flags = KPOOL_DEBUG), ZEROED);
 }
 
 static void gfp_zero_clears_rewound_arena_memory(struct kunit *test)
 {
-	check_arenas(test, NEW_POOL(test), GFP_KERNEL | __GFP_ZERO);
-	check_arenas(test, NEW_POOL(test, .flags = KPOOL_DEBUG), GFP_KERNEL | __GFP_ZERO);
+	check_arenas(test, NEW_POOL(test), ZEROED);
+	check_arenas(test, NEW_POOL(test, .flags = KPOOL_DEBUG), ZEROED);
+}
+
+enum call { ALLOC, CALLOC, ON_NODE, BULK, REALLOC_NULL, REALLOC_MOVE, NR_CALLS };
+
+static void *get_zeroed(struct kunit *test, struct kpool *pool, enum call call, size_t size,
+			gfp_t gfp)
+{
+	void *p = NULL;
+
+	switch (call) {
+	case ALLOC:
+		return kpool_alloc(pool, size, gfp | __GFP_ZERO);
+	case CALLOC:
+		return kpool_calloc(pool, size / 8, 8, gfp);
+	case ON_NODE:
+		gfp |= __GFP_THISNODE | __GFP_ZERO;
+		return kpool_alloc_node(pool, size, gfp, numa_mem_id());
+	case BULK:
+		return kpool_alloc_bulk(pool, size, gfp | __GFP_ZERO, 1, &p) ? p : NULL;
+	case REALLOC_MOVE:
+		p = kpool_zalloc(pool, 8, gfp);
+		KUNIT_ASSERT_NOT_NULL(test, p);
+		fallthrough;
+	default:
+		return kpool_realloc(pool, p, size, gfp | __GFP_ZERO);
+	}
+}
+
+/* Each call gets new memory from the kernel, and then the object that it has just dirtied. */
+static void check_kind(struct kunit *test, struct kpool *pool, const struct object_kind *kind)
+{
+	struct kpool_cache *cache = kind->typed ? NEW_CACHE(test, pool, kind->size) : NULL;
+	unsigned int call, calls = cache ? 2 : kind->size < SZ_1M ? NR_CALLS : 1, round;
+	void *p;
+
+	for (call = 0; call < calls; call++) {
+		start_cold(pool);
+		for (round = 0; round < 2; round++) {
+			if (!cache)
+				p = get_zeroed(test, pool, call, kind->size, kind->gfp);
+			else if (call)
+				p = kpool_cache_zalloc(cache, kind->gfp);
+			else
+				p = kpool_cache_alloc(cache, kind->gfp | __GFP_ZERO);
+			KUNIT_ASSERT_NOT_NULL_MSG(test, p, "%s, call %u", kind->name, call);
+			KUNIT_EXPECT_TRUE_MSG(test, all_bytes(p, 0, kind->size),
+					      "%s, call %u, round %u", kind->name, call, round);
+			kpool_free(memset(p, DIRT, kind->size));
+		}
+	}
+}
+
+static void gfp_zero_clears_every_kind_of_object_from_every_call(struct kunit *test)
+{
+	for_all_objects(test, check_kind);
+}
+
+/* More than a CPU's list holds, so that the call refills on its way. */
+static void check_bulk(struct kunit *test, struct kpool *pool)
+{
+	const size_t n = 300, size = 200;
+	void **objects = scratch(test, n * sizeof(*objects));
+	unsigned int round, i;
+
+	start_cold(pool);
+	for (round = 0; round < 2; round++) {
+		KUNIT_ASSERT_TRUE(test, kpool_alloc_bulk(pool, size, ZEROED, n, objects));
+		for (i = 0; i < n; i++)
+			expect_clean_then_dirty(test, objects[i], size);
+		kpool_free_bulk(n, objects);
+	}
+}
+
+static void gfp_zero_clears_a_bulk_that_needs_refills(struct kunit *test)
+{
+	in_both_pools(test, check_bulk);
+}
+
+/* Each step back leaves dirt in place, which the next step grows into. */
+static const size_t steps[] = { 64, 57, 64, 320, 270, 320, 1100, 1200, 1150, 1300, 5000, 4500, 6000,
+				9000, 8500, 10000, 30000, 29000, 31000 };
+
+static void expect_step(struct kunit *test, void *p, size_t from, size_t to)
+{
+	KUNIT_ASSERT_NOT_NULL(test, p);
+	if (to > from)
+		expect_clean_then_dirty(test, p + from, to - from);
+}
+
+static void check_realloc(struct kunit *test, struct kpool *pool)
+{
+	unsigned int round, i;
+	size_t size;
+	void *p;
+
+	start_cold(pool);
+	for (round = 0; round < 2; round++) {
+		for (p = NULL, size = 0, i = 0; i < ARRAY_SIZE(steps); size = steps[i++]) {
+			p = kpool_realloc(pool, p, steps[i], ZEROED);
+			expect_step(test, p, size, steps[i]);
+		}
+		kpool_free(p);
+	}
+}
+
+static void gfp_zero_clears_what_a_realloc_adds(struct kunit *test)
+{
+	in_both_pools(test, check_realloc);
+}
+
+static void check_arena_realloc(struct kunit *test, struct kpool *pool)
+{
+	KPOOL_SCOPED_ARENA(arena, pool);
+	unsigned int round, i;
+	size_t size;
+	void *p;
+
+	/* Odd rounds allocate between the steps, and the last two have a reservation. */
+	for (round = 0; round < 4; round++) {
+		start_cold(pool);
+		if (round >= 2)
+			KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, SZ_32K, GFP_KERNEL), 0);
+		for (p = NULL, size = 0, i = 0; i < ARRAY_SIZE(steps); size = steps[i++]) {
+			p = kpool_arena_realloc(&arena, p, size, steps[i], ZEROED);
+			expect_step(test, p, size, steps[i]);
+			if (round % 2)
+				must_bump(test, &arena, 8);
+		}
+		kpool_arena_reset(&arena);
+	}
+}
+
+static void gfp_zero_clears_what_an_arena_realloc_adds(struct kunit *test)
+{
+	in_both_pools(test, check_arena_realloc);
+}
+
+static void check_side_blocks(struct kunit *test, struct kpool *pool)
+{
+	KPOOL_SCOPED_ARENA(arena, pool);
+	const size_t size = PAGE_SIZE / 4 + 8;
+	unsigned int round, i;
+	void *p;
+
+	start_cold(pool);
+	for (round = 0; round < 2; round++) {
+		/* Fill the current block, so that requests above a quarter go beside it. */
+		for (i = 0; i < 4; i++)
+			must_bump(test, &arena, PAGE_SIZE / 4 - 16);
+		for (i = 0; i < 5; i++) {
+			p = kpool_arena_alloc(&arena, size, ZEROED);
+			expect_clean_then_dirty(test, p, size);
+		}
+		p = kpool_arena_realloc(&arena, p, size, size + 100, ZEROED);
+		expect_step(test, p, size, size + 100);
+		kpool_arena_destroy(&arena);
+		kpool_arena_init(&arena, pool);
+	}
+}
+
+static void gfp_zero_clears_a_side_block(struct kunit *test)
+{
+	in_both_pools(test, check_side_blocks);
+}
+
+static void check_reservation(struct kunit *test, struct kpool *pool)
+{
+	KPOOL_SCOPED_ARENA(arena, pool);
+	unsigned int round, i;
+
+	start_cold(pool);
+	for (round = 0; round < 2; round++) {
+		KUNIT_ASSERT_EQ(test, kpool_arena_reserve(&arena, 2 * PAGE_SIZE, GFP_KERNEL), 0);
+		for (i = 0; i < 2 * PAGE_SIZE / 512; i++)
+			expect_clean_then_dirty(test, kpool_arena_alloc(&arena, 512, ZEROED), 512);
+		kpool_arena_reset(&arena);
+	}
+}
+
+static void gfp_zero_clears_reserved_memory(struct kunit *test)
+{
+	in_both_pools(test, check_reservation);
+}
+
+/* The first request takes the slow path, and the second the fast one if it is small. */
+static void check_shared(struct kunit *test, struct kpool *pool)
+{
+	static const size_t sizes[] = { 100, 3000, 5000, 2 * PAGE_SIZE };
+	struct kpool_shared_arena *arena;
+	unsigned int round, i;
+
+	for (round = 0; round < 2 * ARRAY_SIZE(sizes); round++) {
+		size_t size = sizes[round / 2];
+
+		if (round % 2 == 0)
+			start_cold(pool);
+		arena = kpool_shared_arena_create(pool);
+		KUNIT_ASSERT_NOT_ERR_OR_NULL(test, arena);
+		for (i = 0; i < 2; i++) {
+			void *p = kpool_shared_arena_alloc(arena, size, ZEROED);
+
+			expect_clean_then_dirty(test, p, size);
+		}
+		kpool_shared_arena_destroy(arena);
+	}
+}
+
+static void gfp_zero_clears_shared_arena_memory(struct kunit *test)
+{
+	in_both_pools(test, check_shared);
+	/* Under so tight a limit, all CPUs have one block in common. */
+	check_shared(test, NEW_POOL(test, .limit = 7 * PAGE_SIZE));
 }
 
 static void zalloc_clears(struct kunit *test)
@@ -197,6 +434,13 @@ static void init_on_free_wipes_what_an_arena_gives_back(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(gfp_zero_clears_recycled_objects),
 	KUNIT_CASE(gfp_zero_clears_rewound_arena_memory),
+	KUNIT_CASE(gfp_zero_clears_every_kind_of_object_from_every_call),
+	KUNIT_CASE(gfp_zero_clears_a_bulk_that_needs_refills),
+	KUNIT_CASE(gfp_zero_clears_what_a_realloc_adds),
+	KUNIT_CASE(gfp_zero_clears_what_an_arena_realloc_adds),
+	KUNIT_CASE(gfp_zero_clears_a_side_block),
+	KUNIT_CASE(gfp_zero_clears_reserved_memory),
+	KUNIT_CASE(gfp_zero_clears_shared_arena_memory),
 	KUNIT_CASE(zalloc_clears),
 	KUNIT_CASE(init_on_alloc_clears_recycled_objects),
 	KUNIT_CASE(init_on_alloc_clears_rewound_arena_memory),

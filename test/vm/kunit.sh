@@ -3,6 +3,7 @@
 # kunit.sh KERNEL [OPTION...] [VAR=value...]: run the KUnit module in a guest, and print PASS,
 # FAIL or SKIP for each case. OPTIONs are boot.sh's, and each VAR=value goes to build.sh.
 #
+#   --only SUITE  build as usual, but run just this suite; it needs Linux 6.6
 #   TEST=a,b*     run only these suites, named with or without "kpool_"
 #   KUNIT_DIR     where the suites are (default: test/kunit)
 
@@ -12,7 +13,7 @@
 . "$VM/kernels.sh"
 
 [ $# != 0 ] || die "usage: kunit.sh KERNEL [OPTION...] [VAR=value...]"
-kernel=$1 dir=${KUNIT_DIR:-test/kunit} options=() variables=()
+kernel=$1 dir=${KUNIT_DIR:-test/kunit} only='' options=() variables=()
 describe_kernel "$kernel"
 [ ${#CONFIGS[@]} != 0 ] || die "Debian builds $kernel without KUnit; use ${kernel#*-}"
 need python3:python3 jq:jq
@@ -22,6 +23,7 @@ shift
 while [ $# != 0 ]; do
 	case $1 in
 	--name) name=$2 && shift ;;
+	--only) only=$2 options+=(--append "kunit.filter_glob=kpool_$2") && shift ;;
 	--cpus | --memory | --timeout | --append | --expect | --output) options+=("$1" "$2") && shift ;;
 	--*) options+=("$1") ;;
 	*=*) variables+=("$1") ;;
@@ -73,6 +75,7 @@ verdicts() {
 picked=$(topics | sort -u)
 mapfile -t suites <<<"$picked"
 out=$(KPOOL_SUITES=${suites[*]} "$VM/build.sh" "$kernel" "$dir" "${variables[@]}")
+[ -z "$only" ] || suites=("$only")
 
 rm -f "$log" "$log.json"
 boot=PASS parsed=1
