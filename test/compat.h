@@ -28,10 +28,6 @@
 #define kthread_complete_and_exit	complete_and_exit
 #endif
 
-#ifndef __KPOOL_HAS_PDE_DATA
-#define pde_data			PDE_DATA
-#endif
-
 #ifndef __KPOOL_HAS_CPUMASK_NTH
 static inline unsigned int cpumask_nth(unsigned int n, const struct cpumask *mask)
 {

@@ -6,21 +6,11 @@
 #undef pr_fmt
 #define pr_fmt(fmt) "conditions: " fmt
 
-#include <kpool.h>
-#include <linux/mm.h>
-#include <linux/sizes.h>
-
-#include "../../compat.h"
+#include "../common/common.h"
 
 /* The pool named "conditions". */
 extern struct kpool *pool;
 
-/* A broken expectation fails the command in progress, and all later ones. */
-#define expect(truth) expectation(truth, #truth, __func__)
-bool expectation(bool holds, const char *claim, const char *function);
-int verdict(void);
-
-struct kpool_stats stats_of(struct kpool *which);
 void expect_empty(struct kpool *which);
 
 /* Objects that are linked through their first bytes, and sealed against damage. */

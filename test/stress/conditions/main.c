@@ -4,42 +4,15 @@
 
 #include <linux/module.h>
 
-#include "../command.h"
 #include "check/invariants.h"
 
 struct kpool *pool;
-static atomic_t faults;
-
-bool expectation(bool holds, const char *claim, const char *function)
-{
-	if (!holds && atomic_inc_return(&faults) <= 10)
-		pr_err("broken: %s, in %s()\n", claim, function);
-	return holds;
-}
-
-int verdict(void)
-{
-	return atomic_read(&faults) ? -EIO : 0;
-}
-
-struct kpool_stats stats_of(struct kpool *which)
-{
-	struct kpool_stats stats;
-
-	kpool_get_stats(which, &stats);
-	return stats;
-}
 
 /* Nothing is live or damaged, and a shrink leaves nothing. */
 void expect_empty(struct kpool *which)
 {
-	struct kpool_stats stats;
-
 	expect(!kpool_check(which));
-	kpool_shrink(which);
-	stats = stats_of(which);
-	expect(!stats.objects && !stats.arena_blocks && !stats.errors);
-	expect(!stats.blocks && !stats.bytes_held);
+	expect_drained(which);
 }
 
 static unsigned long seal(const struct link *link)
@@ -90,7 +63,7 @@ static int check(unsigned long unused)
 	return verdict();
 }
 
-static struct command commands[] = {
+static const struct command commands[] = {
 	{ "check", check },
 	{ "hold_mixture", hold_mixture },
 	{ "hold_objects", hold_objects },
@@ -119,14 +92,12 @@ static struct command commands[] = {
 	{}
 };
 
-static const struct proc_ops file_ops = { .proc_write = command_write };
-
 static int __init conditions_init(void)
 {
 	pool = kpool_create("conditions", NULL);
 	if (IS_ERR(pool))
 		return PTR_ERR(pool);
-	if (proc_create_data("kpool_conditions", 0200, NULL, &file_ops, commands))
+	if (!control_open(commands, NULL))
 		return 0;
 	kpool_destroy(pool);
 	return -ENOMEM;
@@ -135,7 +106,7 @@ module_init(conditions_init);
 
 static void __exit conditions_exit(void)
 {
-	remove_proc_entry("kpool_conditions", NULL);
+	control_close();
 	let_go(0);
 	rcu_barrier();
 	kpool_destroy(pool);

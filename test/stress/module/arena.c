@@ -56,7 +56,7 @@ static void verify(const struct locked_arena *locked)
 	const struct piece *piece;
 
 	for (piece = locked->pieces; piece < locked->pieces + locked->count; piece++)
-		stress_expect(!memchr_inv(piece->p, piece->tag, piece->size));
+		expect(!memchr_inv(piece->p, piece->tag, piece->size));
 }
 
 static void fill(struct stress_actor *actor, struct piece *piece, void *p, size_t size)
@@ -83,9 +83,9 @@ static void check_usage(const struct locked_arena *locked)
 	const struct tally *tally = &locked->tally;
 	size_t usage = kpool_arena_usage(&locked->arena);
 
-	stress_expect_that(usage <= 4 * (tally->used + tally->reserved) + PAGE_SIZE,
-			   "an arena holds %zu bytes for %zu used and %zu reserved", usage,
-			   tally->used, tally->reserved);
+	expect_that(usage <= 4 * (tally->used + tally->reserved) + PAGE_SIZE,
+		    "an arena holds %zu bytes for %zu used and %zu reserved", usage,
+		    tally->used, tally->reserved);
 }
 
 static void allocate(struct stress_actor *actor, struct locked_arena *locked, gfp_t gfp)
@@ -95,8 +95,8 @@ static void allocate(struct stress_actor *actor, struct locked_arena *locked, gf
 
 	if (!stress_granted(p, locked->pool, gfp))
 		return;
-	stress_expect(IS_ALIGNED((unsigned long)p, align));
-	stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
+	expect(IS_ALIGNED((unsigned long)p, align));
+	expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
 	fill(actor, &locked->pieces[locked->count++], p, size);
 	count_use(locked, size + align - 1, size, gfp);
 	locked->newest = p;
@@ -113,7 +113,7 @@ static void resize_newest(struct stress_actor *actor, struct locked_arena *locke
 	p = kpool_arena_realloc(&locked->arena, piece->p, piece->size, size, gfp);
 	if (!stress_granted(p, locked->pool, gfp))
 		return;
-	stress_expect(!memchr_inv(p, piece->tag, min(size, piece->size)));
+	expect(!memchr_inv(p, piece->tag, min(size, piece->size)));
 	if (p != piece->p && piece->p != locked->newest)
 		count_use(locked, size + 7, size, gfp);
 	else if (size > piece->size)
@@ -171,7 +171,7 @@ static void mark_or_rewind(struct locked_arena *locked)
 	locked->count = locked->marked_count;
 	locked->tally = locked->marked_tally;
 	locked->newest = NULL;
-	stress_expect(locked->actions == locked->marked_actions);
+	expect(locked->actions == locked->marked_actions);
 }
 
 static void empty(struct locked_arena *locked, bool destroy)
@@ -181,7 +181,7 @@ static void empty(struct locked_arena *locked, bool destroy)
 		kpool_arena_destroy(&locked->arena);
 	else
 		kpool_arena_reset(&locked->arena);
-	stress_expect(!locked->actions && !(destroy && kpool_arena_usage(&locked->arena)));
+	expect(!locked->actions && !(destroy && kpool_arena_usage(&locked->arena)));
 	locked->count = 0;
 	locked->marked_count = 0;
 	locked->marked = false;

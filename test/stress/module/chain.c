@@ -36,7 +36,7 @@ void stress_hot_step(struct stress_actor *actor)
 		return;
 	}
 
-	stress_expect(*p == held);
+	expect(*p == held);
 	*held = NULL;
 	if (draw & HOT_HELD)
 		kpool_free(p);
@@ -53,8 +53,8 @@ void stress_drain_step(struct stress_actor *actor)
 
 	call->no_runs = true;
 	/* No idle block serves an accounted request. */
-	stress_expect(!kpool_alloc(stress_pools[PLAIN], 4 * PAGE_SIZE,
-				   GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT));
+	expect(!kpool_alloc(stress_pools[PLAIN], 4 * PAGE_SIZE,
+			    GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT));
 	stress_call_end(call);
 	actor->operations++;
 }
@@ -66,7 +66,7 @@ static unsigned long seal(const struct link *link)
 
 static bool intact(const struct link *link)
 {
-	return link && stress_expect(link->seal == seal(link));
+	return link && expect(link->seal == seal(link));
 }
 
 /* Allocate more than a CPU caches, leave it for the next thread, and free what the last left. */

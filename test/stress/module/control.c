@@ -6,9 +6,7 @@
 #include "stress.h"
 
 #include <linux/module.h>
-#include <linux/seq_file.h>
 
-#include "../command.h"
 #include "cleanup.h"
 #include "check/invariants.h"
 
@@ -19,11 +17,6 @@ struct handler {
 };
 
 struct kpool *stress_pools[NR_POOLS];
-atomic_t stress_faults;
-
-static unsigned int seed = 1;
-module_param(seed, uint, 0444);
-MODULE_PARM_DESC(seed, "Seeds every actor's choices");
 
 bool stress_debug;
 module_param_named(debug, stress_debug, bool, 0444);
@@ -43,21 +36,16 @@ static bool reclaim(struct kpool_oom_handler *oom, size_t size, gfp_t gfp)
 
 	atomic_inc(&handler->running);
 	atomic_long_inc(&handler_calls);
-	stress_expect(in_task() || !gfpflags_allow_blocking(gfp));
+	expect(in_task() || !gfpflags_allow_blocking(gfp));
 	if (gfpflags_allow_blocking(gfp))
 		cond_resched();
 	freed = stress_evict();
-	stress_expect(READ_ONCE(handler->installed));
+	expect(READ_ONCE(handler->installed));
 	atomic_dec(&handler->running);
 	return freed;
 }
 
 static struct handler handlers[2] = { { .oom.reclaim = reclaim }, { .oom.reclaim = reclaim } };
-
-static int verdict(void)
-{
-	return atomic_read(&stress_faults) ? -EIO : 0;
-}
 
 /* Go on to the next of: one handler, the other, none. */
 static int swap_handler(unsigned long unused)
@@ -70,10 +58,10 @@ static int swap_handler(unsigned long unused)
 	new = !old ? &handlers[0] : old == &handlers[0] ? &handlers[1] : NULL;
 	if (new)
 		WRITE_ONCE(new->installed, true);
-	stress_expect(kpool_set_oom_handler(stress_pools[LIMITED], new ? &new->oom : NULL) ==
-		      (old ? &old->oom : NULL));
+	expect(kpool_set_oom_handler(stress_pools[LIMITED], new ? &new->oom : NULL) ==
+	       (old ? &old->oom : NULL));
 	if (old) {
-		stress_expect(!atomic_read(&old->running));
+		expect(!atomic_read(&old->running));
 		WRITE_ONCE(old->installed, false);
 	}
 	old = new;
@@ -83,18 +71,16 @@ static int swap_handler(unsigned long unused)
 /* The script makes no other change to the limit meanwhile. */
 static int set_limit(unsigned long limit)
 {
-	struct kpool_stats stats;
 	int err;
 
 	if (!limit || limit > LIMITED_MAX)
 		return -EINVAL;
 	err = kpool_set_limit(stress_pools[LIMITED], limit);
-	stress_expect(!err || err == -EBUSY);
+	expect(!err || err == -EBUSY);
 	if (err || stress_wait(1))
 		return verdict();
-	kpool_get_stats(stress_pools[LIMITED], &stats);
-	stress_expect(stats.bytes_held <= limit);
-	stress_expect(stress_ledger_balance(LIMITED_ACCOUNT) <= (long)limit);
+	expect(stats_of(stress_pools[LIMITED]).bytes_held <= limit);
+	expect(stress_ledger_balance(LIMITED_ACCOUNT) <= (long)limit);
 	return verdict();
 }
 
@@ -106,14 +92,13 @@ static int shrink(unsigned long pool)
 
 static int read_stats(unsigned long pool)
 {
-	struct kpool_stats stats;
+	struct kpool_stats stats = stats_of(stress_pools[pool % NR_POOLS]);
 
-	kpool_get_stats(stress_pools[pool % NR_POOLS], &stats);
 	/* Nothing here comes near this, and a negative or wrapped count is past it. */
-	stress_expect((stats.blocks | stats.bytes_held | stats.objects | stats.bytes_in_use |
-		       stats.large_objects | stats.large_bytes | stats.arena_blocks |
-		       stats.arena_bytes) < SZ_1G);
-	stress_expect(stats.bytes_held <= stats.bytes_peak);
+	expect((stats.blocks | stats.bytes_held | stats.objects | stats.bytes_in_use |
+		stats.large_objects | stats.large_bytes | stats.arena_blocks |
+		stats.arena_bytes) < SZ_1G);
+	expect(stats.bytes_held <= stats.bytes_peak);
 	return verdict();
 }
 
@@ -127,14 +112,14 @@ static int churn(unsigned long variant)
 	struct kpool *pool = kpool_create("churn", &options);
 	void *objects[32];
 
-	if (!stress_expect(!IS_ERR(pool)))
+	if (!expect(!IS_ERR(pool)))
 		return verdict();
-	if (stress_expect(kpool_alloc_bulk(pool, 1 + variant % 500, GFP_KERNEL,
-					   ARRAY_SIZE(objects), objects))) {
+	if (expect(kpool_alloc_bulk(pool, 1 + variant % 500, GFP_KERNEL,
+				    ARRAY_SIZE(objects), objects))) {
 		stress_wait(1);
 		kpool_free_bulk(ARRAY_SIZE(objects), objects);
 	}
-	stress_expect(!kpool_check(pool));
+	expect(!kpool_check(pool));
 	kpool_destroy(pool);
 	return verdict();
 }
@@ -168,8 +153,8 @@ static void audit_ledger(void)
 			return;
 		schedule_timeout_uninterruptible(HZ / 10);
 	} while (--tries);
-	stress_expect_that(false, "the ledger saw only %llu of %llu bytes", balance,
-			   stats.bytes_held);
+	expect_that(false, "the ledger saw only %llu of %llu bytes", balance,
+		    stats.bytes_held);
 }
 
 /*
@@ -180,7 +165,7 @@ static void wait_for_rcu_frees(void)
 {
 	struct { struct rcu_head rcu; } *p = kpool_alloc(kpool_default, sizeof(*p), GFP_KERNEL);
 
-	if (stress_expect(p))
+	if (expect(p))
 		kpool_free_rcu(p, rcu);
 	kpool_shrink(kpool_default);
 }
@@ -192,12 +177,12 @@ static void audit_pools(const struct stress_books *books)
 
 	wait_for_rcu_frees();
 	for (pool = 0; pool < NR_POOLS; pool++) {
-		stress_expect(!kpool_check(stress_pools[pool]));
+		expect(!kpool_check(stress_pools[pool]));
 		kpool_get_stats(stress_pools[pool], &stats);
-		stress_expect(stats.objects == books->objects[pool]);
-		stress_expect(stats.arena_bytes == books->arena_bytes[pool]);
-		stress_expect(!stats.errors);
-		stress_expect(pool != LIMITED || stats.bytes_peak <= LIMITED_MAX);
+		expect(stats.objects == books->objects[pool]);
+		expect(stats.arena_bytes == books->arena_bytes[pool]);
+		expect(!stats.errors);
+		expect(pool != LIMITED || stats.bytes_peak <= LIMITED_MAX);
 	}
 	audit_ledger();
 }
@@ -211,11 +196,11 @@ static void report(const struct stress_totals *totals)
 	stress_room_report(&seen);
 	stress_hopeless_report(&seen);
 	stress_exhaust_report(&seen);
-	stress_expect(done[THREAD] && done[SOFTIRQ] && done[HARDIRQ]);
-	stress_expect(totals->crossed || num_possible_cpus() == 1);
-	stress_expect(atomic_long_read(&handler_calls));
-	stress_expect(stress_stale_reads());
-	stress_expect(seen.crowded && seen.hopeless && stress_ledger_vmallocs());
+	expect(done[THREAD] && done[SOFTIRQ] && done[HARDIRQ]);
+	expect(totals->crossed || num_possible_cpus() == 1);
+	expect(atomic_long_read(&handler_calls));
+	expect(stress_stale_reads());
+	expect(seen.crowded && seen.hopeless && stress_ledger_vmallocs());
 	pr_info("%llu operations: %llu in threads, %llu in softirqs, %llu in %s; %llu frees on another CPU, %ld handler calls, %ld audits\n",
 		stress_operations(), done[THREAD], done[SOFTIRQ], done[HARDIRQ],
 		IS_ENABLED(CONFIG_PREEMPT_RT) ? "more softirqs" : "hard IRQs", totals->crossed,
@@ -245,12 +230,7 @@ static int audit(unsigned long last)
 	return verdict();
 }
 
-static int wait(unsigned long operations)
-{
-	return stress_wait(operations) ?: verdict();
-}
-
-static struct command commands[] = {
+static const struct command commands[] = {
 	{ "handler", swap_handler },
 	{ "limit", set_limit },
 	{ "shrink", shrink },
@@ -259,45 +239,21 @@ static struct command commands[] = {
 	{ "visit", visit },
 	{ "exhaust", exhaust },
 	{ "audit", audit },
-	{ "wait", wait },
+	{ "wait", stress_wait },
 	{}
-};
-
-static int show(struct seq_file *m, void *unused)
-{
-	seq_printf(m, "%llu\n", stress_operations());
-	return 0;
-}
-
-static int open(struct inode *inode, struct file *file)
-{
-	return single_open(file, show, NULL);
-}
-
-static const struct proc_ops file_ops = {
-	.proc_open = open,
-	.proc_read = seq_read,
-	.proc_write = command_write,
-	.proc_release = single_release,
 };
 
 /* Destroy a pool that has nothing live, and so must hold nothing after a shrink. */
 void stress_retire(struct kpool *pool)
 {
-	struct kpool_stats stats;
 	unsigned int tries = 100;
 
 	if (IS_ERR_OR_NULL(pool))
 		return;
 	/* What a CPU that is going offline had cached comes back a moment later. */
-	for (;;) {
-		kpool_shrink(pool);
-		kpool_get_stats(pool, &stats);
-		if (!stats.bytes_held || !--tries)
-			break;
+	for (kpool_shrink(pool); stats_of(pool).bytes_held && --tries; kpool_shrink(pool))
 		schedule_timeout_uninterruptible(HZ / 10);
-	}
-	stress_expect(!stats.bytes_held && !stats.blocks && !stats.errors);
+	expect_drained(pool);
 	kpool_destroy(pool);
 }
 
@@ -344,14 +300,13 @@ static int __init stress_init(void)
 	swap_handler(0);
 	stress_arenas_init();
 	err = stress_typed_init() ?: stress_room_init() ?: stress_hopeless_init() ?:
-	      stress_workers_start(seed);
+	      stress_workers_start();
 	if (err)
 		goto destroy;
-	if (!stress_sleepers_start(seed, pace) &&
-	    proc_create_data("kpool_stress", 0600, NULL, &file_ops, commands))
-		return 0;
-	stop();
-	return -ENOMEM;
+	err = stress_sleepers_start(pace) ?: control_open(commands, stress_operations);
+	if (err)
+		stop();
+	return err;
 
 destroy:
 	destroy_pools();
@@ -361,7 +316,7 @@ module_init(stress_init);
 
 static void __exit stress_exit(void)
 {
-	remove_proc_entry("kpool_stress", NULL);
+	control_close();
 	stop();
 	if (!verdict())
 		pr_info("every pool emptied\n");

@@ -67,7 +67,7 @@ static int killer_comes(struct notifier_block *block, unsigned long unused, void
 	struct stress_call *call = stress_this_call();
 
 	if (call && current == READ_ONCE(filler))
-		stress_expect_that(call->handler_calls, "the OOM killer came before the handler");
+		expect_that(call->handler_calls, "the OOM killer came before the handler");
 	atomic_long_inc(&killers);
 	/* With no ballast left it has all just been freed, which is as good. */
 	*(unsigned long *)freed += drop_ballast(4 << BALLAST_ORDER) ?: 1;
@@ -101,12 +101,12 @@ static void fill(struct kpool *pool, unsigned long operations)
 	u64 end = stress_operations() + operations;
 
 	evictions = 0;
-	while (evictions < EVICTIONS && stress_operations() < end && !atomic_read(&stress_faults)) {
+	while (evictions < EVICTIONS && stress_operations() < end && !verdict()) {
 		struct stress_call *call = stress_call_begin(NO_ACCOUNT);
 		void **entry = kpool_alloc(pool, ENTRY_SIZE, GFP_KERNEL);
 
 		stress_call_end(call);
-		if (!stress_expect(entry))
+		if (!expect(entry))
 			break;
 		*entry = entries;
 		entries = entry;
@@ -124,7 +124,7 @@ void stress_exhaust(unsigned long operations)
 	struct kpool *pool = kpool_create("filler", NULL);
 	unsigned int round;
 
-	if (!stress_expect(!IS_ERR(pool)))
+	if (!expect(!IS_ERR(pool)))
 		return;
 	kpool_set_oom_handler(pool, &handler);
 	WRITE_ONCE(filler, current);

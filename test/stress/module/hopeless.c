@@ -40,7 +40,7 @@ static bool evict(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
 	struct stress_call *call = stress_this_call();
 	unsigned int i;
 
-	if (stress_expect(call))
+	if (expect(call))
 		call->handler_calls++;
 	for (i = 0; i < NR_ENTRIES; i++) {
 		void *p = READ_ONCE(entries[i]) ? xchg(&entries[i], NULL) : NULL;
@@ -118,11 +118,11 @@ static void ask_in_vain(struct stress_actor *actor, enum request request)
 		return;
 
 	call = stress_call_begin(FULL_ACCOUNT);
-	if (!stress_expect(!granted(actor, request, gfp, &arena, old)))
+	if (!expect(!granted(actor, request, gfp, &arena, old)))
 		old = NULL;
-	stress_expect_that(!call->handler_calls && !call->frees,
-			   "%s (%pGg) made %u handler calls and %u frees", names[request], &gfp,
-			   call->handler_calls, call->frees);
+	expect_that(!call->handler_calls && !call->frees,
+		    "%s (%pGg) made %u handler calls and %u frees", names[request], &gfp,
+		    call->handler_calls, call->frees);
 	stress_call_end(call);
 	if (request == REALLOC)
 		kpool_free(old);
@@ -142,8 +142,8 @@ void stress_nofail_step(struct stress_actor *actor)
 	struct stress_call *call = stress_call_begin(NO_ACCOUNT);
 	void *p = kpool_alloc(full, above(actor, FULL_LIMIT), GFP_KERNEL | __GFP_NOFAIL);
 
-	stress_expect(p);
-	stress_expect(call->handler_calls <= NOFAIL_HANDLER_CALLS);
+	expect(p);
+	expect(call->handler_calls <= NOFAIL_HANDLER_CALLS);
 	stress_call_end(call);
 	kpool_free(p);
 	actor->operations += 2;

@@ -36,9 +36,9 @@ void stress_ledger_post(enum stress_account account, long bytes)
 {
 	long balance = atomic_long_add_return(bytes, &balances[account]);
 
-	stress_expect_that(balance <= (long)limits[account],
-			   "a pool limited to %zu bytes has %ld of the kernel's",
-			   limits[account], balance);
+	expect_that(balance <= (long)limits[account],
+		    "a pool limited to %zu bytes has %ld of the kernel's",
+		    limits[account], balance);
 }
 
 static bool record(const void *key, unsigned long receipt)
@@ -156,6 +156,6 @@ void stress_ledger_close(void)
 
 	kpool_tap_set(NULL);
 	for (account = 0; account < NR_ACCOUNTS; account++)
-		stress_expect(!stress_ledger_balance(account));
+		expect(!stress_ledger_balance(account));
 	kvfree(buckets);
 }

@@ -55,8 +55,8 @@ gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool)
 /* Only a limit may refuse a caller that can wait: exhaust.c frees memory for it in the end. */
 bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp)
 {
-	stress_expect(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
-		      (gfp & __GFP_THISNODE));
+	expect(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
+	       (gfp & __GFP_THISNODE));
 	return p;
 }
 
@@ -69,7 +69,7 @@ static struct slot *lock_any(struct stress_actor *actor)
 
 static void fill(struct stress_actor *actor, struct slot *slot, void *p, size_t size)
 {
-	stress_expect(IS_ALIGNED((unsigned long)p, clamp_t(size_t, size & -size, 8, 64)));
+	expect(IS_ALIGNED((unsigned long)p, clamp_t(size_t, size & -size, 8, 64)));
 	slot->p = p;
 	slot->size = size;
 	slot->cpu = raw_smp_processor_id();
@@ -79,7 +79,7 @@ static void fill(struct stress_actor *actor, struct slot *slot, void *p, size_t 
 
 static void verify(const struct slot *slot)
 {
-	stress_expect(!memchr_inv(slot->p, slot->tag, slot->size));
+	expect(!memchr_inv(slot->p, slot->tag, slot->size));
 }
 
 static void *take(struct stress_actor *actor, struct slot *slot)
@@ -112,7 +112,7 @@ static void allocate(struct stress_actor *actor, struct slot *slot)
 	stress_call_end(call);
 	if (!stress_granted(p, slot->pool, gfp))
 		return;
-	stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
+	expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
 	fill(actor, slot, p, size);
 }
 
@@ -128,7 +128,7 @@ static void resize(struct stress_actor *actor, struct slot *slot)
 		verify(slot);
 		return;
 	}
-	stress_expect(!memchr_inv(p, slot->tag, min(size, slot->size)));
+	expect(!memchr_inv(p, slot->tag, min(size, slot->size)));
 	fill(actor, slot, p, size);
 }
 
@@ -138,7 +138,7 @@ static void free_otherwise(struct stress_actor *actor, struct slot *slot)
 	struct { struct rcu_head rcu; } *p = take(actor, slot);
 	u32 draw = stress_below(actor, 8);
 
-	stress_expect(kpool_owns(p));
+	expect(kpool_owns(p));
 	if (!draw && slot->size >= sizeof(*p))
 		kpool_free_rcu(p, rcu);
 	else if (draw & 1)
@@ -188,7 +188,7 @@ void stress_bulk_step(struct stress_actor *actor)
 		struct slot *slot = stress_below(actor, 2) ? lock_any(actor) : NULL;
 		void *p = batch[i];
 
-		stress_expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
+		expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
 		if (slot) {
 			batch[i] = slot->p ? take(actor, slot) : NULL;
 			slot->pool = pool;

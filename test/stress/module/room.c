@@ -139,9 +139,9 @@ static void ask(struct stress_actor *actor, unsigned int sleeper, size_t size, b
 
 	if (granted)
 		kpool_free_bulk(ARRAY_SIZE(objects), objects);
-	else if (stress_expect_that(exhausted || wait_ran_out(began),
-				    "%zu bytes (%pGg, call %u) refused after %u ms, though all that is live leaves room",
-				    size, &gfp, draw, jiffies_to_msecs(jiffies - began)))
+	else if (expect_that(exhausted || wait_ran_out(began),
+			     "%zu bytes (%pGg, call %u) refused after %u ms, though all that is live leaves room",
+			     size, &gfp, draw, jiffies_to_msecs(jiffies - began)))
 		atomic_long_inc(&excused);
 
 	if (time_after_eq(jiffies, began + LONG_WAIT))

@@ -5,15 +5,10 @@
  */
 #include "stress.h"
 
-#include <linux/kthread.h>
 #include <linux/sched.h>
 
-struct sleeper {
-	struct task_struct *task;
-	struct stress_actor actor;
-};
-
-static struct sleeper sleepers[NR_SLEEPERS];
+static struct crew sleepers;
+static struct stress_actor actors[NR_SLEEPERS];
 static unsigned int pace;
 
 /*
@@ -29,49 +24,33 @@ static void move(struct stress_actor *actor)
 	set_cpus_allowed_ptr(current, cpu_possible_mask);
 }
 
-static int sleep_and_ask(void *data)
+static void ask_and_sleep(unsigned int index)
 {
-	struct sleeper *self = data;
-	struct stress_actor *actor = &self->actor;
+	struct stress_actor *actor = &actors[index];
 
-	if (self == sleepers)
-		sched_set_fifo(current);
-	while (!kthread_should_stop()) {
-		if (!stress_below(actor, 4))
-			move(actor);
-		stress_room_step(actor, self - sleepers);
-		if (!stress_below(actor, 16))
-			stress_nofail_step(actor);
-
-		stress_wait(1 + stress_below(actor, 2 * pace));
-		if (atomic_read(&stress_faults))
-			schedule_timeout_interruptible(HZ / 10);
-	}
-	return 0;
+	if (!stress_below(actor, 4))
+		move(actor);
+	stress_room_step(actor, index);
+	if (!stress_below(actor, 16))
+		stress_nofail_step(actor);
+	stress_wait(1 + stress_below(actor, 2 * pace));
 }
 
 /* Each takes a step for about every @operations of the workers', which must outlive them. */
-int stress_sleepers_start(unsigned int seed, unsigned int operations)
+int stress_sleepers_start(unsigned int operations)
 {
-	struct task_struct *task;
-	unsigned int i;
+	int i, err;
 
 	pace = operations;
-	for (i = 0; i < NR_SLEEPERS; i++) {
-		prandom_seed_state(&sleepers[i].actor.random, ~((u64)seed * NR_SLEEPERS + i));
-		task = kthread_run(sleep_and_ask, &sleepers[i], "stress/sleeper%u", i);
-		if (IS_ERR(task))
-			return PTR_ERR(task);
-		sleepers[i].task = task;
-	}
-	return 0;
+	for (i = 0; i < NR_SLEEPERS; i++)
+		prandom_seed_state(&actors[i].random, ~((u64)stress_seed * NR_SLEEPERS + i));
+	err = crew_start(&sleepers, "sleeper", NR_SLEEPERS, ask_and_sleep);
+	if (!err)
+		sched_set_fifo(sleepers.members[0].task);
+	return err;
 }
 
 void stress_sleepers_stop(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < NR_SLEEPERS; i++)
-		if (sleepers[i].task)
-			kthread_stop(sleepers[i].task);
+	crew_stop(&sleepers);
 }

@@ -15,12 +15,9 @@
 #undef pr_fmt
 #define pr_fmt(fmt) "stress: " fmt
 
-#include <kpool.h>
-#include <linux/mm.h>
 #include <linux/prandom.h>
-#include <linux/sizes.h>
 
-#include "../../compat.h"
+#include "../common/common.h"
 
 enum stress_pool { PLAIN, LIMITED, THIRD, NR_POOLS };
 enum stress_context { THREAD, SOFTIRQ, HARDIRQ, NR_CONTEXTS };
@@ -81,19 +78,7 @@ struct stress_totals {
 };
 
 extern struct kpool *stress_pools[NR_POOLS];
-extern atomic_t stress_faults;
 extern bool stress_debug;	/* the third pool is a debug pool */
-
-/* The first fault stops the workers, and fails every later command. */
-#define stress_expect_that(truth, fmt, ...) ({						\
-	bool __holds = (truth);								\
-											\
-	if (unlikely(!__holds) && atomic_inc_return(&stress_faults) <= 10)		\
-		pr_err("broken: " fmt ", in %s()\n", ##__VA_ARGS__, __func__);		\
-	__holds;									\
-})
-
-#define stress_expect(truth)	stress_expect_that(truth, "%s", #truth)
 
 static inline u32 stress_below(struct stress_actor *actor, u32 bound)
 {
@@ -179,14 +164,14 @@ void stress_exhaust(unsigned long operations);
 void stress_exhaust_report(struct stress_limits *seen);
 
 /* sleeper.c */
-int stress_sleepers_start(unsigned int seed, unsigned int operations);
+int stress_sleepers_start(unsigned int operations);
 void stress_sleepers_stop(void);
 
 /* control.c */
 void stress_retire(struct kpool *pool);
 
 /* worker.c */
-int stress_workers_start(unsigned int seed);
+int stress_workers_start(void);
 void stress_workers_stop(void);
 void stress_workers_pause(struct stress_books *books, struct stress_totals *totals);
 void stress_workers_resume(void);

@@ -90,10 +90,10 @@ static struct item *take(struct stress_actor *actor, struct type *type, gfp_t gf
 		return NULL;
 
 	if (type->kind & CONSTRUCTED) {
-		stress_expect(item->seal == (SEAL ^ (unsigned long)item));
-		stress_expect(!item->type || item->type == (unsigned long)type);
+		expect(item->seal == (SEAL ^ (unsigned long)item));
+		expect(!item->type || item->type == (unsigned long)type);
 	} else if (!type->kind && want_init_on_alloc(gfp)) {
-		stress_expect(!memchr_inv(item, 0, sizeof(*item)));
+		expect(!memchr_inv(item, 0, sizeof(*item)));
 	}
 	WRITE_ONCE(item->type, (unsigned long)type);
 	return item;
@@ -116,8 +116,8 @@ static void verify(const struct slot *slot)
 {
 	const struct item *item = item_in(slot);
 
-	stress_expect(item->type == (unsigned long)type_of(slot));
-	stress_expect(!memchr_inv(item->bytes, slot->tag, sizeof(item->bytes)));
+	expect(item->type == (unsigned long)type_of(slot));
+	expect(!memchr_inv(item->bytes, slot->tag, sizeof(item->bytes)));
 }
 
 static void fill_slot(struct stress_actor *actor, struct slot *slot)
@@ -183,7 +183,7 @@ static void read_slot(struct stress_actor *actor, struct slot *slot)
 	}
 	for (i = 0; item && i < 4; i++) {
 		stress_hot_step(actor);
-		stress_expect(READ_ONCE(item->type) == (unsigned long)type);
+		expect(READ_ONCE(item->type) == (unsigned long)type);
 	}
 	if (item && item != rcu_access_pointer(slot->item))
 		atomic_long_inc(&stale_reads);
@@ -228,8 +228,8 @@ void stress_typed_visit(unsigned long variant)
 {
 	struct type type;
 
-	if (!stress_expect(create(&type, variant % NR_POOLS, variant % NR_KINDS,
-				  sizeof(struct item) << variant % 7)))
+	if (!expect(create(&type, variant % NR_POOLS, variant % NR_KINDS,
+			   sizeof(struct item) << variant % 7)))
 		return;
 	rcu_assign_pointer(visitor, &type);
 	stress_wait(1);

@@ -9,7 +9,6 @@
  */
 #include "stress.h"
 
-#include <linux/kthread.h>
 #include <linux/moduleparam.h>
 #include <linux/rwsem.h>
 #include <linux/wait.h>
@@ -26,7 +25,6 @@ struct interrupter {
 };
 
 struct worker {
-	struct task_struct *task;
 	struct stress_actor actor;
 	struct interrupter interrupters[2];
 	bool hot;
@@ -38,6 +36,7 @@ static unsigned int hot_percent = 25;
 module_param(hot_percent, uint, 0444);
 MODULE_PARM_DESC(hot_percent, "The share of bursts that keep to the fast paths");
 
+static struct crew crew;
 static struct worker *workers;
 static unsigned int nr_workers;
 static DECLARE_RWSEM(running);		/* each burst holds it for reading */
@@ -68,7 +67,7 @@ static enum hrtimer_restart interrupt(struct hrtimer *timer)
 	unsigned int i;
 
 	if (self->actor.context == HARDIRQ && !IS_ENABLED(CONFIG_PREEMPT_RT))
-		stress_expect(in_hardirq());
+		expect(in_hardirq());
 	for (i = 0; i < 3; i++)
 		stress_hot_step(&self->actor);
 	if (!self->hot)
@@ -128,7 +127,7 @@ static void burst(struct worker *worker)
 	u32 *delay_ns;
 
 	worker->hot = stress_below(&worker->actor, 100) < hot_percent;
-	while (worker->actor.operations < BURST && !atomic_read(&stress_faults))
+	while (worker->actor.operations < BURST && !verdict())
 		thread_step(&worker->actor, worker->hot);
 
 	/* The burst may have slept, so the delay rises slowly. */
@@ -144,20 +143,12 @@ static void burst(struct worker *worker)
 	}
 }
 
-static int work(void *data)
+static void work(unsigned int index)
 {
-	struct worker *worker = data;
-
-	while (!kthread_should_stop()) {
-		down_read(&running);
-		burst(worker);
-		up_read(&running);
-		wake_up_all(&progress);
-		if (atomic_read(&stress_faults))
-			schedule_timeout_interruptible(HZ / 10);
-		cond_resched();
-	}
-	return 0;
+	down_read(&running);
+	burst(&workers[index]);
+	up_read(&running);
+	wake_up_all(&progress);
 }
 
 static void init_actor(struct stress_actor *actor, enum stress_context context, u64 seed)
@@ -188,24 +179,20 @@ static void init_worker(struct worker *worker, u64 seed)
 }
 
 /* One more than there are CPUs, so that threads are preempted and moved. */
-int stress_workers_start(unsigned int seed)
+int stress_workers_start(void)
 {
 	unsigned int count = num_online_cpus() + 1;
-	struct task_struct *task;
+	int err;
 
 	workers = kcalloc(count, sizeof(*workers), GFP_KERNEL);
 	if (!workers)
 		return -ENOMEM;
-	for (; nr_workers < count; nr_workers++) {
-		init_worker(&workers[nr_workers], (u64)seed * 1024 + nr_workers);
-		task = kthread_run(work, &workers[nr_workers], "stress/%u", nr_workers);
-		if (IS_ERR(task)) {
-			stress_workers_stop();
-			return PTR_ERR(task);
-		}
-		workers[nr_workers].task = task;
-	}
-	return 0;
+	for (; nr_workers < count; nr_workers++)
+		init_worker(&workers[nr_workers], (u64)stress_seed * 1024 + nr_workers);
+	err = crew_start(&crew, "stress", count, work);
+	if (err)
+		stress_workers_stop();
+	return err;
 }
 
 static struct stress_actor *actor_of(struct worker *worker, enum stress_context context)
@@ -217,11 +204,10 @@ void stress_workers_stop(void)
 {
 	unsigned int i, context;
 
-	for (i = 0; i < nr_workers; i++) {
-		kthread_stop(workers[i].task);
+	crew_stop(&crew);
+	for (i = 0; i < nr_workers; i++)
 		for (context = 0; context < NR_CONTEXTS; context++)
 			kpool_free_bulk(HOT_HELD, actor_of(&workers[i], context)->hot);
-	}
 	kfree(workers);
 	workers = NULL;
 	nr_workers = 0;
@@ -260,6 +246,5 @@ int stress_wait(unsigned long count)
 {
 	u64 target = stress_operations() + count;
 
-	return wait_event_interruptible(progress, stress_operations() >= target ||
-					atomic_read(&stress_faults));
+	return wait_event_interruptible(progress, stress_operations() >= target || verdict());
 }

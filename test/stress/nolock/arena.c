@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Fill shared arenas from threads and timers. The ledger shows any overlap. */
+/* Fill shared arenas from threads and timers. owners.c shows any overlap. */
 #include "nolock.h"
 
 #define FULL	SZ_512K
@@ -30,14 +30,14 @@ struct table *table_create(struct kpool *pool)
 void use_table(gfp_t gfp, enum event event)
 {
 	/* Pairs with furnish(). */
-	struct table *table = smp_load_acquire(&sites[!draw(16)].table);
-	size_t length = draw(draw(128) ? 48 : 3000);
+	struct table *table = smp_load_acquire(&sites[!random_below(16)].table);
+	size_t length = random_below(random_below(128) ? 48 : 3000);
 	struct row *row;
 
 	if (!table || kpool_shared_arena_usage(table->arena) > FULL)
 		return;
 	row = kpool_shared_arena_alloc(table->arena, row_size(length), gfp | __GFP_NOWARN);
-	if (!row || !ledger_claim(row, row_size(length)))
+	if (!row || !owners_claim(row, row_size(length)))
 		return;
 	row->length = length;
 	memset(row->bytes, (u8)length, length);
@@ -56,7 +56,7 @@ void table_destroy(struct table *table)
 		struct row *row = container_of(node, struct row, node);
 
 		expect(!memchr_inv(row->bytes, (u8)row->length, row->length));
-		ledger_release(row, row_size(row->length));
+		owners_release(row, row_size(row->length));
 		bytes += row_size(row->length);
 	}
 	expect(bytes <= kpool_shared_arena_usage(table->arena));

@@ -6,23 +6,14 @@
 #include "nolock.h"
 
 #include <linux/delay.h>
-#include <linux/jhash.h>
 #include <linux/module.h>
-
-#include "../command.h"
 
 /* How many objects of a cache are sure to outlive it, where any are to. */
 #define NR_SURVIVORS	8
 
-static unsigned int seed = 1;
-module_param(seed, uint, 0);
-MODULE_PARM_DESC(seed, "For the random choices");
-
 struct site sites[NR_POOLS];
 DECLARE_RWSEM(users_lock);
 DEFINE_PER_CPU(struct counts, counts);
-static DEFINE_PER_CPU(u32, draws);
-static atomic_t faults;
 
 #define total(field) ({						\
 	unsigned long __sum = 0;				\
@@ -32,26 +23,6 @@ static atomic_t faults;
 		__sum += READ_ONCE(per_cpu(counts, __cpu).field);	\
 	__sum;							\
 })
-
-bool expectation(bool holds, const char *claim, const char *function)
-{
-	if (!holds && atomic_inc_return(&faults) <= 10)
-		pr_err("broken: %s, in %s()\n", claim, function);
-	return holds;
-}
-
-static int verdict(void)
-{
-	return atomic_read(&faults) ? -EIO : 0;
-}
-
-/* A random number, in any context. */
-u32 draw(u32 below)
-{
-	u32 hash = jhash_2words(this_cpu_inc_return(draws), raw_smp_processor_id(), seed);
-
-	return reciprocal_scale(hash, below);
-}
 
 /* Wait for all who may have seen a site as it was. */
 static void wait_for_users(void)
@@ -124,7 +95,7 @@ static void destroy_cache(struct site *site, enum kind kind)
 	if (!lane)
 		return;
 	/* With no survivors, the last free races with the destroy. */
-	close_lane(lane, survivors, draw(2) * NR_SURVIVORS);
+	close_lane(lane, survivors, random_below(2) * NR_SURVIVORS);
 	wait_for_users();
 	kpool_cache_destroy(lane->cache);
 	drop_lane(&site->lanes[kind], survivors);
@@ -134,7 +105,6 @@ static void destroy_cache(struct site *site, enum kind kind)
 static void empty_and_destroy(struct site *site)
 {
 	struct kpool *pool = xchg(&site->pool, NULL);
-	struct kpool_stats stats;
 	int kind;
 
 	if (!pool)
@@ -142,11 +112,7 @@ static void empty_and_destroy(struct site *site)
 	for (kind = 0; kind < NR_KINDS; kind++)
 		destroy_cache(site, kind);
 	drop_table(site);
-	kpool_shrink(pool);
-	kpool_get_stats(pool, &stats);
-	expect(!stats.objects && !stats.arena_blocks);
-	expect(!stats.blocks && !stats.bytes_held);
-	expect(!stats.errors);
+	expect_drained(pool);
 	kpool_destroy(pool);
 }
 
@@ -220,15 +186,13 @@ static int limit(unsigned long n)
 {
 	struct kpool *pool = sites[n % NR_POOLS].pool;
 	struct llist_node *node, *next;
-	struct kpool_stats stats;
 	LLIST_HEAD(hoard);
 	int i;
 
 	if (verdict())
 		return verdict();
-	do
-		kpool_get_stats(pool, &stats);
-	while (kpool_set_limit(pool, stats.bytes_held + draw(SZ_64K)) == -EBUSY);
+	while (kpool_set_limit(pool, stats_of(pool).bytes_held + random_below(SZ_64K)) == -EBUSY)
+		;
 
 	for (i = 0; i < 8; i++) {
 		while ((node = kpool_alloc(pool, 512, GFP_KERNEL | __GFP_NOWARN)))
@@ -240,7 +204,7 @@ static int limit(unsigned long n)
 	return verdict();
 }
 
-static struct command commands[] = {
+static const struct command commands[] = {
 	{ "steady", consume_steadily },
 	{ "wait", wait_for_calls },
 	{ "shrink", shrink },
@@ -251,8 +215,6 @@ static struct command commands[] = {
 	{ "abandon_pool", abandon_pool },
 	{}
 };
-
-static const struct proc_ops file_ops = { .proc_write = command_write };
 
 static void report(void)
 {
@@ -275,12 +237,12 @@ static void report(void)
 	}
 	for (i = 0; i < NR_EVENTS; i++)
 		pr_info("nolock: %s count %lu\n", events[i], total(events[i]));
-	pr_info("nolock: faults count %d\n", atomic_read(&faults));
+	pr_info("nolock: faults count %d\n", atomic_read(&stress_faults));
 }
 
 static int __init nolock_init(void)
 {
-	int err = ledger_init();
+	int err = owners_init();
 
 	if (err)
 		return err;
@@ -290,8 +252,8 @@ static int __init nolock_init(void)
 	err = probes_start();
 	if (err)
 		goto stop_nmi;
-	err = threads_start();
-	if (!err && proc_create_data("kpool_nolock", 0200, NULL, &file_ops, commands))
+	err = threads_start() ?: control_open(commands, NULL);
+	if (!err)
 		return 0;
 
 	threads_stop();
@@ -301,20 +263,20 @@ stop_nmi:
 destroy:
 	empty_and_destroy(&sites[1]);
 	empty_and_destroy(&sites[0]);
-	ledger_exit();
-	return err ?: -ENOMEM;
+	owners_exit();
+	return err;
 }
 module_init(nolock_init);
 
 static void __exit nolock_exit(void)
 {
-	remove_proc_entry("kpool_nolock", NULL);
+	control_close();
 	threads_stop();
 	probes_stop();
 	nmi_stop();
 	empty_and_destroy(&sites[1]);
 	empty_and_destroy(&sites[0]);
-	ledger_exit();
+	owners_exit();
 	report();
 }
 module_exit(nolock_exit);

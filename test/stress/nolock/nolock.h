@@ -3,11 +3,10 @@
 #ifndef STRESS_NOLOCK_H
 #define STRESS_NOLOCK_H
 
-#include <kpool.h>
 #include <linux/llist.h>
 #include <linux/rwsem.h>
 
-#include "../../compat.h"
+#include "../common/common.h"
 
 #define HAS_NMI		(IS_ENABLED(CONFIG_X86) && IS_ENABLED(CONFIG_SMP))
 #define HAS_PROBES	(IS_ENABLED(CONFIG_X86_64) && IS_ENABLED(CONFIG_KPROBES))
@@ -72,15 +71,6 @@ struct site {
 extern struct site sites[NR_POOLS];
 extern struct rw_semaphore users_lock;
 DECLARE_PER_CPU(struct counts, counts);
-
-#define expect(claim)	expectation(claim, #claim, __func__)
-bool expectation(bool holds, const char *claim, const char *function);
-u32 draw(u32 below);
-
-int ledger_init(void);
-void ledger_exit(void);
-bool ledger_claim(const void *p, size_t size);
-void ledger_release(const void *p, size_t size);
 
 struct lane *lane_create(struct kpool *pool, enum kind kind);
 void *object_get(struct lane *lane, enum context context);

@@ -68,7 +68,7 @@ void *object_get(struct lane *lane, enum context context)
 		this_cpu_inc(counts.refusals[context]);
 		return NULL;
 	}
-	if (!ledger_claim(object, kinds[lane->kind].size))
+	if (!owners_claim(object, kinds[lane->kind].size))
 		return NULL;
 	expect(lane->kind != CONSTRUCTED || object->built == BUILT);
 	object->seal = ~(unsigned long)object;
@@ -92,7 +92,7 @@ static void object_put(struct lane *lane, struct object *object, enum context co
 		this_cpu_inc(counts.events[AFTER_DESTROY]);
 	this_cpu_inc(counts.frees[context]);
 
-	ledger_release(object, kinds[lane->kind].size);
+	owners_release(object, kinds[lane->kind].size);
 	if (is_ordinary(context))
 		kpool_cache_free(lane->cache, object);
 	else
@@ -102,19 +102,20 @@ static void object_put(struct lane *lane, struct object *object, enum context co
 /* Put @object, which may be NULL, in some box, and free what was there. */
 void object_post(struct lane *lane, void *object, enum context context)
 {
-	object_put(lane, xchg(&lane->boxes[draw(NR_BOXES)], object), context);
+	object_put(lane, xchg(&lane->boxes[random_below(NR_BOXES)], object), context);
 }
 
 /* The debug pool is slow, so it gets one turn in eight. */
 void change_lane(void)
 {
-	this_cpu_write(chosen, draw(NR_KINDS) + (draw(8) ? 0 : NR_KINDS));
+	this_cpu_write(chosen, random_below(NR_KINDS) + (random_below(8) ? 0 : NR_KINDS));
 }
 
 /* Make up to @most calls of one sort, so that stocks and lists both run dry and overflow. */
 static void make_calls(enum context context, unsigned int most)
 {
-	unsigned int i = this_cpu_read(chosen), n = 1 + draw(most), sort = draw(4);
+	unsigned int i = this_cpu_read(chosen), n = 1 + random_below(most);
+	unsigned int sort = random_below(4);
 	struct lane *lane;
 
 	/* Pairs with furnish(). */

@@ -33,7 +33,6 @@ int consume_steadily(unsigned long bursts)
 	struct kpool *pool = kpool_create("steady", NULL);
 	struct kpool_cache *cache = kpool_cache_create(pool, "steady", 64, &options);
 	unsigned long i, refused = 0;
-	struct kpool_stats stats;
 
 	if (IS_ERR(cache)) {
 		kpool_destroy(pool);
@@ -47,8 +46,7 @@ int consume_steadily(unsigned long bursts)
 		if (i % BURST == BURST - 1)
 			pace();
 	}
-	kpool_get_stats(pool, &stats);
-	expect(stats.failures == refused);
+	expect(stats_of(pool).failures == refused);
 	kpool_destroy(pool);
 	pr_info("nolock: steady asked %lu refused %lu\n", i, refused);
 	return 0;

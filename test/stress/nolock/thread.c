@@ -6,12 +6,11 @@
 #include "nolock.h"
 
 #include <linux/delay.h>
-#include <linux/kthread.h>
 
 #define MAX_THREADS	8
 
+static struct crew crew;
 static struct thread {
-	struct task_struct *task;
 	raw_spinlock_t lock;		/* guards nothing; it is only a context */
 	struct hrtimer hard;
 	struct hrtimer ordinary;	/* a hard IRQ too, but on PREEMPT_RT a softirq */
@@ -37,7 +36,7 @@ static enum hrtimer_restart ordinary_fn(struct hrtimer *timer)
 static void set_timer(struct hrtimer *timer, enum hrtimer_mode mode)
 {
 	if (!hrtimer_active(timer))
-		hrtimer_start(timer, 2000 + draw(40000), mode);
+		hrtimer_start(timer, 2000 + random_below(40000), mode);
 }
 
 static void take_turn(struct thread *thread)
@@ -56,57 +55,45 @@ static void take_turn(struct thread *thread)
 	raw_spin_lock_irqsave(&thread->lock, flags);
 	use_lane(IN_RAW_LOCK, 8);
 	raw_spin_unlock_irqrestore(&thread->lock, flags);
-	use_lane(ORDINARY_THREAD, draw(16) ? 8 : NR_BOXES);
+	use_lane(ORDINARY_THREAD, random_below(16) ? 8 : NR_BOXES);
 
 	/* No CPU keeps a list of pages of this order, so they are freed under their zone's lock. */
-	if (!draw(16))
+	if (!random_below(16))
 		free_pages(__get_free_pages(GFP_NOWAIT | __GFP_NOWARN, 4), 4);
 }
 
-static int thread_fn(void *data)
+static void step(unsigned int index)
 {
-	struct thread *thread = data;
-
 	set_user_nice(current, MAX_NICE);
-	while (!kthread_should_stop()) {
-		down_read(&users_lock);
-		take_turn(thread);
-		up_read(&users_lock);
-		/* Placing a kprobe waits until each task has slept. An idle CPU gets NMIs too. */
-		if (!draw(64))
-			usleep_range(50, 100);
-		cond_resched();
-	}
-	hrtimer_cancel(&thread->hard);
-	hrtimer_cancel(&thread->ordinary);
-	return 0;
+	down_read(&users_lock);
+	take_turn(&threads[index]);
+	up_read(&users_lock);
+	/* Placing a kprobe waits until each task has slept. An idle CPU gets NMIs too. */
+	if (!random_below(64))
+		usleep_range(50, 100);
 }
 
 /* If this fails, call threads_stop() still. */
 int threads_start(void)
 {
-	unsigned int i;
+	struct thread *thread;
 
-	/* One more than there are CPUs, so that they preempt each other and move. */
-	for (i = 0; i <= num_online_cpus() && i < MAX_THREADS; i++) {
-		struct thread *thread = &threads[i];
-		struct task_struct *task;
-
+	for (thread = threads; thread < threads + MAX_THREADS; thread++) {
 		raw_spin_lock_init(&thread->lock);
 		hrtimer_setup(&thread->hard, hard_fn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 		hrtimer_setup(&thread->ordinary, ordinary_fn, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-		task = kthread_run(thread_fn, thread, "nolock/%u", i);
-		if (IS_ERR(task))
-			return PTR_ERR(task);
-		thread->task = task;
 	}
-	return 0;
+	/* One more than there are CPUs, so that they preempt each other and move. */
+	return crew_start(&crew, "nolock", min_t(int, num_online_cpus() + 1, MAX_THREADS), step);
 }
 
 void threads_stop(void)
 {
-	unsigned int i;
+	struct thread *thread;
 
-	for (i = 0; i < MAX_THREADS && threads[i].task; i++)
-		kthread_stop(threads[i].task);
+	crew_stop(&crew);
+	for (thread = threads; thread < threads + MAX_THREADS; thread++) {
+		hrtimer_cancel(&thread->hard);
+		hrtimer_cancel(&thread->ordinary);
+	}
 }

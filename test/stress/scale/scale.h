@@ -3,14 +3,11 @@
 #ifndef SCALE_H
 #define SCALE_H
 
-#include <kpool.h>
 #include <linux/delay.h>
 #include <linux/jiffies.h>
-#include <linux/mm.h>
 #include <linux/sched.h>
-#include <linux/sizes.h>
 
-#include "../../compat.h"
+#include "../common/common.h"
 
 #define MAX_VARIANTS	8
 
@@ -51,14 +48,6 @@ static inline unsigned long deadline_in(unsigned int seconds)
 static inline u64 mean(u64 total, u64 count)
 {
 	return count ? div64_u64(total, count) : 0;
-}
-
-static inline struct kpool_stats stats_of(struct kpool *pool)
-{
-	struct kpool_stats stats;
-
-	kpool_get_stats(pool, &stats);
-	return stats;
 }
 
 /* A pool whose handler evicts the oldest entry at each call. One task uses it. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A bit for each 8 bytes of the machine's memory, set while a caller owns them. Takes no lock. */
-#include "nolock.h"
+#include "common.h"
 
 #include <linux/io.h>
-#include <linux/mm.h>
 #include <linux/vmalloc.h>
 
 static atomic_long_t *owned;
@@ -30,18 +29,18 @@ static bool mark(const void *p, size_t size, bool own)
 }
 
 /* False if any of these bytes has an owner already. */
-bool ledger_claim(const void *p, size_t size)
+bool owners_claim(const void *p, size_t size)
 {
 	return expect(virt_addr_valid(p) && IS_ALIGNED((unsigned long)p, 8)) &&
-	       expectation(mark(p, size, true), "memory is given out once", __func__);
+	       expect_that(mark(p, size, true), "memory is given out once");
 }
 
-void ledger_release(const void *p, size_t size)
+void owners_release(const void *p, size_t size)
 {
 	expect(mark(p, size, false));
 }
 
-int ledger_init(void)
+int owners_init(void)
 {
 	unsigned long pages = 0;
 	int node;
@@ -53,7 +52,7 @@ int ledger_init(void)
 	return owned ? 0 : -ENOMEM;
 }
 
-void ledger_exit(void)
+void owners_exit(void)
 {
 	expect(!memchr_inv(owned, 0, nr_words * sizeof(*owned)));
 	vfree(owned);
