@@ -3,8 +3,11 @@
 # plant.sh [--together] [BUG...]: plant each bug in a copy of the tree, and show that the KUnit case
 # named for it fails. A BUG may be a glob; the default is all. The cases must pass without the bugs.
 #
-#   --together   plant them all in one build and boot: quicker, but one bug may fail another's case
+#   --together   plant them all in one build and boot: quicker, but one bug may fail another's case.
+#                Leave free_keeps_the_header_valid out, as it exhausts the guest's memory.
 #   KERNEL=NAME  default 7.3, where calls are inline
+#
+# When the code moves, this names the substitution that no longer applies.
 
 # shellcheck disable=SC2016,SC2317 # the variables are Perl's, and the table calls bug
 # shellcheck source=test/vm/lib.sh

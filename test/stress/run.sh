@@ -8,7 +8,8 @@
 #   HOT=P     the percentage of the work that keeps to the fast paths, up to 99 (default 25)
 #
 # The default kernel is stock-6.12. With no argument, TIME or OPS it makes two short runs: in
-# parallel under the sanitizers, then with interrupts between any two instructions.
+# parallel under the sanitizers, then with interrupts between any two instructions. Those need
+# --icount, since plain QEMU takes interrupts only at branches.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
