@@ -66,7 +66,7 @@ need() {
 		apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# precompile KERNEL_DIR BUILD_DIR: if PRECOMPILE is 1, have KMAKE use precompile.sh, which needs gcc.
+# precompile KERNEL_DIR BUILD_DIR: if PRECOMPILE is 1, have KMAKE use precompile.sh, with gcc only.
 # It also drops debug information, which no test reads, and W=1's kernel-doc; "make lint" runs that.
 precompile() {
 	[ "${PRECOMPILE-}" != 1 ] || [ -n "${LLVM-}" ] ||
