@@ -6,12 +6,12 @@ kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 include $(kpool_source)/install/probe.mk
 
 kpool_parts := start.o \
-	$(addprefix core/, work.o name.o debugfs.o account.o) \
-	$(addprefix block/, node.o budget.o defer.o page.o index.o block.o) \
-	$(addprefix cache/, class.o shuffle.o bin.o pcp.o cache.o typed.o idle.o) \
-	$(addprefix pool/, stats.o reclaim.o limit.o evict.o oom.o refill.o route.o \
-		alloc.o free.o realloc.o bulk.o object.o string.o rcu.o \
-		shrinker.o stock.o setup.o cache.o create.o) \
+	$(addprefix core/, work.o name.o account.o) \
+	$(addprefix block/, node.o defer.o page.o index.o block.o) \
+	$(addprefix cache/, class.o bin.o pcp.o cache.o idle.o) \
+	$(addprefix reclaim/, flush.o oom.o) \
+	$(addprefix pool/, stats.o route.o alloc.o free.o realloc.o bulk.o) \
+	$(addprefix pool/, rcu.o stock.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
 	$(addprefix check/, site.o record.o probe.o sweep.o tracker.o guard.o debug.o) \
 	$(addprefix check/, watch.o escape.o)

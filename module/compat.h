@@ -2,12 +2,15 @@
 /*
  * What differs between kernels and architectures. install/kernel.probes says how
  * each __KPOOL_HAS_ macro is found.
+ *
+ * checkpatch-ignore: MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE,COMPLEX_MACRO,SPACING, for the guards.
  */
 #ifndef KPOOL_COMPAT_H
 #define KPOOL_COMPAT_H
 
 #include <linux/kasan.h>
 #include <linux/mm.h>
+#include <linux/mutex.h>
 #include <linux/sched/isolation.h>
 #include <linux/sched/mm.h>
 #include <linux/shrinker.h>
@@ -15,7 +18,6 @@
 #include <linux/swap.h>
 #include <linux/workqueue.h>
 
-#include "cleanup.h"
 
 /* What this copy of kpool is called, wherever the kernel shows it by name. */
 #ifdef __KPOOL_EMBED
@@ -29,11 +31,6 @@
 
 /* MAX_ORDER has changed both its name and its meaning. */
 #define KPOOL_MAX_ORDER		ilog2(MAX_ORDER_NR_PAGES)
-
-/* Older kernels make a queue per-CPU unless they are told otherwise. */
-#ifndef __KPOOL_HAS_WQ_PERCPU
-#define WQ_PERCPU		0
-#endif
 
 #ifndef __KPOOL_HAS_HK_TYPE_DOMAIN
 #define HK_TYPE_DOMAIN		HK_FLAG_DOMAIN
@@ -81,8 +78,6 @@ static inline size_t size_add(size_t a, size_t b)
 {
 	return check_add_overflow(a, b, &a) ? SIZE_MAX : a;
 }
-
-#define size_mul		array_size
 #endif
 
 #ifndef __KPOOL_HAS_MIGHT_ALLOC
@@ -95,10 +90,7 @@ static inline void might_alloc(gfp_t gfp)
 #endif
 
 #ifndef __KPOOL_HAS_MEMALLOC_RETRY_WAIT
-static inline void memalloc_retry_wait(gfp_t gfp)
-{
-	schedule_timeout_uninterruptible(1);
-}
+#define memalloc_retry_wait(gfp)	((void)(gfp), schedule_timeout_uninterruptible(1))
 #endif
 
 #ifndef __KPOOL_HAS_MM_ACCOUNT_RECLAIMED_PAGES
@@ -120,52 +112,42 @@ static __always_inline struct page *kpool_virt_to_page(const void *p, unsigned l
 #endif
 }
 
-typedef unsigned long kpool_shrinker_fn(struct shrinker *shrinker, struct shrink_control *sc);
+#ifndef __KPOOL_HAS_GUARDS
+static inline void kpool_unlock(struct mutex **lock)
+{
+	mutex_unlock(*lock);
+}
 
-#ifndef __KPOOL_HAS_SHRINKER_ALLOC
-#ifndef __KPOOL_HAS_NAMED_SHRINKERS
-#define register_shrinker(shrinker, ...) register_shrinker(shrinker)
+/* Only a mutex can be guarded. */
+#define kpool_lock(lock)	({ mutex_lock(lock); (lock); })
+#undef guard
+#define guard(kind) struct kind *__UNIQUE_ID(guard) \
+	__attribute__((__cleanup__(kpool_unlock), __unused__)) = kpool_lock
+#undef scoped_guard
+#define scoped_guard(kind, lock) for (guard(kind)(lock), *__done = NULL; !__done; __done = (lock))
 #endif
 
-struct kpool_old_shrinker {
-	struct shrinker shrinker;
-	void *data;
-};
+typedef unsigned long kpool_shrinker_fn(struct shrinker *shrinker, struct shrink_control *sc);
 
-static inline void *kpool_shrinker_data(struct shrinker *shrinker)
-{
-	return container_of(shrinker, struct kpool_old_shrinker, shrinker)->data;
-}
-
-static inline struct shrinker *kpool_shrinker_new(kpool_shrinker_fn *count,
-						  kpool_shrinker_fn *scan, int seeks,
-						  const char *name, void *data)
-{
-	struct kpool_old_shrinker *old = kzalloc(sizeof(*old), GFP_KERNEL);
-
-	if (!old)
-		return NULL;
-	old->shrinker.count_objects = count;
-	old->shrinker.scan_objects = scan;
-	old->shrinker.seeks = seeks;
-	old->data = data;
-	if (register_shrinker(&old->shrinker, "%s-%s", KPOOL_COPY, name)) {
-		kfree(old);
-		return NULL;
-	}
-	return &old->shrinker;
-}
+#ifdef __KPOOL_HAS_SHRINKER_ALLOC
+#define kpool_shrinker_data(it)		((it)->private_data)
+#define register_shrinker(it, ...)	({ shrinker_register(it); 0; })
+#define kpool_shrinker_delete		shrinker_free
+#else
+/* An older kernel has its user allocate a shrinker, and gives that no private data. */
+#define kpool_shrinker_data(it)		(*(void **)((it) + 1))
+#define shrinker_alloc(...) kzalloc(sizeof(struct shrinker) + sizeof(void *), GFP_KERNEL)
+#ifndef __KPOOL_HAS_NAMED_SHRINKERS
+#define register_shrinker(it, ...)	register_shrinker(it)
+#endif
 
 static inline void kpool_shrinker_delete(struct shrinker *shrinker)
 {
-	unregister_shrinker(shrinker);
-	kfree(container_of(shrinker, struct kpool_old_shrinker, shrinker));
+	if (shrinker)
+		unregister_shrinker(shrinker);
+	kfree(shrinker);
 }
-#else
-static inline void *kpool_shrinker_data(struct shrinker *shrinker)
-{
-	return shrinker->private_data;
-}
+#endif
 
 static inline struct shrinker *kpool_shrinker_new(kpool_shrinker_fn *count,
 						  kpool_shrinker_fn *scan, int seeks,
@@ -178,15 +160,11 @@ static inline struct shrinker *kpool_shrinker_new(kpool_shrinker_fn *count,
 	shrinker->count_objects = count;
 	shrinker->scan_objects = scan;
 	shrinker->seeks = seeks;
-	shrinker->private_data = data;
-	shrinker_register(shrinker);
-	return shrinker;
+	kpool_shrinker_data(shrinker) = data;
+	if (!register_shrinker(shrinker, "%s-%s", KPOOL_COPY, name))
+		return shrinker;
+	kpool_shrinker_delete(shrinker);
+	return NULL;
 }
-
-static inline void kpool_shrinker_delete(struct shrinker *shrinker)
-{
-	shrinker_free(shrinker);
-}
-#endif
 
 #endif /* KPOOL_COMPAT_H */

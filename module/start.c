@@ -1,51 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting and stopping kpool. */
+#include "block/defer.h"
+#include "block/index.h"
+#include "block/page.h"
 #include "cache/class.h"
-#include "cache/shuffle.h"
+#include "cache/bin.h"
 #include "check/tracker.h"
-#include "core/debugfs.h"
+#include "core/account.h"
 #include "pool/create.h"
-#include "pool/reclaim.h"
 #include "start.h"
+
+/* Each part needs those above it. One that fails to start has undone its own work. */
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
+} parts[] = {
+	{ kpool_map_init, kpool_map_exit },
+	{ NULL, kpool_index_exit },
+	{ kpool_work_init, kpool_work_exit },
+	{ kpool_defer_init, kpool_defer_exit },
+	{ kpool_debugfs_init, kpool_debugfs_exit },
+	{ kpool_check_init, kpool_check_exit },
+	{ kpool_pools_init, kpool_pools_exit },
+};
+
+static unsigned int started;
 
 int kpool_start(void)
 {
-	int err;
+	int cpu, err = 0;
 
+	for_each_possible_cpu(cpu)
+		kpool_node_update(cpu);
+	kpool_budget_init();
 	kpool_class_init();
 	kpool_shuffle_init();
-	err = kpool_map_init();
+	while (!err && started < ARRAY_SIZE(parts)) {
+		err = parts[started].start ? parts[started].start() : 0;
+		started += !err;
+	}
 	if (err)
-		return err;
-	err = kpool_block_init();
-	if (err)
-		goto exit_map;
-	err = kpool_free_rcu_init();
-	if (err)
-		goto exit_block;
-	kpool_debugfs_init();
-	err = kpool_check_init() ?: kpool_pools_init();
-	if (err)
-		goto exit_debugfs;
-	return 0;
-
-exit_debugfs:
-	kpool_debugfs_exit();
-	kpool_check_exit();
-	kpool_free_rcu_exit();
-exit_block:
-	kpool_block_exit();
-exit_map:
-	kpool_map_exit();
+		kpool_stop();
 	return err;
 }
 
 void kpool_stop(void)
 {
-	kpool_pools_exit();
-	kpool_debugfs_exit();
-	kpool_check_exit();
-	kpool_free_rcu_exit();
-	kpool_block_exit();
-	kpool_map_exit();
+	while (started)
+		parts[--started].stop();
 }

@@ -1,35 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A pool is a budget and a set of caches. A cache has a free list for each CPU,
+ * A pool is an account and a set of caches. A cache has a free list for each CPU,
  * and a bin of blocks for each node. docs/design.md has a picture and a glossary.
  *
  * Lock order:
- *   1. kpool_pools_lock
- *   2. &kpool.limit_lock
- *   3. cpus_read_lock()
- *   4. &kpool.flush_lock, or the lock of block/defer.c's calls
- *   5. the lock of one CPU's part of a &struct kpool_rcu_queue
- *   6. any other spinlock, or the lock of one per-CPU list
- *   7. &kpool.active_lock
+ *   1. the list of accounts' lock, or the list of pools'
+ *   2. &kpool_account.limit_lock
+ *   3. &kpool.flush_lock, or the lock of block/defer.c's calls
+ *   4. the lock of what is ripe on one CPU
+ *   5. any other spinlock, or the lock of one per-CPU list
+ *   6. &kpool.active_lock
  *
- * No allocation may reclaim under the last four, since reclaim takes them. The first
- * two may be held while waiting for RCU, and the first three for kpool's jobs.
+ * Reclaim takes the last four, so no allocation may reclaim under them. Only the
+ * first two may be held while waiting for an RCU grace period or for a job.
  */
 #ifndef KPOOL_TYPES_H
 #define KPOOL_TYPES_H
 
 #include <kpool.h>
-#include <linux/atomic.h>
-#include <linux/list.h>
 #include <linux/llist.h>
-#include <linux/mutex.h>
-#include <linux/percpu.h>
 #include <linux/ratelimit.h>
 #include <linux/rculist.h>
 #include <linux/sizes.h>
-#include <linux/spinlock.h>
 #include <linux/srcu.h>
-#include <linux/workqueue.h>
 
 #include "compat.h"
 
@@ -44,10 +37,9 @@
 /* What one CPU may keep on its lists. */
 #define KPOOL_PCP_BUDGET	SZ_512K
 
-/* Idle raw blocks have a list for each size up to this many pages, on each CPU and node. */
+/* Idle raw blocks have a cache for each size up to this many pages, and as many more by order. */
 #define KPOOL_IDLE_SIZES	8
-/* A node has as many again for larger ones, by their order. */
-#define KPOOL_IDLE_LISTS	(2 * KPOOL_IDLE_SIZES)
+#define KPOOL_IDLE_CACHES	(2 * KPOOL_IDLE_SIZES)
 
 /* A debugfs file that takes a number. Constant. */
 struct kpool_knob {
@@ -62,7 +54,7 @@ struct kpool_account {
 	char name[KPOOL_NAME_SIZE];
 	struct dentry *dir;
 	struct kpool_knob shrink_knob, limit_knob;
-	struct list_head list;		/* in the summary; see core/debugfs.c */
+	struct list_head list;		/* in the summary; see core/account.c */
 	struct mutex limit_lock;
 	size_t limit;			/* @limit_lock; read without it */
 
@@ -79,17 +71,14 @@ struct kpool_deferred {
 	void (*run)(struct kpool_deferred *deferred);
 };
 
-/* Work that any context can ask for, and a task can wait for with a time limit. */
+/* Work that any context can ask for. */
 struct kpool_job {
-	atomic_t state;		/* what has been asked, and the runs begun; see core/work.c */
-	atomic_t done;		/* the runs that have ended */
-	int overdue;		/* the coming run, if a wait for it has timed out */
+	atomic_t state;		/* what has been asked; see core/work.c */
 	struct llist_node node;	/* while it waits to be handed to @wq */
 	struct delayed_work work;
 
 	/* Constant. */
 	struct workqueue_struct *wq;
-	int cpu;		/* that it runs on, or WORK_CPU_UNBOUND */
 	unsigned int delay;	/* the jiffies that KPOOL_LATER stands for */
 	void (*run)(void *data);
 	void *data;
@@ -118,7 +107,7 @@ struct kpool_block {
 	void *base;
 };
 
-/* The blocks of one cache on one node. */
+/* The blocks of one cache on one node. For a cache of raw blocks, see cache/idle.c. */
 struct kpool_bin {
 	spinlock_t lock;		/* for the lists and counts, and the blocks on them */
 	struct list_head partial;	/* blocks with both free and allocated objects */
@@ -131,7 +120,7 @@ struct kpool_bin {
 	int node;
 } ____cacheline_aligned_in_smp;
 
-/* Objects of one size: a size class, or a user's typed cache. Constant, except where noted. */
+/* Objects of one size: a class, a user's typed cache, or idle blocks. Constant, unless noted. */
 struct kpool_cache {
 	struct __kpool_cache_head head;		/* the per-CPU lists */
 	const struct kpool_node_kinds *page_kinds;	/* see block/page.h */
@@ -140,8 +129,9 @@ struct kpool_cache {
 	unsigned int block_bytes;		/* of the smallest block */
 	unsigned int wide_bytes;		/* of a block for a cache that has grown; or 0 */
 	bool wipe_on_free;
+	bool raw;				/* its objects are idle raw blocks */
 
-	/* All zero in a size class. */
+	/* All zero unless it is a typed cache. */
 	bool typesafe;
 	bool destroyed;				/* set under &kpool.flush_lock */
 	unsigned int size;
@@ -165,14 +155,14 @@ struct kpool_cache {
 
 /* Counts that the CPUs add up. One CPU's may be negative. */
 enum kpool_counter {
-	KPOOL_LARGE_OBJECTS,
-	KPOOL_LARGE_BYTES,
+	KPOOL_RAW_BLOCKS,	/* large objects, arenas' blocks, and idle raw blocks */
+	KPOOL_RAW_BYTES,	/* a large object's capacity, and what any other is charged */
+	KPOOL_OTHER_BLOCKS,	/* caches' blocks, and raw ones that are freed but wait */
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
-	KPOOL_IDLE_BLOCKS,	/* in quarantine, or waiting for RCU or vfree() */
-	KPOOL_RCU_GIVEN,	/* bytes ever given to kpool_free_rcu(); see kpool_rcu_bytes() */
-	KPOOL_RCU_FREED,	/* those of them that have been freed since */
-	KPOOL_RCU_SMALL_BYTES,	/* the part of the rest that is in small objects */
+	KPOOL_DEFERRED,		/* bytes whose free has ever been deferred; see kpool_deferred() */
+	KPOOL_DEFERRED_DONE,	/* those of them that have been freed since */
+	KPOOL_DEFERRED_SMALL,	/* the part of the rest that is in small objects */
 	KPOOL_NR_COUNTERS
 };
 
@@ -185,58 +175,43 @@ struct kpool_cpu {
 	 */
 	atomic_t pcp_budget_used;
 	unsigned int starved;		/* bytes that lists have lately had no budget for */
-	struct kpool_job drain;
-	struct __kpool_pcp idle[KPOOL_IDLE_SIZES];	/* see cache/idle.c */
+	struct __kpool_pcp idle_pcp[KPOOL_IDLE_CACHES];
 	struct __kpool_pcp class_pcp[];
 };
 
-/* A pool's part on one node: the idle raw blocks that the CPUs have no room for. */
-struct kpool_node {
-	spinlock_t lock;		/* for the count and the lists */
-	unsigned long nr_idle;
-	struct list_head idle[KPOOL_IDLE_LISTS];
-} ____cacheline_aligned_in_smp;
-
 struct kpool {
-	/* What the fast paths read. All but @head.careful is constant. */
+	/* Constant after create, but for @head.careful. */
 	struct __kpool_head head;
-
-	/* Constant after create. */
 	struct kpool_cpu __percpu *cpus;
-	struct kpool_node *nodes;
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
+	struct kpool_cache *idle[KPOOL_IDLE_CACHES];
+	struct shrinker *shrinker;
 
 	/* Written seldom. */
-	struct list_head caches;	/* all of them, classes first; @flush_lock or RCU */
+	struct list_head caches;	/* all of them; @flush_lock */
 	struct hlist_head active_caches;	/* see cache/cache.c; @active_lock or RCU */
 	size_t inactive_bytes;		/* the sum of its caches'; @active_lock; read without it */
 	struct list_head leaked_caches;	/* those destroyed with objects live; @flush_lock */
-	struct list_head stocks;	/* of its caches; @flush_lock or RCU */
-	u64 stock_bytes;		/* the least that those are charged; @flush_lock */
+	u64 stock_bytes;		/* the least that its stocks are charged; @flush_lock */
 	struct kpool_oom_handler __rcu *handler;	/* @handler_srcu */
-	unsigned int drains_missed;	/* that met CPU hotplug; @flush_lock; read without it */
 	bool retired;			/* it has been destroyed; set under kpool_pools_lock */
-	bool frees_by_rcu;		/* set for good by the first kpool_free_rcu() */
+	bool defers;			/* set for good by the first free that is deferred */
+	bool handler_defers;		/* some of what waits just now, the handler has freed */
 
 	struct kpool_account account;
 	size_t quarantined;		/* freed bytes that a debug pool keeps; see check/guard.c */
-	atomic_long_t deferred_bytes;	/* of @held, the blocks that wait for RCU or vfree() */
-	atomic_long_t idle_bytes;	/* in the bins' and nodes' empty blocks */
-	atomic_long_t evicted_by_rcu;	/* small bytes that handlers have lately left to RCU */
-	atomic_t stock_frees;		/* objects that wait for a stock's job to free them */
+	atomic_long_t idle_bytes;	/* in the bins' empty blocks */
 	atomic_t flushers;		/* see kpool_flush_begin() */
+	atomic_t flush_scope;		/* what the next run of @flush_job is to add */
 
 	raw_spinlock_t active_lock;
 	struct mutex flush_lock;	/* keeps statistics from seeing a flush half done */
 	struct srcu_struct handler_srcu;
 	struct lock_class_key handler_key;	/* each pool's handler takes other locks */
-	struct kpool_job trim_job;	/* see pool/shrinker.c, as for @flush_job */
-	struct kpool_job flush_job;
+	struct kpool_job flush_job;	/* the timer; see reclaim/flush.c */
 	struct kpool_job release_job;	/* asked for when a retired pool holds nothing more */
-	struct shrinker *shrinker;
-	struct list_head list;		/* in kpool_pools, or among the retired */
-	bool released;			/* it is on neither list; kpool_pools_lock */
+	struct list_head list;		/* of all pools; empty once it is released */
 	struct rcu_work release_work;
 };
 

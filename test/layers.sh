@@ -9,7 +9,7 @@ cd "$1"
 # Lowest first. The headers at the top of module/ are below them all, and its C files above.
 layers='core block cache reclaim pool arena serve check'
 # The allocator may call what this header declares, although check/ defines it.
-hooks=module/hooks.h
+hooks=module/check/hooks.h
 
 # Print "FILE HEADER" for each include of one of kpool's own headers.
 includes() {
@@ -24,7 +24,8 @@ uses() {
 		     END { for (use in used) if (split(use, u) && u[2] in home) print u[1], home[u[2]], u[2] }'
 }
 
-{ includes && uses; } | awk -v layers="$layers" -v hooks="$(grep -o 'kpool_[a-z_]*(' $hooks)" '
+{ includes && uses; } | awk -v layers="$layers" -v header=$hooks \
+	-v hooks="$(grep -o 'kpool_[a-z_]*(' $hooks)" '
 	function layer(path,    part) {
 		if (path ~ /^include/)
 			return -1
@@ -32,7 +33,7 @@ uses() {
 	}
 	BEGIN { count = split(layers, name); for (i = 1; i <= count; i++) rank[name[i]] = i }
 	layer($1) == "" { print $1 " is in no layer" }
-	layer($2) > layer($1) && !(NF == 3 && index(hooks, $3 "(")) {
+	layer($2) > layer($1) && $2 != header && !(NF == 3 && index(hooks, $3 "(")) {
 		print $1 " goes up a layer, to " $2 (NF == 3 ? " for " $3 : "")
 	}'
 

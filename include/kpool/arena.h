@@ -246,16 +246,6 @@ void *kpool_arena_memdup(struct kpool_arena *arena, const void *src, size_t size
 	__realloc_size(3);
 
 /**
- * kpool_arena_strdup() - copy a string into an arena, packed
- * @arena: the arena
- * @s: the string, or NULL
- * @gfp: as for kpool_arena_alloc_aligned()
- *
- * Return: The copy, or NULL if there is no memory or @s is NULL.
- */
-char *kpool_arena_strdup(struct kpool_arena *arena, const char *s, gfp_t gfp);
-
-/**
  * kpool_arena_strndup() - copy the start of a string into an arena, packed
  * @arena: the arena
  * @s: the string, or NULL. It need not be terminated within @max bytes.
@@ -265,6 +255,19 @@ char *kpool_arena_strdup(struct kpool_arena *arena, const char *s, gfp_t gfp);
  * Return: As kpool_arena_strdup().
  */
 char *kpool_arena_strndup(struct kpool_arena *arena, const char *s, size_t max, gfp_t gfp);
+
+/**
+ * kpool_arena_strdup() - copy a string into an arena, packed
+ * @arena: the arena
+ * @s: the string, or NULL
+ * @gfp: as for kpool_arena_alloc_aligned()
+ *
+ * Return: The copy, or NULL if there is no memory or @s is NULL.
+ */
+static __always_inline char *kpool_arena_strdup(struct kpool_arena *arena, const char *s, gfp_t gfp)
+{
+	return kpool_arena_strndup(arena, s, INT_MAX, gfp);
+}
 
 /**
  * kpool_arena_asprintf() - format a string into an arena, packed

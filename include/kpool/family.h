@@ -51,17 +51,6 @@ void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node) __a
 void *kpool_memdup(struct kpool *pool, const void *src, size_t size, gfp_t gfp) __realloc_size(3);
 
 /**
- * kpool_strdup() - copy a string into a new object
- * @pool: the pool
- * @s: the string, or NULL
- * @gfp: as for kpool_alloc()
- *
- * Context: As kpool_alloc().
- * Return: The copy, or NULL if there is no memory or @s is NULL.
- */
-char *kpool_strdup(struct kpool *pool, const char *s, gfp_t gfp);
-
-/**
  * kpool_strndup() - copy the start of a string into a new object
  * @pool: the pool
  * @s: the string, or NULL. It need not be terminated within @max bytes.
@@ -72,6 +61,20 @@ char *kpool_strdup(struct kpool *pool, const char *s, gfp_t gfp);
  * Return: As kpool_strdup().
  */
 char *kpool_strndup(struct kpool *pool, const char *s, size_t max, gfp_t gfp);
+
+/**
+ * kpool_strdup() - copy a string into a new object
+ * @pool: the pool
+ * @s: the string, or NULL
+ * @gfp: as for kpool_alloc()
+ *
+ * Context: As kpool_alloc().
+ * Return: The copy, or NULL if there is no memory or @s is NULL.
+ */
+static __always_inline char *kpool_strdup(struct kpool *pool, const char *s, gfp_t gfp)
+{
+	return kpool_strndup(pool, s, INT_MAX, gfp);
+}
 
 /**
  * kpool_asprintf() - format a string into a new object

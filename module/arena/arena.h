@@ -12,13 +12,8 @@
 #ifndef KPOOL_ARENA_ARENA_H
 #define KPOOL_ARENA_ARENA_H
 
-#include "block/lookup.h"
+#include "block/raw.h"
 #include "pool/route.h"
-
-static __always_inline bool kpool_arena_wipes(void)
-{
-	return want_init_on_alloc(0) || want_init_on_free();
-}
 
 static inline bool kpool_arena_in_buffer(const struct kpool_arena *arena, unsigned long p)
 {

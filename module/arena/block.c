@@ -12,7 +12,7 @@ static void count(struct kpool_arena *arena, const struct kpool_block_info *info
 	kpool_arena_count(arena, sign, sign * (info->held + record));
 }
 
-/* Try once to add a block with @room bytes. The result is as kpool_try_arena_block()'s. */
+/* Try once to add a block with @room bytes. A KPOOL_BLOCK_SINGLE comes ready for @req to use. */
 void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req, size_t room,
 			    unsigned int flags)
 {
@@ -22,11 +22,14 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 	};
 	void *block, *p = kpool_try_arena_block(arena->pool, req, room, &info, &block);
 
-	if (p) {
-		arena->blocks = block;
-		count(arena, &info, 1);
-	}
-	return p;
+	if (!p)
+		return NULL;
+	arena->blocks = block;
+	count(arena, &info, 1);
+	if ((info.flags & (KPOOL_BLOCK_SINGLE | KPOOL_BLOCK_GUARDED)) != KPOOL_BLOCK_SINGLE)
+		return p;
+	kpool_arena_unpoison(p, req->size);
+	return kpool_arena_zero(p, req->size, req->gfp);
 }
 
 /* A block is about to be kept for reuse. Returns KPOOL_BLOCK_CLEAR if this has cleared it. */
@@ -93,8 +96,7 @@ static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *
 	arena->blocks = kpool_page_owner(page);
 	flags = scrub(arena, block, bytes);
 	kpool_arena_count(arena, -1, -bytes);
-	if (unlikely(!kpool_idle_push(pool, page, bytes, flags, false)))
-		kpool_idle_put(pool, block, bytes, flags);
+	kpool_idle_push(pool, page, block, bytes, flags);
 	return true;
 }
 
@@ -121,7 +123,7 @@ void kpool_arena_take_back(struct kpool_arena *arena, unsigned long from, unsign
 	debug_check_no_locks_freed(p, to - from);
 	if (ours)
 		kpool_unpoison(p, to - from);
-	if (kpool_arena_wipes())
+	if (want_init_on_alloc(0) || want_init_on_free())
 		memset(p, 0, to - from);
 	else if (!arena->fast_end)		/* a debug pool's arena */
 		memset(p, POISON_FREE, to - from);

@@ -94,13 +94,6 @@ static void *get_block(struct kpool_arena *arena, struct kpool_request *req, siz
 	return p;
 }
 
-/* Let the caller use @p, if there is one: a block that @req has to itself. */
-static void *hand_out_block(struct kpool_arena *arena, void *p, const struct kpool_request *req)
-{
-	/* A guarded object comes ready for use. */
-	return p && !arena->pool->debug ? hand_out(arena, p, req->size, req->gfp) : p;
-}
-
 /* Whether @size bytes that do not fit must leave the current block, if there is one, in use. */
 static __always_inline bool leaves_current(const struct kpool_arena *arena, size_t size)
 {
@@ -127,22 +120,21 @@ static bool needs_own_block(const struct kpool_arena *arena, const struct kpool_
 	return !kpool_node_suits(req, (void *)arena->start) && unused(arena) > KPOOL_ARENA_QUARTER;
 }
 
-static void *serve_aside(struct kpool_arena *arena, struct kpool_request *req)
+/* The new page at @block begins with an allocation of @size. Have the next ones use its rest. */
+static __always_inline void use_page(struct kpool_arena *arena, void *block, size_t size)
 {
-	void *p = bump_side(arena, ALIGN(arena->side, req->align), req->size);
-
-	if (!p) {
-		p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
-		if (!p)
-			return NULL;
-		arena->side = (unsigned long)p + req->size;
+	if (leaves_current(arena, size)) {
+		arena->side = (unsigned long)block + size;
+	} else {
+		make_current(arena, block, PAGE_SIZE);
+		arena->next += size;
 	}
-	return hand_out(arena, p, req->size, req->gfp);
 }
 
 /* Serve a checked request. */
 static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 {
+	bool aside = leaves_current(arena, req->size);
 	size_t left = reserved_left(arena);
 	void *p;
 
@@ -151,18 +143,18 @@ static void *serve(struct kpool_arena *arena, struct kpool_request *req)
 	if (p)
 		return p;
 	if (needs_own_block(arena, req))
-		return hand_out_block(arena, get_block(arena, req, req->size, KPOOL_BLOCK_SINGLE),
-				      req);
-	if (leaves_current(arena, req->size))
-		return serve_aside(arena, req);
+		return get_block(arena, req, req->size, KPOOL_BLOCK_SINGLE);
 
-	p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
-	if (!p)
-		return NULL;
-	make_current(arena, p, PAGE_SIZE);
-	arena->next += req->size;
+	p = aside ? bump_side(arena, ALIGN(arena->side, req->align), req->size) : NULL;
+	if (!p) {
+		p = get_block(arena, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
+		if (!p)
+			return NULL;
+		use_page(arena, p, req->size);
+	}
 	/* What is left of a reservation moves to the new block, with room to align it. */
-	arena->reserved = left ? ALIGN(arena->next, 8) + left : 0;
+	if (!aside)
+		arena->reserved = left ? ALIGN(arena->next, 8) + left : 0;
 	return hand_out(arena, p, req->size, req->gfp);
 }
 
@@ -176,7 +168,7 @@ noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, siz
 	if (unlikely(!is_power_of_2(align) || align > PAGE_SIZE)) {
 		kpool_misuse(arena->pool, "arena alignment %zu is not a power of two up to %lu",
 			     align, PAGE_SIZE);
-		kpool_count_failure(arena->pool, &req, true);
+		kpool_count_failure(arena->pool, &req);
 		return NULL;
 	}
 
@@ -201,7 +193,7 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 	/* The usual reason to be here: the block is full, and this CPU has an idle one. */
 	if (__KPOOL_CHECKED || size - 1 >= KPOOL_IDLE_PCP_MAX || (align != 8 && align != 1) ||
 	    (gfp & __KPOOL_UNCACHED_GFP) || arena->reserved ||
-	    ALIGN(arena->next, align) + size <= arena->end || arena->pool->debug)
+	    ALIGN(arena->next, align) + size <= arena->end)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
 	if (size > KPOOL_ARENA_QUARTER && size <= KPOOL_ARENA_HALF) {
@@ -209,17 +201,14 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 		if (block)
 			return kpool_arena_zero(block, size, gfp);
 	}
-	block = kpool_idle_pop(arena->pool, bytes, arena->blocks, flags, false);
+	block = arena->pool->debug ? NULL :
+		kpool_idle_pop(arena->pool, bytes, arena->blocks, flags);
 	if (unlikely(!block))
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
 	arena->blocks = block;
-	if (!leaves_current(arena, size)) {
-		make_current(arena, block, PAGE_SIZE);
-		arena->next += size;
-	} else if (size <= KPOOL_ARENA_HALF) {
-		arena->side = (unsigned long)block + size;
-	}
+	if (size <= KPOOL_ARENA_HALF)
+		use_page(arena, block, size);
 	kpool_arena_count(arena, 1, bytes);
 	return kpool_arena_zero(block, size, gfp);
 }
@@ -373,10 +362,10 @@ static void *serve_growing(struct kpool_arena *arena, struct kpool_request *req,
 		struct kpool_request easy = *req;
 
 		if (req->size > PAGE_SIZE)
-			return hand_out_block(arena, get_block(arena, req, room, flags), req);
+			return get_block(arena, req, room, flags);
 
 		easy.gfp = kpool_gfp_noretry(easy.gfp);
-		p = hand_out_block(arena, kpool_arena_add_block(arena, &easy, room, flags), req);
+		p = kpool_arena_add_block(arena, &easy, room, flags);
 		if (p && small_step)
 			arena->copy_waste = 0;
 	}

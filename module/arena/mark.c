@@ -123,7 +123,7 @@ void kpool_arena_rewind(struct kpool_arena *arena, struct kpool_arena_mark mark)
 }
 EXPORT_SYMBOL_GPL(kpool_arena_rewind);
 
-static void rewind_all(struct kpool_arena *arena, unsigned long caller)
+void kpool_arena_reset(struct kpool_arena *arena)
 {
 	unsigned long start = (unsigned long)arena->buffer;
 	struct kpool_arena_mark origin = {
@@ -133,18 +133,10 @@ static void rewind_all(struct kpool_arena *arena, unsigned long caller)
 	};
 
 	arena->reset_serial = arena->serial;
-	go_back(arena, &origin, caller);
-}
-
-/* The blocks that are kept for reuse are the pool's, so reset and destroy do the same. */
-void kpool_arena_reset(struct kpool_arena *arena)
-{
-	rewind_all(arena, _RET_IP_);
+	go_back(arena, &origin, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_arena_reset);
 
-void kpool_arena_destroy(struct kpool_arena *arena)
-{
-	rewind_all(arena, _RET_IP_);
-}
+/* The blocks that are kept for reuse are the pool's, so reset and destroy do the same. */
+void kpool_arena_destroy(struct kpool_arena *arena) __alias(kpool_arena_reset);
 EXPORT_SYMBOL_GPL(kpool_arena_destroy);

@@ -150,17 +150,19 @@ static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *r
 	void *p;
 
 	p = take(arena, req->size, common, &own);
-	if (p)
-		return p;
-
-	/* Whoever the limit refuses meanwhile is to wait for this block, and then use it. */
-	if (common)
-		kpool_flush_begin(arena->pool);
-	add_block(&own, req, bytes);
-	p = take(arena, req->size, common, &own);
-	if (common)
-		kpool_flush_end(arena->pool);
-	return p || req->size <= PAGE_SIZE / 4 ? p : try_alone(arena, req);
+	if (!p) {
+		/* Whoever the limit refuses meanwhile is to wait for this block, and use it. */
+		if (common)
+			kpool_flush_begin(arena->pool);
+		add_block(&own, req, bytes);
+		p = take(arena, req->size, common, &own);
+		if (common)
+			kpool_flush_end(arena->pool);
+	}
+	if (!p)
+		return req->size <= PAGE_SIZE / 4 ? NULL : try_alone(arena, req);
+	kpool_arena_unpoison(p, req->size);
+	return kpool_arena_zero(p, req->size, req->gfp);
 }
 
 static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, gfp_t gfp,
@@ -180,12 +182,7 @@ static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, 
 	do
 		p = alone ? try_alone(arena, &req) : try_small(arena, &req);
 	while (!p && kpool_retry(pool, &req));
-
-	/* A guarded object comes ready for use. */
-	if (!p || pool->debug)
-		return p;
-	kpool_arena_unpoison(p, size);
-	return kpool_arena_zero(p, size, gfp);
+	return p;
 }
 
 void *kpool_shared_arena_alloc(struct kpool_shared_arena *arena, size_t size, gfp_t gfp)

@@ -1,40 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copying and formatting into an arena. */
-#include <linux/string.h>
-
 #include "arena/arena.h"
 
 void *kpool_arena_memdup(struct kpool_arena *arena, const void *src, size_t size, gfp_t gfp)
 {
 	void *copy = kpool_arena_alloc_for(arena, size, 8, gfp, _RET_IP_);
 
-	if (!ZERO_OR_NULL_PTR(copy))
-		memcpy(copy, src, size);
-	return copy;
+	return ZERO_OR_NULL_PTR(copy) ? copy : memcpy(copy, src, size);
 }
 EXPORT_SYMBOL_GPL(kpool_arena_memdup);
 
-static char *terminated_copy(struct kpool_arena *arena, const char *s, size_t length, gfp_t gfp,
-			     unsigned long caller)
+char *kpool_arena_strndup(struct kpool_arena *arena, const char *s, size_t max, gfp_t gfp)
 {
-	char *copy = kpool_arena_alloc_for(arena, length + 1, 1, gfp, caller);
+	size_t length = s ? strnlen(s, max) : 0;
+	char *copy = s ? kpool_arena_alloc_for(arena, length + 1, 1, gfp, _RET_IP_) : NULL;
 
 	if (copy) {
 		memcpy(copy, s, length);
 		copy[length] = '\0';
 	}
 	return copy;
-}
-
-char *kpool_arena_strdup(struct kpool_arena *arena, const char *s, gfp_t gfp)
-{
-	return s ? terminated_copy(arena, s, strlen(s), gfp, _RET_IP_) : NULL;
-}
-EXPORT_SYMBOL_GPL(kpool_arena_strdup);
-
-char *kpool_arena_strndup(struct kpool_arena *arena, const char *s, size_t max, gfp_t gfp)
-{
-	return s ? terminated_copy(arena, s, strnlen(s, max), gfp, _RET_IP_) : NULL;
 }
 EXPORT_SYMBOL_GPL(kpool_arena_strndup);
 

@@ -27,35 +27,30 @@ struct kpool_vfree {
 	size_t bytes;
 };
 
-int kpool_block_init(void)
+/* What may be idle until the pools' timers fire, or an eighth of a smaller machine. */
+#define KPOOL_IDLE_MAX		SZ_64M
+
+size_t kpool_idle_max __read_mostly;
+atomic_long_t kpool_idle_total __cacheline_aligned_in_smp;
+
+void kpool_budget_init(void)
 {
-	int err;
-
-	kpool_budget_init();
-	err = kpool_node_init();
-	if (err)
-		return err;
-	err = kpool_work_init();
-	if (err)
-		goto exit_node;
-	err = kpool_defer_init();
-	if (err)
-		goto exit_work;
-	return 0;
-
-exit_work:
-	kpool_work_exit();
-exit_node:
-	kpool_node_exit();
-	return err;
+	kpool_idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
 }
 
-void kpool_block_exit(void)
+/*
+ * Whether the machine seems able to spare @bytes, once the caller has freed
+ * @freeable. It must have an eighth more, for page tables and for everyone else.
+ */
+bool kpool_machine_has(size_t bytes, size_t freeable)
 {
-	kpool_defer_exit();
-	kpool_work_exit();
-	kpool_node_exit();
-	kpool_index_exit();
+	unsigned long pages = bytes >> PAGE_SHIFT;
+	unsigned long anon = global_node_page_state(NR_ACTIVE_ANON) +
+			     global_node_page_state(NR_INACTIVE_ANON);
+
+	freeable += atomic_long_read(&kpool_idle_total);
+	return pages + pages / 8 < si_mem_available() + (freeable >> PAGE_SHIFT) +
+				   clamp_t(long, get_nr_swap_pages(), 0, anon);
 }
 
 /*
@@ -89,6 +84,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	for (i = 1; !PageHead(page) && i < bytes >> PAGE_SHIFT; i++)
 		page_ref_add(page + i, KPOOL_PAGE_BIAS + is_power_of_2(bytes));
 
+	kpool_map_extend(kasan_reset_tag(page_address(page)), bytes);
 	/* kmemleak is to scan the pages for pointers, and never to report them. */
 	kmemleak_alloc(page_address(page), bytes, 0, kpool_gfp_metadata(gfp));
 	return page;
@@ -190,7 +186,7 @@ static void vfree_now(struct kpool_deferred *deferred)
 	vfree(block);
 	rcu_read_lock();
 	kpool_uncharge(pool, bytes);
-	kpool_defer_done(pool, bytes);
+	kpool_defer_done(pool, bytes, false);
 	rcu_read_unlock();
 }
 
@@ -204,6 +200,6 @@ void kpool_vfree(struct kpool *pool, void *block, size_t bytes)
 	kpool_mark_uninit(block, bytes);
 	freed->pool = pool;
 	freed->bytes = bytes;
-	kpool_defer_begin(pool, bytes);
+	kpool_defer_begin(pool, bytes, false);
 	kpool_defer(&freed->deferred, vfree_now, KPOOL_NOW);
 }

@@ -51,9 +51,8 @@ struct kpool_header {
 	u16 seal;		/* shows that no underrun has overwritten the header */
 } __aligned(8);
 
-int kpool_block_init(void);
-void kpool_block_exit(void);
-
+void kpool_budget_init(void);
+bool kpool_machine_has(size_t bytes, size_t freeable);
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
@@ -69,17 +68,6 @@ static inline void kpool_raw_set_info(struct page *page, const struct kpool_bloc
 static inline struct page *kpool_raw_page(const void *block)
 {
 	return is_vmalloc_addr(block) ? vmalloc_to_page(block) : virt_to_page(block);
-}
-
-/* Any byte of the raw @block, which has @flags, may be written from now on. */
-static inline void kpool_raw_use_all(const void *block, unsigned int flags)
-{
-	struct page *page;
-
-	if (!(flags & KPOOL_BLOCK_RESIZED))
-		return;
-	page = kpool_raw_page(block);
-	set_page_private(page, page_private(page) & ~KPOOL_BLOCK_RESIZED);
 }
 
 static __always_inline u16 kpool_header_seal(const void *block, const void *owner)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Bytes held, the limit, counters and reports. All of it may be called in any context. */
+/* What a pool holds, counts and keeps idle. All of it may be called wherever kfree() may. */
 #ifndef KPOOL_BLOCK_BUDGET_H
 #define KPOOL_BLOCK_BUDGET_H
 
@@ -14,10 +14,9 @@ extern atomic_long_t kpool_idle_total;
 /* Charge @bytes for @req, or note in it that the limit has refused them. */
 static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_request *req)
 {
-	bool fits = kpool_account_charge(&pool->account, bytes, req->gfp & __GFP_NOFAIL);
-
-	req->refused = fits ? 0 : bytes;
-	return fits;
+	req->charge = bytes;
+	req->at_limit = !kpool_account_charge(&pool->account, bytes, req->gfp & __GFP_NOFAIL);
+	return !req->at_limit;
 }
 
 /*
@@ -56,36 +55,44 @@ static inline void kpool_count(struct kpool *pool, enum kpool_counter counter, l
 	this_cpu_add(pool->cpus->counters[counter], delta);
 }
 
-/* Count a large object of @bytes as live, or with a @sign of -1 as no longer. */
-static __always_inline void kpool_count_large(struct kpool *pool, long sign, size_t bytes)
+/* While the pool is busy, the sum may have seen a free and missed its allocation. */
+static inline long kpool_counter(struct kpool *pool, enum kpool_counter counter)
 {
-	struct kpool_cpu __percpu *cpus = pool->cpus;
+	unsigned long sum = 0;
+	int cpu;
 
-	this_cpu_add(cpus->counters[KPOOL_LARGE_OBJECTS], sign);
-	this_cpu_add(cpus->counters[KPOOL_LARGE_BYTES], sign * bytes);
+	for_each_possible_cpu(cpu) {
+		/* Each CPU changes its own count without a lock. */
+		sum += data_race(READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->counters[counter]));
+	}
+	return sum;
 }
 
-unsigned long kpool_counter(struct kpool *pool, enum kpool_counter counter);
-size_t __kpool_rcu_bytes(struct kpool *pool);
+/* Count a raw block of @bytes, or with a @sign of -1 stop counting it. */
+static __always_inline void kpool_count_raw(struct kpool *pool, long sign, size_t bytes)
+{
+	kpool_count(pool, KPOOL_RAW_BLOCKS, sign);
+	kpool_count(pool, KPOOL_RAW_BYTES, sign * bytes);
+}
 
 /*
- * The bytes in objects that kpool_free_rcu() has yet to free. If this is 0, all
- * that it was given before the call have been freed.
+ * The pool has just cached something, so have its timer take that back; at once,
+ * with KPOOL_NOW. If the pool may have been destroyed, the caller is within RCU.
  */
-static inline size_t kpool_rcu_bytes(struct kpool *pool)
+static inline void kpool_start_timer(struct kpool *pool, int when)
 {
-	return unlikely(READ_ONCE(pool->frees_by_rcu)) ? __kpool_rcu_bytes(pool) : 0;
+	kpool_job_remind(&pool->flush_job, when);
 }
 
 /*
- * Count @bytes more as idle. If this returns true, call kpool_trim_now() once no
- * lock is held, since a probe may run inside that. So a pool that takes the total
- * past its bound gives back all that it keeps, and no pool looks at the others.
+ * Count @bytes more as idle. If this returns true, fire the timer once no lock is
+ * held, since a probe may run inside that call. So a pool that takes the total past
+ * its bound gives back all that it keeps, and no pool looks at the others.
  */
 static inline bool kpool_idle_add(struct kpool *pool, size_t bytes)
 {
 	atomic_long_add(bytes, &pool->idle_bytes);
-	/* Fully ordered, so a trim that is still due afterwards will find these bytes. */
+	/* Fully ordered, so a flush that is still due afterwards will find these bytes. */
 	return unlikely(atomic_long_add_return(bytes, &kpool_idle_total) > kpool_idle_max);
 }
 
@@ -100,9 +107,10 @@ static inline size_t kpool_idle_bytes(const struct kpool *pool)
 	return atomic_long_read(&pool->idle_bytes);
 }
 
-bool kpool_machine_has(size_t bytes, size_t freeable);
-void kpool_budget_init(void);
-
-__cold void kpool_count_failure(struct kpool *pool, const struct kpool_request *req, bool quiet);
+/* Count that @req gets NULL. */
+static inline void kpool_count_failure(struct kpool *pool, const struct kpool_request *req)
+{
+	kpool_account_fail(&pool->account, req->size, req->caller_gfp, req->caller);
+}
 
 #endif /* KPOOL_BLOCK_BUDGET_H */

@@ -13,6 +13,8 @@
  *
  * checkpatch-ignore: USE_LOCKDEP, as spin_is_locked() is no assertion here.
  */
+#include <linux/wait_bit.h>
+
 #include "block/defer.h"
 
 /* The most things that one hold of a CPU's lock frees. It is more than a refill's batch. */
@@ -22,92 +24,106 @@
 
 struct kpool_rcu_cpu {
 	struct llist_head waiting;
-	unsigned long bytes;		/* ever added; only its CPU writes this */
+	unsigned long bytes;		/* ever added; only its CPU writes this and @freed */
+	unsigned long freed;		/* bytes, of any CPU's, that this one has ever freed */
 	unsigned long bytes_taken;	/* the job's, as is @taken */
 	struct llist_node *taken;	/* what waits for the present grace period */
 	spinlock_t lock;		/* held while freeing from @ripe; helpers only try it */
 	struct llist_node *ripe;
 };
 
-struct kpool_rcu_queue kpool_rcu_calls;
+/* Not static per-CPU data: all modules share 8 KiB of that, which a few copies of kpool fill. */
+static struct kpool_rcu_cpu __percpu *cpus;
+static atomic_t nr_ripe;		/* CPUs that have things that have waited enough */
+static atomic_t rounds;			/* the times that new things became ripe */
+static struct kpool_job rcu_job;
+static atomic_t runs_begun, runs_ended;	/* of @rcu_job */
 
 static LLIST_HEAD(sleeping_calls);
 static DEFINE_MUTEX(calls_lock);	/* held by whoever has taken calls off that list */
 static struct kpool_job calls_job;
 
+/* Make the call at @node, and return the next. */
+static struct llist_node *call(struct llist_node *node)
+{
+	struct kpool_deferred *deferred = container_of(node, struct kpool_deferred, node);
+
+	node = node->next;
+	deferred->run(deferred);
+	return node;
+}
+
 /* Free a batch of what is ripe on @cpu, whose lock is held. False if nothing was. */
-static bool free_ripe(struct kpool_rcu_queue *queue, struct kpool_rcu_cpu *cpu)
+static bool run_batch(struct kpool_rcu_cpu *cpu)
 {
 	/* The list is taken away, since on one CPU a trylock does not keep an interrupt out. */
-	struct llist_node *next, *node = xchg(&cpu->ripe, NULL);
+	struct llist_node *node = xchg(&cpu->ripe, NULL);
+	unsigned long freed = this_cpu_read(cpus->freed);
 	unsigned int left = KPOOL_RIPE_BATCH;
-	size_t bytes = 0;
 
+	lockdep_assert_held(&cpu->lock);
 	if (!node)
 		return false;
-	do {
-		next = node->next;
-		bytes += queue->free(node);
-		node = next;
-	} while (node && --left && bytes < KPOOL_RIPE_BYTES && !need_resched());
+	do
+		node = call(node);
+	while (node && --left && this_cpu_read(cpus->freed) - freed < KPOOL_RIPE_BYTES &&
+	       !need_resched());
 	if (node)
 		WRITE_ONCE(cpu->ripe, node);
 	else
-		atomic_dec(&queue->nr_ripe);
+		atomic_dec(&nr_ripe);
 	return true;
 }
 
-bool __kpool_rcu_queue_help(struct kpool_rcu_queue *queue)
+/* Free a few of the things that have waited enough, wherever kfree() may. False if none has. */
+bool kpool_run_ripe(void)
 {
-	bool freed;
+	bool freed = false;
 	int id;
 
 	for_each_cpu_wrap(id, cpu_possible_mask, raw_smp_processor_id()) {
-		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(cpus, id);
 
+		if (freed || !atomic_read(&nr_ripe))
+			break;
 		/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
-		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock) ||
-		    !spin_trylock(&cpu->lock))
-			continue;
-		freed = free_ripe(queue, cpu);
-		spin_unlock(&cpu->lock);
-		if (freed)
-			return true;
+		if (READ_ONCE(cpu->ripe) && !spin_is_locked(&cpu->lock) &&
+		    spin_trylock(&cpu->lock)) {
+			freed = run_batch(cpu);
+			spin_unlock(&cpu->lock);
+		}
 	}
-	return false;
+	return freed;
 }
 
 /* Free all that is ripe now, or wait while others do. */
-static void free_all_ripe(struct kpool_rcu_queue *queue)
+static void run_all_ripe(void)
 {
-	/* Pairs with rcu_queue_job(): a round ends only when all of it has been freed. */
-	int round = atomic_read_acquire(&queue->round);
-	bool freed;
-	int id;
+	/* Pairs with run_rcu_job(): a round ends only when all of it has been freed. */
+	int id, round = atomic_read_acquire(&rounds);
 
 	for_each_possible_cpu(id) {
-		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(cpus, id);
+		bool more = true;
 
-		do {
-			if (atomic_read_acquire(&queue->round) != round)
-				return;
+		while (more && atomic_read_acquire(&rounds) == round) {
 			spin_lock(&cpu->lock);
-			freed = free_ripe(queue, cpu);
+			more = run_batch(cpu);
 			spin_unlock(&cpu->lock);
 			cond_resched();
-		} while (freed);
+		}
 	}
 }
 
 /* Take all that waits, and if there is any, sleep for a grace period. */
-static void wait_for_readers(struct kpool_rcu_queue *queue)
+static void wait_for_readers(void)
 {
 	unsigned long bytes = 0;
 	bool some = false;
 	int id;
 
 	for_each_possible_cpu(id) {
-		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(cpus, id);
 		/* An estimate will do. */
 		unsigned long added = data_race(READ_ONCE(cpu->bytes));
 
@@ -122,126 +138,123 @@ static void wait_for_readers(struct kpool_rcu_queue *queue)
 		synchronize_rcu();
 }
 
-static void rcu_queue_job(void *data)
+static void run_rcu_job(void *unused)
 {
-	struct kpool_rcu_queue *queue = data;
-	int id;
+	/* Fully ordered, so this run takes all that was added before a waiter read the count. */
+	int id, run = atomic_inc_return(&runs_begun);
 
-	wait_for_readers(queue);
-	free_all_ripe(queue);
-	/* Pairs with free_all_ripe(). */
-	atomic_inc_return(&queue->round);
+	wait_for_readers();
+	run_all_ripe();
+	/* Pairs with run_all_ripe(). */
+	atomic_inc_return(&rounds);
 
 	for_each_possible_cpu(id) {
-		struct kpool_rcu_cpu *cpu = per_cpu_ptr(queue->cpus, id);
+		struct kpool_rcu_cpu *cpu = per_cpu_ptr(cpus, id);
 
 		if (!cpu->taken)
 			continue;
-		atomic_inc(&queue->nr_ripe);
-		/* Pairs with the xchg() in free_ripe(). */
+		atomic_inc(&nr_ripe);
+		/* Pairs with the xchg() in run_batch(). */
 		smp_store_release(&cpu->ripe, cpu->taken);
 	}
+	/* Fully ordered, as wake_up_var() requires; pairs with wait_for_rcu(). */
+	atomic_xchg(&runs_ended, run);
+	wake_up_var(&runs_ended);
 	/* If more is waiting, its grace period comes first, and the next run finishes these. */
-	if (!kpool_job_is_due(&queue->job, KPOOL_NOW))
-		free_all_ripe(queue);
+	if (!kpool_job_is_due(&rcu_job, KPOOL_NOW))
+		run_all_ripe();
 }
 
-/* Have @node, which stands for @bytes, freed after a grace period. Any context. */
-void kpool_rcu_queue_add(struct kpool_rcu_queue *queue, struct llist_node *node, size_t bytes)
+/*
+ * Sleep until all that waits for a grace period now is freed. False if @timeout comes
+ * first. A run that has outlasted one wait is waited for again only without a limit, so
+ * that a grace period that never ends does not hold up every request.
+ */
+static bool wait_for_rcu(long timeout)
 {
-	this_cpu_add(queue->cpus->bytes, bytes);
-	/* This is fully ordered, so a run that is still due afterwards will find @node. */
-	llist_add(node, &raw_cpu_ptr(queue->cpus)->waiting);
-	kpool_job_remind(&queue->job, KPOOL_NOW);
-}
+	static int overdue;
+	/* Fully ordered; pairs with run_rcu_job(). */
+	int run = atomic_fetch_add(0, &runs_begun) + 1, next = atomic_read(&runs_ended) + 1;
 
-/* Sleep until all that has been added so far is freed. False if @timeout comes first. */
-bool kpool_rcu_queue_wait(struct kpool_rcu_queue *queue, long timeout)
-{
-	kpool_job_ask(&queue->job, KPOOL_NOW);
-	if (!kpool_job_wait(&queue->job, timeout))
+	if (READ_ONCE(overdue) == next && timeout != MAX_SCHEDULE_TIMEOUT)
 		return false;
-	free_all_ripe(queue);
+	mod_delayed_work(kpool_rcu_wq, &rcu_job.work, 0);
+	if (!wait_var_event_timeout(&runs_ended, atomic_read_acquire(&runs_ended) - run >= 0,
+				    timeout)) {
+		WRITE_ONCE(overdue, next);
+		return false;
+	}
+	run_all_ripe();
 	return true;
-}
-
-int kpool_rcu_queue_init(struct kpool_rcu_queue *queue, size_t (*free)(struct llist_node *node))
-{
-	int id;
-
-	/* Not static: all modules' static per-CPU variables share 8 KiB, which few copies fill. */
-	queue->cpus = alloc_percpu(struct kpool_rcu_cpu);
-	if (!queue->cpus)
-		return -ENOMEM;
-	for_each_possible_cpu(id)
-		spin_lock_init(&per_cpu_ptr(queue->cpus, id)->lock);
-	queue->free = free;
-	kpool_job_init(&queue->job, kpool_rcu_wq, rcu_queue_job, queue);
-	return 0;
-}
-
-void kpool_rcu_queue_exit(struct kpool_rcu_queue *queue)
-{
-	kpool_rcu_queue_wait(queue, MAX_SCHEDULE_TIMEOUT);
-	kpool_job_stop(&queue->job);
-	free_percpu(queue->cpus);
-}
-
-/* A call does not tell what it has freed, and may have been a whole block. */
-static size_t call(struct llist_node *node)
-{
-	struct kpool_deferred *deferred = container_of(node, struct kpool_deferred, node);
-
-	deferred->run(deferred);
-	return KPOOL_RIPE_BYTES / 4;
 }
 
 /* Have @run called after a grace period, wherever kfree() may be, to free @bytes. Any context. */
 void kpool_defer_rcu(struct kpool_deferred *deferred, kpool_deferred_fn *run, size_t bytes)
 {
 	deferred->run = run;
-	kpool_rcu_queue_add(&kpool_rcu_calls, &deferred->node, bytes);
+	this_cpu_add(cpus->bytes, bytes);
+	/* This is fully ordered, so a run that is still due afterwards will find the call. */
+	llist_add(&deferred->node, &raw_cpu_ptr(cpus)->waiting);
+	kpool_job_remind(&rcu_job, KPOOL_NOW);
 }
 
 /* Have @run called where it may sleep. It must not reclaim, or wait for a job. Any context. */
 void kpool_defer(struct kpool_deferred *deferred, kpool_deferred_fn *run, int when)
 {
 	deferred->run = run;
-	/* Fully ordered, as in kpool_rcu_queue_add(). */
+	/* Fully ordered, as in kpool_defer_rcu(). */
 	llist_add(&deferred->node, &sleeping_calls);
 	kpool_job_remind(&calls_job, when);
 }
 
-/*
- * Make the calls that kpool_defer() has listed, or sleep until another task has.
- * Returns whether this task made any.
- */
+/* Make kpool_defer()'s calls, or sleep until another task has. False if this task made none. */
 bool kpool_run_deferred(void)
 {
-	struct llist_node *first, *node, *next;
+	struct llist_node *first, *node;
 
 	guard(mutex)(&calls_lock);
 	first = llist_del_all(&sleeping_calls);
-	llist_for_each_safe(node, next, first) {
-		call(node);
-		cond_resched();
-	}
+	for (node = first; node; cond_resched())
+		node = call(node);
 	return first;
 }
 
-static void run_calls(void *unused)
+static void run_calls_job(void *unused)
 {
 	kpool_run_deferred();
 }
 
-/* Sleep until the blocks that @pool has deferred so far are freed. False after @timeout. */
+/* The free of a block of @pool, or of a @small object, is about to be deferred. Any context. */
+void kpool_defer_begin(struct kpool *pool, size_t bytes, bool small)
+{
+	if (unlikely(!READ_ONCE(pool->defers)))
+		WRITE_ONCE(pool->defers, true);
+	kpool_count(pool, KPOOL_DEFERRED, bytes);
+	if (small)
+		kpool_count(pool, KPOOL_DEFERRED_SMALL, bytes);
+}
+
+/* That free is done. It may have been the pool's last, so the caller made it within RCU. */
+void kpool_defer_done(struct kpool *pool, size_t bytes, bool small)
+{
+	this_cpu_add(cpus->freed, bytes);
+	if (small)
+		kpool_count(pool, KPOOL_DEFERRED_SMALL, -bytes);
+	if (unlikely(READ_ONCE(pool->handler_defers)))
+		WRITE_ONCE(pool->handler_defers, false);
+	/* Pairs with kpool_deferred(): what counts as freed is on its list, or uncharged. */
+	smp_wmb();
+	kpool_count(pool, KPOOL_DEFERRED_DONE, bytes);
+}
+
+/* Sleep until what @pool has deferred so far is freed. False if @timeout comes first. */
 bool kpool_defer_wait(struct kpool *pool, long timeout)
 {
 	if (kpool_deferred(pool))
 		kpool_run_deferred();
 	if (!kpool_deferred(pool))
 		return true;
-	if (!kpool_rcu_queue_wait(&kpool_rcu_calls, timeout))
+	if (!wait_for_rcu(timeout))
 		return false;
 	kpool_run_deferred();	/* for those that needed both */
 	return true;
@@ -249,14 +262,24 @@ bool kpool_defer_wait(struct kpool *pool, long timeout)
 
 int kpool_defer_init(void)
 {
-	kpool_job_init(&calls_job, kpool_wq, run_calls, NULL);
+	int id;
+
+	cpus = alloc_percpu(struct kpool_rcu_cpu);
+	if (!cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(id)
+		spin_lock_init(&per_cpu_ptr(cpus, id)->lock);
+	kpool_job_init(&rcu_job, kpool_rcu_wq, run_rcu_job, NULL);
+	kpool_job_init(&calls_job, kpool_wq, run_calls_job, NULL);
 	calls_job.delay = HZ / 10;
-	return kpool_rcu_queue_init(&kpool_rcu_calls, call);
+	return 0;
 }
 
 void kpool_defer_exit(void)
 {
-	kpool_rcu_queue_exit(&kpool_rcu_calls);
+	wait_for_rcu(MAX_SCHEDULE_TIMEOUT);
+	kpool_job_stop(&rcu_job);
 	kpool_job_stop(&calls_job);
 	kpool_run_deferred();
+	free_percpu(cpus);
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which node a CPU, and a task, take their memory from. */
-#include <linux/memory.h>
-
 #include "block/node.h"
 
 DEFINE_PER_CPU(int, kpool_cpu_node);
 
-/* A CPU's node may change at any time: its lists then hold some remote objects for a while. */
+/*
+ * Each flush of a CPU's lists calls this, and so follows the hotplug of CPUs and memory.
+ * Until then, and for a while afterwards, its lists may hold some remote objects.
+ */
 void kpool_node_update(unsigned int cpu)
 {
 	int node, own = cpu_to_node(cpu), best = first_memory_node;
@@ -16,28 +17,6 @@ void kpool_node_update(unsigned int cpu)
 			if (node == own || node_distance(own, node) < node_distance(own, best))
 				best = node;
 	WRITE_ONCE(per_cpu(kpool_cpu_node, cpu), best);
-}
-
-static int update_all(struct notifier_block *notifier, unsigned long action, void *arg)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu)
-		kpool_node_update(cpu);
-	return NOTIFY_OK;
-}
-
-static struct notifier_block memory_notifier = { .notifier_call = update_all };
-
-int kpool_node_init(void)
-{
-	update_all(NULL, 0, NULL);
-	return register_memory_notifier(&memory_notifier);
-}
-
-void kpool_node_exit(void)
-{
-	unregister_memory_notifier(&memory_notifier);
 }
 
 /* Modules cannot ask what a policy and a cpuset come to, but can see where a page comes from. */

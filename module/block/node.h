@@ -9,8 +9,6 @@
 
 DECLARE_PER_CPU(int, kpool_cpu_node);
 
-int kpool_node_init(void);
-void kpool_node_exit(void);
 void kpool_node_update(unsigned int cpu);
 int kpool_placed_node(void);
 

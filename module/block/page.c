@@ -22,7 +22,10 @@ void kpool_map_extend(const void *p, size_t size)
 
 bool __kpool_link_plausible(const void *next)
 {
-	return next == __kpool_map.end || (virt_addr_valid(next) && kpool_small_block(next));
+	return next == __kpool_map.end ||
+	       (virt_addr_valid(next) &&
+		(kpool_small_block(next) ||
+		 kpool_page_kind(virt_to_page(next)) == KPOOL_PAGE_RAW));
 }
 
 int kpool_map_init(void)
@@ -49,7 +52,6 @@ int kpool_map_init(void)
 	return 0;
 }
 
-/* A module that embeds kpool may still free the kernel's objects, and have them looked up. */
 void kpool_map_exit(void)
 {
 	kfree(__kpool_map.end);

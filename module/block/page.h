@@ -49,16 +49,13 @@ static __always_inline const u32 *kpool_page_kind(const struct page *page)
 	return (const u32 *)data_race(page->lru.next);
 }
 
-static __always_inline void *kpool_page_owner(const struct page *page)
-{
-	return page->lru.prev;
-}
+#define kpool_page_owner(page)	(*(void **)&(page)->lru.prev)
 
 static inline void kpool_page_set(struct page *page, const u32 *kind, void *owner,
 				  unsigned long private)
 {
 	page->lru.next = (struct list_head *)kind;
-	page->lru.prev = owner;
+	kpool_page_owner(page) = owner;
 	set_page_private(page, private);
 }
 
@@ -84,17 +81,17 @@ static __always_inline bool kpool_page_is_small(const struct page *page)
 	       offsetof(struct kpool_page_kinds, raw);
 }
 
-/* The page of @p, if it is of one of @kinds and on this CPU's node; or else NULL. */
-static __always_inline struct page *kpool_local_page(const void *p,
-						     const struct kpool_node_kinds *kinds)
+/* Whether @page, which may be NULL, is of one of @kinds and on this CPU's node. */
+static __always_inline bool kpool_page_is_local(const struct page *page,
+						const struct kpool_node_kinds *kinds)
 {
-	struct page *page = kpool_direct_page(p);
-
-	if (likely(!page || kpool_page_kind(page) == &kinds->only_node))
-		return page;
+	if (unlikely(!page))
+		return false;
+	if (likely(kpool_page_kind(page) == &kinds->only_node))
+		return true;
 	/* Read the kind again, so that the first compare need not keep it in a register. */
 	barrier();
-	return kpool_page_kind(page) == &kinds->node[kpool_local_node()] ? page : NULL;
+	return kpool_page_kind(page) == &kinds->node[kpool_local_node()];
 }
 
 /*

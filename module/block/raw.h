@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Getting and freeing raw blocks. This is inline because every large object comes through it. */
+/* Getting, freeing and looking up raw blocks. Every large object comes here, so it is inline. */
 #ifndef KPOOL_BLOCK_RAW_H
 #define KPOOL_BLOCK_RAW_H
 
 #include "block/block.h"
-#include "hooks.h"
 #include "trace.h"
 
 /* Above this, a request that the kernel has yet to grant is kept out of other requests' peaks. */
@@ -42,7 +41,7 @@ static inline bool kpool_raw_possible(struct kpool_request *req, size_t size)
 	    (size <= PAGE_SIZE << KPOOL_MAX_ORDER ||
 	     (kpool_may_vmalloc(req, size) && size < VMALLOC_END - VMALLOC_START)))
 		return true;
-	req->refused = KPOOL_IMPOSSIBLE;
+	req->impossible = true;
 	return false;
 }
 
@@ -50,13 +49,6 @@ static inline bool kpool_raw_possible(struct kpool_request *req, size_t size)
 static inline size_t kpool_raw_cost(size_t size, size_t align)
 {
 	return kpool_kmalloc_bytes(size, align) ?: PAGE_ALIGN(size);
-}
-
-/* What a guarded block with room for @size bytes is charged, with its record. */
-static inline size_t kpool_guard_cost(size_t size, size_t align)
-{
-	size += max_t(size_t, KPOOL_RED_ZONE, align) + KPOOL_RED_ZONE;
-	return kpool_raw_cost(size, align) + KPOOL_GUARD_BYTES;
 }
 
 static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
@@ -118,6 +110,18 @@ static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
 	return page_address(page);
 }
 
+/* The checker counts a guarded block itself, by the size of its object. */
+static __always_inline void kpool_raw_count(struct kpool *pool, const struct kpool_block_info *info,
+					    long sign)
+{
+	size_t bytes = info->flags & KPOOL_BLOCK_OBJECT ? info->capacity : info->held;
+
+	if (unlikely(info->flags & KPOOL_BLOCK_GUARDED))
+		kpool_count(pool, KPOOL_OTHER_BLOCKS, sign);
+	else
+		kpool_count_raw(pool, sign, bytes);
+}
+
 /*
  * Try once to get and charge a raw block of at least @size bytes, with the
  * alignment, node and flags of @req. The caller sets the owner and flags in
@@ -153,6 +157,7 @@ again:
 		goto again;
 	}
 
+	kpool_raw_count(pool, info, 1);
 	kpool_account_update_peak(&pool->account);
 	trace_kpool_block_alloc(pool, block, info->held);
 	return block;
@@ -164,6 +169,7 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 {
 	size_t held = info->held;
 
+	kpool_raw_count(pool, info, -1);
 	trace_kpool_block_free(pool, block, held);
 	if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
 		kpool_vfree(pool, block, held);
@@ -182,6 +188,89 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 		kfree(start);
 	}
 	kpool_uncharge(pool, held);
+}
+
+enum kpool_address {
+	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, or guarded, which only check/ can tell */
+	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
+	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
+	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */
+	KPOOL_ADDRESS_DAMAGED,	/* a raw block that has lost its header to an underrun */
+};
+
+/* Fill in @info from the header of @p, which is in the index. False if it is damaged. */
+static __always_inline bool kpool_header_read(const void *p, struct kpool_block_info *info)
+{
+	const struct kpool_header *header = p - sizeof(*header);
+	bool sealed;
+
+	kasan_disable_current();
+	info->owner = header->owner;
+	info->held = header->held;
+	info->capacity = info->held - (1U << header->offset_shift % 32);
+	info->flags = header->flags;
+	sealed = header->seal == kpool_header_seal(p, info->owner) &&
+		 info->held <= KPOOL_KMALLOC_MAX && !(info->flags & KPOOL_BLOCK_PAGES);
+	kasan_enable_current();
+	return sealed;
+}
+
+/* Give the raw @block, of which @info is known, another @owner. Nobody else can see it yet. */
+static inline void kpool_raw_set_owner(void *block, struct kpool_block_info *info, void *owner)
+{
+	struct kpool_header *header = block - sizeof(*header);
+
+	info->owner = owner;
+	if (info->flags & KPOOL_BLOCK_PAGES) {
+		kpool_raw_set_info(kpool_raw_page(block), info);
+		return;
+	}
+	kasan_disable_current();
+	header->owner = owner;
+	header->seal = kpool_header_seal(block, owner);
+	kasan_enable_current();
+}
+
+/*
+ * Find out what @p is, given its kpool_direct_page(). For a small object, this sets
+ * @info->bin. For the start of a raw block, it sets the rest of @info.
+ */
+static __always_inline enum kpool_address kpool_lookup_in(const void *p, struct page *page,
+							  struct kpool_block_info *info)
+{
+	if (unlikely(!page)) {
+		if (is_vmalloc_addr(p))
+			page = vmalloc_to_page(p);
+		else if (virt_addr_valid(p))
+			page = virt_to_page(p);
+		if (!page)
+			return KPOOL_ADDRESS_UNKNOWN;
+	} else if (kpool_page_is_small(page)) {
+		info->bin = kpool_page_block(page)->bin;
+		return KPOOL_ADDRESS_SMALL;
+	}
+
+	if (kpool_page_kind(page) == KPOOL_PAGE_RAW) {
+		if (offset_in_page(p))
+			return KPOOL_ADDRESS_UNKNOWN;
+		info->owner = kpool_page_owner(page);
+		info->held = page_private(page) & PAGE_MASK;
+		info->capacity = info->held;
+		info->flags = page_private(page) & ~PAGE_MASK;
+	} else if (!PageSlab(compound_head(page)) || !kpool_index_has(p)) {
+		return KPOOL_ADDRESS_UNKNOWN;
+	} else if (unlikely(!kpool_header_read(p, info))) {
+		return KPOOL_ADDRESS_DAMAGED;
+	}
+
+	if ((info->flags & (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_GUARDED)) == KPOOL_BLOCK_OBJECT)
+		return KPOOL_ADDRESS_LARGE;
+	return info->flags & KPOOL_BLOCK_ARENA ? KPOOL_ADDRESS_ARENA : KPOOL_ADDRESS_UNKNOWN;
+}
+
+static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpool_block_info *info)
+{
+	return kpool_lookup_in(p, kpool_direct_page(p), info);
 }
 
 #endif /* KPOOL_BLOCK_RAW_H */

@@ -5,26 +5,11 @@
 
 #include "block/node.h"
 
-/* In &kpool_request.refused: the kernel could never give that much with these flags. */
-#define KPOOL_IMPOSSIBLE	UINT_MAX
-
 /*
  * Up to this size, kmalloc() does not fail for want of a run of pages. Above it,
  * it gives up before the OOM killer. A pool draws the same two lines here.
  */
 #define KPOOL_COSTLY		(PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER)
-
-/* How far kpool_retry() has got with a request. */
-struct kpool_retries {
-	u8 stage;
-	u8 waits;		/* for deferred frees */
-	u8 last_rounds;
-	u8 batches;		/* of evictions, between attempts that the kernel refused */
-	u8 fruitless;		/* calls of the handler in a row that count towards the most */
-	bool called;		/* a caller that counts only fruitless calls has made one */
-	u16 unproven;		/* calls since @least_live last fell */
-	size_t least_live;	/* the fewest live bytes seen after a call of the handler */
-};
 
 /* One call to an allocation function, on its way down the layers. */
 struct kpool_request {
@@ -40,10 +25,20 @@ struct kpool_request {
 	int node;		/* preferred, or with __GFP_THISNODE required; or NUMA_NO_NODE */
 	struct kpool_cache *cache;	/* the typed cache that was asked, or NULL */
 	size_t pinned;		/* held bytes that the caller keeps, and no eviction can free */
-	unsigned int refused;	/* the latest attempt's charge, if the limit refused it; or 0 */
-	unsigned int waited;	/* jiffies spent waiting for other CPUs */
 	bool unasked;		/* no caller waits for it, so its failure is not counted */
-	struct kpool_retries retries;
+
+	/* Of the latest attempt. If it failed, and neither flag is set, the kernel refused it. */
+	bool at_limit;		/* the limit refused @charge */
+	bool impossible;	/* the kernel could never give that much with these flags */
+	unsigned int charge;
+	struct kpool_cache *source;	/* the cache that it drew on, or NULL */
+
+	/* How far kpool_retry() has got. */
+	u8 stage;
+	u8 waits;		/* for deferred frees */
+	u16 waited;		/* jiffies, for other CPUs */
+	unsigned int calls;	/* of the handler */
+	size_t live;		/* the pool's live bytes, as this round of calls began */
 };
 
 static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,

@@ -7,10 +7,6 @@
 
 #include "compat.h"
 
-#ifdef CONFIG_KMSAN
-#include <linux/kmsan-checks.h>
-#endif
-
 /*
  * Tag-based KASAN cannot follow objects within a block, so each gets an allocation
  * of its own. Hardware tags are turned on or off for good, before any module loads.
@@ -64,17 +60,13 @@ static inline void kpool_unpoison_only(const void *p, size_t size, size_t capaci
 }
 
 #ifdef CONFIG_KMSAN
-/* Have KMSAN report a use of the @size bytes at @p, until they are written. */
-static inline void kpool_mark_uninit(const void *p, size_t size)
-{
-	/* The flags are for saving the stack, which may happen in any context. */
-	kmsan_poison_memory(p, size, __GFP_HIGH | __GFP_NOWARN);
-}
-
-static inline void kpool_mark_init(const void *p, size_t size)
-{
-	kmsan_unpoison_memory(p, size);
-}
+#include <linux/kmsan-checks.h>
+/*
+ * Have KMSAN report a use of the @size bytes at @p, until they are written. The flags
+ * are for saving the stack, which may happen in any context.
+ */
+#define kpool_mark_uninit(p, size)	kmsan_poison_memory(p, size, __GFP_HIGH | __GFP_NOWARN)
+#define kpool_mark_init			kmsan_unpoison_memory
 #else
 static inline void kpool_mark_uninit(const void *p, size_t size) {}
 static inline void kpool_mark_init(const void *p, size_t size) {}

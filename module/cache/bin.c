@@ -6,10 +6,11 @@
  * go back to the kernel. Objects behind a corrupt link are abandoned: they
  * count as live from then on, and their blocks are never freed.
  */
+#include <linux/random.h>
+
 #include "block/defer.h"
 #include "cache/bin.h"
 #include "cache/cache.h"
-#include "cache/shuffle.h"
 #include "trace.h"
 
 /*
@@ -26,16 +27,6 @@ void kpool_report_corrupt(struct kpool_cache *cache, const void *entry)
 		     cache->size ?: cache->stride, entry - cache->head.entry_offset);
 }
 
-static void chain_append(struct kpool_chain *chain, void *head, void *tail, unsigned int count)
-{
-	if (chain->count)
-		kpool_link_write(chain->tail, head);
-	else
-		chain->head = head;
-	chain->tail = tail;
-	chain->count += count;
-}
-
 /* Move free objects from @block to @chain. Returns the entry whose link is corrupt, if any. */
 static void *take_from_block(struct kpool_block *block, struct kpool_chain *chain)
 {
@@ -43,7 +34,7 @@ static void *take_from_block(struct kpool_block *block, struct kpool_chain *chai
 	void *last = NULL, *next = block->head;
 
 	if (block->nr_free <= count) {
-		chain_append(chain, block->head, block->tail, block->nr_free);
+		kpool_chain_append(chain, block->head, block->tail, block->nr_free);
 		block->nr_free = 0;
 		return NULL;
 	}
@@ -55,7 +46,7 @@ static void *take_from_block(struct kpool_block *block, struct kpool_chain *chai
 			return last;
 		}
 	}
-	chain_append(chain, block->head, last, count);
+	kpool_chain_append(chain, block->head, last, count);
 	block->head = next;
 	block->nr_free -= count;
 	return NULL;
@@ -97,6 +88,58 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 		kpool_report_corrupt(bin->cache, corrupt);
 }
 
+/*
+ * Where the kernel shuffles a new slab's objects, so that an attacker cannot tell
+ * which lie side by side, kpool shuffles a new block's.
+ */
+#define KPOOL_SHUFFLED		IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM)
+/* A block of several pages has larger objects, and fewer. */
+#define KPOOL_MOST_OBJECTS	(PAGE_SIZE / 8)
+
+/* For each power of two n, entries n to 2n - 1 are the numbers below n, in a secret order. */
+static u16 orders[KPOOL_SHUFFLED ? 2 * KPOOL_MOST_OBJECTS : 1] __read_mostly;
+
+void kpool_shuffle_init(void)
+{
+	unsigned int n, i, j;
+
+	for (n = 1; n < ARRAY_SIZE(orders); n *= 2) {
+		for (i = 0; i < n; i++) {
+			j = reciprocal_scale(get_random_u32(), i + 1);
+			orders[n + i] = orders[n + j];
+			orders[n + j] = i;
+		}
+	}
+}
+
+/* Make @block's free list of all its entries, the lowest of which is @first. */
+static void link_new_block(struct kpool_block *block, void *first, unsigned int stride)
+{
+	/* A copy stays in registers, whatever the links are written over. */
+	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
+	unsigned int i, count = block->nr_objects;
+	unsigned int n = KPOOL_SHUFFLED ? roundup_pow_of_two(count) : count;
+	/* Each block reads the table in an order of its own, and renumbers what it reads. */
+	u32 random = KPOOL_SHUFFLED && n > 1 ? get_random_u32() : 0;
+	unsigned int from = random & (n - 1), to = random >> 16 & (n - 1);
+	const u16 *order = KPOOL_SHUFFLED ? &orders[n] : NULL;
+	void *entry, *tail = NULL;
+
+	for (i = 0; i < n; i++) {
+		unsigned int number = KPOOL_SHUFFLED ? order[i ^ from] ^ to : i;
+
+		if (number >= count)
+			continue;
+		entry = first + number * stride;
+		if (likely(tail))
+			__kpool_link_write(&map, tail, entry);
+		else
+			block->head = entry;
+		tail = entry;
+	}
+	block->tail = tail;
+}
+
 static const u32 *page_kind(const struct kpool_bin *bin)
 {
 	const struct kpool_node_kinds *kinds = bin->cache->page_kinds;
@@ -119,14 +162,13 @@ static void init_block(struct kpool_block *block, struct page *page, unsigned in
 	block->bytes = bytes;
 	block->nr_objects = bytes / stride;
 	block->nr_free = block->nr_objects;
-	kpool_map_extend(block->base, bytes);
 
 	for (i = 0; i < bytes >> PAGE_SHIFT; i++)
 		kpool_page_set(page + i, kind, (void *)(unsigned long)cache->head.pcp,
 			       (unsigned long)block);
 	for (i = 0; cache->ctor && i < block->nr_objects; i++)
 		cache->ctor(block->base + i * stride);
-	kpool_link_new_block(block, block->base + cache->head.entry_offset, stride);
+	link_new_block(block, block->base + cache->head.entry_offset, stride);
 	kpool_poison(block->base, bytes, KPOOL_POISON_REDZONE);
 }
 
@@ -160,6 +202,7 @@ static bool add_block(struct kpool_bin *bin, struct kpool_chain *chain, struct k
 	bin->nr_free += block->nr_free;
 	spin_unlock_irqrestore(&bin->lock, flags);
 
+	kpool_count(pool, KPOOL_OTHER_BLOCKS, 1);
 	kpool_account_update_peak(&pool->account);
 	trace_kpool_block_alloc(pool, page_address(page), cost);
 	return true;
@@ -212,6 +255,7 @@ static void free_block(struct kpool *pool, struct kpool_block *block)
 		kpool_page_clear(page + i);
 	kpool_pages_free(page, block->bytes);
 	kfree(block);
+	kpool_count(pool, KPOOL_OTHER_BLOCKS, -1);
 	kpool_uncharge(pool, cost);
 }
 
@@ -223,7 +267,7 @@ static void free_block_rcu(struct kpool_deferred *deferred)
 
 	rcu_read_lock();
 	free_block(pool, block);
-	kpool_defer_done(pool, cost);
+	kpool_defer_done(pool, cost, false);
 	rcu_read_unlock();
 }
 
@@ -282,7 +326,7 @@ static __always_inline struct kpool_block *block_of(struct kpool_cache *cache, c
  */
 void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 {
-	struct kpool_block *block = count ? block_of(cache, entry) : NULL;
+	struct kpool_block *block = block_of(cache, entry);
 	bool trim = false;
 
 	while (block) {
@@ -316,49 +360,38 @@ void kpool_bins_put(struct kpool_cache *cache, void *entry, unsigned int count)
 	if (count)
 		kpool_report_corrupt(cache, entry);
 	if (trim)
-		kpool_trim_now(cache->pool);
+		kpool_start_timer(cache->pool, KPOOL_NOW);
 }
 
-/* Take the block that has been empty for longest out of @bin. */
-static struct kpool_block *take_empty(struct kpool_bin *bin)
-{
-	struct kpool_block *block = NULL;
-	unsigned long flags;
-
-	/* Read without the lock: a block that empties just now can stay. */
-	if (data_race(list_empty(&bin->empty)))
-		return NULL;
-
-	spin_lock_irqsave(&bin->lock, flags);
-	if (!list_empty(&bin->empty)) {
-		block = list_last_entry(&bin->empty, struct kpool_block, list);
-		list_del(&block->list);
-		bin->nr_blocks--;
-		bin->nr_objects -= block->nr_objects;
-		bin->nr_free -= block->nr_objects;
-		kpool_idle_sub(bin->cache->pool, kpool_block_cost(block->bytes));
-	}
-	spin_unlock_irqrestore(&bin->lock, flags);
-	return block;
-}
-
-/* Give empty blocks back to the kernel, until they come to @goal bytes. Returns the bytes. */
+/* Give empty blocks back to the kernel, oldest first, until they come to @goal bytes. */
 size_t kpool_bin_free_empty(struct kpool_bin *bin, size_t goal)
 {
-	struct kpool_cache *cache = bin->cache;
-	struct kpool_block *block;
-	size_t freed = 0;
+	struct kpool *pool = bin->cache->pool;
+	size_t cost, freed;
 
-	while (freed < goal && (block = take_empty(bin))) {
-		size_t cost = kpool_block_cost(block->bytes);
+	/* Read without the lock: a block that empties just now can stay. */
+	for (freed = 0; freed < goal && !data_race(list_empty(&bin->empty)); freed += cost) {
+		struct kpool_block *block;
+		unsigned long flags;
 
-		if (cache->typesafe) {
-			block->pool = cache->pool;
-			kpool_defer_block(cache->pool, cost, &block->deferred, free_block_rcu);
-		} else {
-			free_block(cache->pool, block);
+		spin_lock_irqsave(&bin->lock, flags);
+		block = list_last_entry(&bin->empty, struct kpool_block, list);
+		cost = list_empty(&bin->empty) ? 0 : kpool_block_cost(block->bytes);
+		if (cost) {
+			list_del(&block->list);
+			bin->nr_blocks--;
+			bin->nr_objects -= block->nr_objects;
+			bin->nr_free -= block->nr_objects;
+			kpool_idle_sub(pool, cost);
 		}
-		freed += cost;
+		spin_unlock_irqrestore(&bin->lock, flags);
+
+		if (cost && bin->cache->typesafe) {
+			block->pool = pool;
+			kpool_defer_block(pool, cost, &block->deferred, free_block_rcu);
+		} else if (cost) {
+			free_block(pool, block);
+		}
 	}
 	return freed;
 }

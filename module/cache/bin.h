@@ -13,12 +13,24 @@ struct kpool_chain {
 	unsigned int max;	/* the bins add no more once it reaches this */
 };
 
+static inline void kpool_chain_append(struct kpool_chain *chain, void *head, void *tail,
+				      unsigned int count)
+{
+	if (chain->count)
+		kpool_link_write(chain->tail, head);
+	else
+		chain->head = head;
+	chain->tail = tail;
+	chain->count += count;
+}
+
 /* What a block of @bytes is charged: its pages, and its descriptor from kmalloc. */
 static inline size_t kpool_block_cost(size_t bytes)
 {
 	return bytes + roundup_pow_of_two(sizeof(struct kpool_block));
 }
 
+void kpool_shuffle_init(void);
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain);
 bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
 		    gfp_t gfp);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A cache as a whole: making one, counting its objects, and whether it is active.
+ * A cache as a whole, and what a typed one adds: an exact size, a constructor, type safety.
  *
  * A flush looks only at a pool's active caches, so that it costs no more beside
- * a thousand unused ones. The size classes are always active. A typed cache
- * becomes so when a CPU opens a list for it, or one of its blocks empties, and a
- * flush that finds neither makes it inactive again.
+ * a thousand unused ones. Classes and raw caches are always active. A typed
+ * cache becomes so when a CPU opens a list for it, or one of its blocks empties, and
+ * a flush that finds neither makes it inactive again.
  */
+#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
 
@@ -59,7 +60,7 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 
 void kpool_cache_delete(struct kpool_cache *cache)
 {
-	/* A size class has no name, and its lists are part of &struct kpool_cpu. */
+	/* Only a typed cache has a name, and lists that are not part of &struct kpool_cpu. */
 	if (cache->name)
 		free_percpu(cache->head.pcp);
 	kfree(cache->name);
@@ -81,23 +82,18 @@ void __kpool_cache_activate(struct kpool_cache *cache)
 	raw_spin_unlock_irqrestore(&pool->active_lock, flags);
 }
 
-/* Whether a flush would get nothing from @cache. If so, @live receives its live bytes. */
-static bool has_nothing_cached(struct kpool_cache *cache, size_t *live)
+/* Whether a flush would get nothing from @cache. */
+static bool has_nothing_cached(struct kpool_cache *cache)
 {
 	int id;
 
 	for_each_possible_cpu(id)
 		if (kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, id)))
 			return false;
-	*live = 0;
 	for_each_node(id) {
-		const struct kpool_bin *bin = &cache->bins[id];
-
 		/* Read without the lock: whoever empties a block activates the cache afterwards. */
-		if (!data_race(list_empty(&bin->empty)))
+		if (!data_race(list_empty(&cache->bins[id].empty)))
 			return false;
-		/* An estimate will do. */
-		*live += data_race(bin->nr_objects - bin->nr_free) * cache->stride;
 	}
 	return true;
 }
@@ -106,22 +102,23 @@ static bool has_nothing_cached(struct kpool_cache *cache, size_t *live)
 bool kpool_cache_deactivate(struct kpool_cache *cache)
 {
 	struct kpool *pool = cache->pool;
+	struct kpool_cache_stats stats;
 	bool inactive = true;
 	unsigned long flags;
-	size_t live;
 
-	if (!has_nothing_cached(cache, &live))
+	if (!has_nothing_cached(cache))
 		return false;
 	raw_spin_lock_irqsave(&pool->active_lock, flags);
 	if (cache->active) {
 		WRITE_ONCE(cache->active, false);
 		/* Pairs with kpool_cache_activate(). */
 		smp_mb();
-		inactive = has_nothing_cached(cache, &live);
+		inactive = has_nothing_cached(cache);
 		if (inactive) {
 			hlist_del_rcu(&cache->active_node);
-			cache->inactive_bytes = live;
-			WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes + live);
+			kpool_cache_get_stats(cache, &stats);
+			cache->inactive_bytes = stats.bytes;
+			WRITE_ONCE(pool->inactive_bytes, pool->inactive_bytes + stats.bytes);
 		} else {
 			WRITE_ONCE(cache->active, true);
 		}
@@ -138,27 +135,129 @@ bool kpool_cache_deactivate(struct kpool_cache *cache)
  */
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
 {
-	unsigned long flags, total = 0;
-	int cpu, node;
+	unsigned long total = 0, on_cpus = 0;
+	int id;
 
 	*stats = (struct kpool_cache_stats){ .large = atomic_long_read(&cache->nr_large) };
+	for_each_node(id) {
+		const struct kpool_bin *bin = &cache->bins[id];
 
-	for_each_node(node) {
-		struct kpool_bin *bin = &cache->bins[node];
-
-		spin_lock_irqsave(&bin->lock, flags);
-		stats->blocks += bin->nr_blocks;
-		stats->free += bin->nr_free;
-		total += bin->nr_objects;
-		spin_unlock_irqrestore(&bin->lock, flags);
+		/* Read without the lock: the figures need be exact only while the pool is quiet. */
+		stats->blocks += data_race(READ_ONCE(bin->nr_blocks));
+		stats->free += data_race(READ_ONCE(bin->nr_free));	/* likewise */
+		total += data_race(READ_ONCE(bin->nr_objects));		/* likewise */
 	}
-	if (!stats->blocks)
+	if (stats->blocks || cache->raw)
+		for_each_possible_cpu(id)
+			on_cpus += kpool_pcp_count(per_cpu_ptr(cache->head.pcp, id));
+	stats->free += on_cpus;
+	if (cache->raw) {
+		stats->bytes = -(total + on_cpus * cache->stride);
 		return;
-
-	for_each_possible_cpu(cpu)
-		stats->on_cpus += kpool_pcp_count(per_cpu_ptr(cache->head.pcp, cpu));
-
+	}
 	/* In a busy pool an object may have been seen on two lists. */
-	stats->free = min(stats->free + stats->on_cpus, total);
+	stats->free = min(stats->free, total);
 	stats->live = total - stats->free;
+	stats->bytes = stats->live * cache->stride;
+}
+
+/* The bytes in live objects and arenas. It takes no lock, so a flush may make it seem more. */
+size_t kpool_live_bytes(struct kpool *pool)
+{
+	long bytes = kpool_counter(pool, KPOOL_RAW_BYTES) + READ_ONCE(pool->inactive_bytes);
+	struct kpool_cache_stats stats;
+	struct kpool_cache *cache;
+
+	rcu_read_lock();
+	kpool_for_each_active_cache(cache, pool) {
+		kpool_cache_get_stats(cache, &stats);
+		bytes += stats.bytes;
+	}
+	rcu_read_unlock();
+	return max(bytes, 0L);
+}
+
+/* Make a typed cache with an empty name. The arguments are valid. */
+struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
+				    const struct kpool_cache_options *options)
+{
+	size_t align = max_t(size_t, 8, options->align ?: kpool_align_of(size | KPOOL_MAX_ALIGN));
+	bool typesafe = options->flags & KPOOL_TYPESAFE_BY_RCU;
+	size_t entry_offset = options->ctor || typesafe ? ALIGN(size, 8) : 0;
+	size_t stride = ALIGN(max(size, entry_offset + sizeof(long)), align);
+	struct __kpool_pcp __percpu *pcp = alloc_percpu(struct __kpool_pcp);
+	char *name = kzalloc(KPOOL_NAME_SIZE, GFP_KERNEL);
+	struct kpool_cache *cache;
+
+	cache = pcp && name ? kpool_cache_new(pool, stride, entry_offset, pcp) : NULL;
+	if (!cache) {
+		kfree(name);
+		free_percpu(pcp);
+		return NULL;
+	}
+	cache->rounded = ALIGN(size, 8);
+	cache->name = name;
+	cache->size = size;
+	cache->align = align;
+	cache->typesafe = typesafe;
+	cache->ctor = options->ctor;
+	cache->slow_gfp = __KPOOL_UNCACHED_GFP | (options->ctor ? __GFP_ZERO : 0);
+	return cache;
+}
+
+void *__kpool_cache_clear(const struct kpool_cache *cache, void *object)
+{
+	size_t size = cache->rounded;
+
+	return kpool_clear_inline(object, size, size) ? object : memset(object, 0, size);
+}
+EXPORT_SYMBOL_GPL(__kpool_cache_clear);
+
+static void free_large_rcu(struct kpool_deferred *deferred)
+{
+	struct kpool_typed_tail tail = *container_of(deferred, struct kpool_typed_tail, deferred);
+	struct kpool_block_info info;
+
+	rcu_read_lock();
+	if (kpool_lookup(tail.object, &info) == KPOOL_ADDRESS_LARGE) {
+		kpool_count(tail.pool, KPOOL_OTHER_BLOCKS, -1);
+		kpool_count_raw(tail.pool, 1, info.capacity);
+		kpool_raw_free(tail.pool, tail.object, &info);
+	} else {
+		kpool_misuse(tail.pool, "freed object %p has lost its header to an underrun",
+			     tail.object);
+	}
+	kpool_defer_done(tail.pool, tail.held, false);
+	rcu_read_unlock();
+}
+
+/* Free the block that a typed @object has to itself. */
+void kpool_typed_free_large(void *object)
+{
+	struct kpool_typed_tail *tail;
+	struct kpool_block_info info;
+	struct kpool_cache *cache;
+
+	/* Looked up again, so that the caller can keep its own answer in registers. */
+	if (kpool_lookup(object, &info) != KPOOL_ADDRESS_LARGE)
+		return;
+	cache = info.owner;
+	tail = kpool_typed_tail(cache, object);
+
+	/* This object may be all that keeps a destroyed cache, or its pool, alive. */
+	rcu_read_lock();
+	if (cache->typesafe) {
+		kpool_unpoison(tail, sizeof(*tail));
+		tail->object = object;
+		tail->pool = cache->pool;
+		tail->held = info.held;
+		/* While its block waits, it is no live object. */
+		kpool_count_raw(cache->pool, -1, info.capacity);
+		kpool_count(cache->pool, KPOOL_OTHER_BLOCKS, 1);
+		kpool_defer_block(cache->pool, info.held, &tail->deferred, free_large_rcu);
+	} else {
+		kpool_raw_free(cache->pool, object, &info);
+	}
+	atomic_long_dec(&cache->nr_large);
+	rcu_read_unlock();
 }

@@ -1,30 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A cache as a whole: making one, counting its objects, and whether it is active. */
+/* A cache as a whole, and what a typed one adds: an exact size, a constructor, type safety. */
 #ifndef KPOOL_CACHE_CACHE_H
 #define KPOOL_CACHE_CACHE_H
 
-#include "types.h"
+#include "block/raw.h"
+#include "cache/class.h"
 
 struct kpool_cache_stats {
 	unsigned long blocks;
 	unsigned long live;
 	unsigned long free;
-	unsigned long on_cpus;	/* the part of @free that is on per-CPU lists */
 	unsigned long large;	/* live objects with a block of their own, in none of the above */
+	long bytes;		/* that are live; a raw cache gives its idle ones, negated */
 };
-
-/*
- * Within rcu_read_lock(), or under the pool's flush_lock.
- * checkpatch-ignore: MACRO_ARG_REUSE, as in any list iterator.
- */
-#define kpool_for_each_cache(cache, pool) \
-	list_for_each_entry_rcu(cache, &(pool)->caches, list, lockdep_is_held(&(pool)->flush_lock))
 
 /* Within rcu_read_lock(). Typed caches come first, and one may come twice. */
 #define kpool_for_each_active_cache(cache, pool) \
 	hlist_for_each_entry_rcu(cache, &(pool)->active_caches, active_node)
 
-/* @cache if it is typed, or NULL if it is a size class. */
+/* @cache if it is typed, or else NULL. */
 static inline struct kpool_cache *kpool_if_typed(struct kpool_cache *cache)
 {
 	return cache->name ? cache : NULL;
@@ -34,6 +28,7 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 				    struct __kpool_pcp __percpu *pcp);
 void kpool_cache_delete(struct kpool_cache *cache);
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats);
+size_t kpool_live_bytes(struct kpool *pool);
 void __kpool_cache_activate(struct kpool_cache *cache);
 bool kpool_cache_deactivate(struct kpool_cache *cache);
 
@@ -46,6 +41,108 @@ static inline void kpool_cache_activate(struct kpool_cache *cache)
 	smp_mb();
 	if (!READ_ONCE(cache->active))
 		__kpool_cache_activate(cache);
+}
+
+/* Follows a type-safe object that has a block of its own, to free the block later. */
+struct kpool_typed_tail {
+	struct kpool_deferred deferred;
+	void *object;	/* NULL while it is live */
+	struct kpool *pool;
+	size_t held;
+};
+
+struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
+				    const struct kpool_cache_options *options);
+void kpool_typed_free_large(void *object);
+
+/* The typed cache of a large or guarded object, or NULL if it has none. */
+static inline struct kpool_cache *kpool_large_cache(const struct kpool_block_info *info)
+{
+	return unlikely(info->flags & KPOOL_BLOCK_TYPED) ? __kpool_not_null(info->owner) : NULL;
+}
+
+static inline struct kpool *kpool_large_pool(const struct kpool_block_info *info)
+{
+	return kpool_large_cache(info) ? kpool_large_cache(info)->pool : info->owner;
+}
+
+/* An object that is not guarded. */
+struct kpool_object {
+	struct kpool *pool;
+	struct kpool_cache *typed;	/* or NULL */
+	size_t capacity;
+	size_t bytes;			/* that it takes of the pool */
+	unsigned int flags;		/* of its raw block; 0 if it is small */
+};
+
+/* False, with @object untouched, if @p is guarded or a mistake. Takes no lock. */
+static __always_inline bool kpool_describe(const void *p, struct kpool_object *object)
+{
+	struct kpool_block_info info;
+	enum kpool_address kind = kpool_lookup(p, &info);
+
+	if (kind == KPOOL_ADDRESS_SMALL)
+		*object = (struct kpool_object){ info.bin->cache->pool,
+			kpool_if_typed(info.bin->cache), info.bin->cache->stride,
+			info.bin->cache->stride };
+	else if (kind == KPOOL_ADDRESS_LARGE)
+		*object = (struct kpool_object){ kpool_large_pool(&info), kpool_large_cache(&info),
+			info.capacity, info.held, info.flags };
+	return kind == KPOOL_ADDRESS_SMALL || kind == KPOOL_ADDRESS_LARGE;
+}
+
+static inline struct kpool_typed_tail *kpool_typed_tail(const struct kpool_cache *cache,
+							const void *object)
+{
+	return (void *)object + cache->head.entry_offset;
+}
+
+/* Whether the large @object of @cache has been freed, and waits for its grace period. */
+static inline bool kpool_typed_deferred(const struct kpool_cache *cache, const void *object)
+{
+	return cache && cache->typesafe &&
+	       __kpool_read_nocheck(&kpool_typed_tail(cache, object)->object);
+}
+
+/* The bytes that an object of @cache needs in a block of its own. */
+static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
+{
+	return cache->typesafe ? cache->head.entry_offset + sizeof(struct kpool_typed_tail) :
+				 cache->size;
+}
+
+/* Make the free object whose entry is @entry ready for a caller. Returns the object. */
+static __always_inline void *kpool_typed_post_alloc(const struct kpool_cache *cache, void *entry,
+						    gfp_t gfp)
+{
+	void *object = entry - cache->head.entry_offset;
+
+	__kpool_write_nocheck(entry, 0);	/* the link would give the secret away */
+	if ((gfp & __GFP_ZERO) || (want_init_on_alloc(0) && !cache->head.entry_offset)) {
+		kpool_unpoison(object, cache->rounded);
+		object = __kpool_cache_clear(cache, object);
+	} else if (!cache->head.entry_offset) {
+		kpool_mark_uninit(object, cache->size);
+	}
+	/* An RCU reader may be looking at a type-safe object, so none of it is poisoned here. */
+	kpool_unpoison(object, cache->size);
+	kpool_poison(object + cache->rounded, cache->stride - cache->rounded, KPOOL_POISON_REDZONE);
+	return object;
+}
+
+#define KPOOL_FAULT_WIPE	"sensitive free of an object that must keep its bytes"
+
+/*
+ * What is wrong with freeing an object of the typed cache @actual, or of none if
+ * that is NULL, by a call that named @pool or @named. NULL if nothing is.
+ */
+static inline const char *kpool_typed_free_fault(const struct kpool_cache *actual,
+						 const struct kpool *pool,
+						 const struct kpool_cache *named)
+{
+	if (unlikely(named && named != actual))
+		return "freed to the wrong cache";
+	return unlikely(pool && actual) ? "sized free of a cache's object" : NULL;
 }
 
 #endif /* KPOOL_CACHE_CACHE_H */

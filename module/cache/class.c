@@ -6,7 +6,7 @@
  * multiple of a greater power of two than any that divides it. So an object is
  * aligned to each power of two, up to a page, that divides its size.
  */
-#include "cache/clear.h"
+#include "cache/class.h"
 
 /* Not __ro_after_init, since a module that embeds kpool may start it after its init function. */
 unsigned int kpool_class_sizes[KPOOL_NR_CLASSES] __read_mostly;

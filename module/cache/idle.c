@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Idle raw blocks: pages that a large object or an arena has left, kept for the
- * next.
+ * Idle raw blocks: pages that a large object or an arena has left, kept for the next.
  *
- * Each CPU keeps the smaller ones by size, with the locking of a cache's per-CPU
- * list and out of the same budget. They are linked through the owner in struct
- * page. The rest wait on their node's lists, linked through page->lru, and count
- * as idle bytes along with the caches' empty blocks.
+ * They are the objects of raw caches, and move between the per-CPU lists and the
+ * bins in batches, as any cache's do. Only the bins differ. A raw cache's bin lists
+ * its blocks' first pages in @empty, and counts the blocks in @nr_free and their
+ * bytes in @nr_objects. Blocks above KPOOL_IDLE_PCP_MAX share a cache with others of
+ * their order, and are never on a CPU's list.
  */
 #include "cache/idle.h"
 #include "cache/pcp.h"
@@ -19,204 +19,142 @@ static size_t block_bytes(struct page *page)
 	return page_private(page) & PAGE_MASK;
 }
 
-static struct list_head *node_list(struct kpool_node *node, size_t bytes)
+static struct kpool_cache *cache_for(struct kpool *pool, size_t bytes)
 {
 	unsigned int i = (bytes >> PAGE_SHIFT) - 1;
 
 	if (i >= KPOOL_IDLE_SIZES)
-		i = min(KPOOL_IDLE_SIZES + ilog2(i / KPOOL_IDLE_SIZES), KPOOL_IDLE_LISTS - 1);
-	return &node->idle[i];
+		i = min(KPOOL_IDLE_SIZES + ilog2(i / KPOOL_IDLE_SIZES), KPOOL_IDLE_CACHES - 1);
+	return pool->idle[i];
 }
 
-static void unlist(struct kpool *pool, struct kpool_node *node, struct page *page)
+/*
+ * Move blocks of @least bytes, or up to @spare more, from @bin to @chain. If @least is
+ * 0, take the block that has been idle for longest. Returns their bytes.
+ */
+static __always_inline size_t take(struct kpool_bin *bin, struct kpool_chain *chain, size_t least,
+				   size_t spare)
 {
-	list_del(&page->lru);
-	WRITE_ONCE(node->nr_idle, node->nr_idle - 1);
-	kpool_idle_sub(pool, block_bytes(page));
-}
-
-/* Take a block of @bytes, or up to @spare more. */
-static struct page *take_from_node(struct kpool *pool, size_t bytes, size_t spare)
-{
-	struct kpool_node *node = &pool->nodes[kpool_local_node()];
-	struct list_head *list = node_list(node, bytes);
-	struct page *page, *found = NULL;
-	unsigned int tries = 0;
+	unsigned int tries = KPOOL_IDLE_SEARCH;
+	struct page *page, *next;
 	unsigned long flags;
+	size_t bytes = 0;
 
 	/* Read without the lock: a stale answer costs at most a new block. */
-	if (data_race(list_empty(list)))
-		return NULL;
+	if (!data_race(bin->nr_free))
+		return 0;
 
-	spin_lock_irqsave(&node->lock, flags);
-	list_for_each_entry(page, list, lru) {
-		if (block_bytes(page) - bytes <= spare) {
-			unlist(pool, node, page);
-			found = page;
-			break;
+	spin_lock_irqsave(&bin->lock, flags);
+	page = list_entry(least ? bin->empty.next : bin->empty.prev, struct page, lru);
+	list_for_each_entry_safe_from(page, next, &bin->empty, lru) {
+		if (block_bytes(page) - least <= spare) {
+			list_del(&page->lru);
+			kpool_page_set(page, KPOOL_PAGE_RAW, NULL, page_private(page));
+			kpool_chain_append(chain, page_address(page), page_address(page), 1);
+			bytes += block_bytes(page);
 		}
-		if (++tries == KPOOL_IDLE_SEARCH)
+		if (chain->count == chain->max || !--tries)
 			break;
 	}
-	spin_unlock_irqrestore(&node->lock, flags);
-	return found;
+	bin->nr_free -= chain->count;
+	bin->nr_objects -= bytes;
+	kpool_idle_sub(bin->cache->pool, bytes);
+	spin_unlock_irqrestore(&bin->lock, flags);
+	return bytes;
 }
 
 /* Find a block of about @info->held bytes, and give it the owner and flags in @info. */
 void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 {
+	struct kpool_cache *cache = cache_for(pool, info->held);
+	struct kpool_bin *bin = &cache->bins[kpool_local_node()];
+	struct kpool_chain chain = { .max = 1 };
 	size_t bytes = info->held;
-	struct page *page;
 	void *block;
-	bool exact;
 
-	info->capacity = bytes;
 	if (bytes <= KPOOL_IDLE_PCP_MAX) {
-		block = kpool_idle_pop(pool, bytes, info->owner, info->flags, false);
-		if (block)
-			return block;
-	}
+		block = kpool_pcp_take(cache, &chain);
+		if (!block && take(bin, &chain, bytes, 0))
+			block = kpool_pcp_refill(cache, &chain);
+	} else {
+		/* Under a limit, each byte counts. */
+		bool exact = !(info->flags & KPOOL_BLOCK_OBJECT) || kpool_limit(pool);
 
-	/* Under a limit, each byte counts. */
-	exact = !(info->flags & KPOOL_BLOCK_OBJECT) || kpool_limit(pool);
-	page = take_from_node(pool, bytes, exact ? 0 : kpool_idle_spare(bytes));
-	if (!page)
+		bytes = take(bin, &chain, bytes, exact ? 0 : kpool_idle_spare(bytes));
+		block = chain.head;
+	}
+	if (!block)
 		return NULL;
-	info->held = block_bytes(page);
-	info->capacity = info->held;
-	return kpool_idle_reuse(page, info->held, info->owner, info->flags);
+	info->held = bytes;
+	info->capacity = bytes;
+	return kpool_idle_reuse(block, bytes, info->owner, info->flags);
 }
 
-/* Let this CPU's list for @bytes hold one more, if there is budget for it. */
-static bool raise_cap(struct kpool *pool, size_t bytes)
+/* As kpool_bins_put(), for a raw cache. */
+__always_inline void kpool_idle_bins_put(struct kpool_cache *cache, void *block, unsigned int count)
 {
-	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
-	unsigned int more;
+	bool overfull = false;
 
-	if (!__kpool_pcp_trylock(pcp))
-		return false;
-	more = kpool_pcp_afford(pool, 1, bytes);
-	if (more) {
-		kpool_pcp_spend(this_cpu_ptr(pool->cpus), bytes);
-		raw_cpu_inc(pcp->room);
-		raw_cpu_inc(pcp->cap);
+	while (count) {
+		struct kpool_bin *bin = &cache->bins[page_to_nid(kpool_idle_page(block))];
+		unsigned int left = KPOOL_IDLE_SEARCH;
+		void *corrupt = NULL;
+		unsigned long flags;
+		size_t bytes = 0;
+
+		spin_lock_irqsave(&bin->lock, flags);
+		do {
+			struct page *page = kpool_idle_page(block);
+
+			if (--count && !kpool_link_read(block, &block)) {
+				corrupt = block;
+				count = 0;
+			}
+			list_add(&page->lru, &bin->empty);
+			bin->nr_free++;
+			bytes += block_bytes(page);
+		} while (count && --left && page_to_nid(kpool_idle_page(block)) == bin->node);
+		bin->nr_objects += bytes;
+		overfull |= kpool_idle_add(cache->pool, bytes);
+		spin_unlock_irqrestore(&bin->lock, flags);
+		if (corrupt)
+			kpool_report_corrupt(cache, corrupt);
 	}
-	__kpool_pcp_unlock(pcp);
-	return more;
+	if (overfull)
+		kpool_start_timer(cache->pool, KPOOL_NOW);
 }
 
-static void put_on_node(struct kpool *pool, struct page *page)
-{
-	struct kpool_node *node = &pool->nodes[page_to_nid(page)];
-	size_t bytes = block_bytes(page);
-	unsigned long flags;
-	bool trim;
-
-	spin_lock_irqsave(&node->lock, flags);
-	list_add(&page->lru, node_list(node, bytes));
-	WRITE_ONCE(node->nr_idle, node->nr_idle + 1);
-	trim = kpool_idle_add(pool, bytes);
-	spin_unlock_irqrestore(&node->lock, flags);
-	if (trim)
-		kpool_trim_now(pool);
-}
-
-/* Keep a block of whole pages. @flags is as for kpool_idle_push(). */
+/* Keep a @block of whole pages. @flags is KPOOL_BLOCK_CLEAR or 0. */
 void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags)
 {
-	struct page *page = virt_to_page(block);
-	bool local = bytes <= KPOOL_IDLE_PCP_MAX && page_to_nid(page) == kpool_local_node();
+	struct kpool_cache *cache = cache_for(pool, bytes);
+	struct page *page = kpool_idle_page(block);
 
+	set_page_private(page, bytes | flags);
+	if (bytes <= KPOOL_IDLE_PCP_MAX) {
+		kpool_pcp_free(&cache->bins[page_to_nid(page)], block);
+		return;
+	}
 	/* This block may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
-	if (local && !this_cpu_read(kpool_idle_pcp(pool, bytes)->room))
-		local = raise_cap(pool, bytes);
-	if (!local || !kpool_idle_push(pool, page, bytes, flags, false)) {
-		set_page_private(page, bytes | flags);
-		put_on_node(pool, page);
-	}
-	kpool_schedule_trim(pool);
+	kpool_idle_bins_put(cache, block, 1);
+	kpool_start_timer(pool, KPOOL_LATER);
 	rcu_read_unlock();
 }
 
-static struct page *close_list(struct kpool_cpu *cpu, unsigned int i)
-{
-	struct __kpool_pcp *pcp = &cpu->idle[i];
-	struct page *pages = pcp->head;
-
-	kpool_pcp_spend(cpu, -(pcp->cap * (i + 1) * PAGE_SIZE));
-	pcp->head = NULL;
-	WRITE_ONCE(pcp->room, 0);
-	WRITE_ONCE(pcp->cap, 0);
-	return pages;
-}
-
-static void put_all_on_nodes(struct kpool *pool, struct page *page)
-{
-	struct page *next;
-
-	for (; page; page = next) {
-		next = kpool_page_owner(page);
-		put_on_node(pool, page);
-	}
-}
-
-/* Send this CPU's list @i to the nodes, unless the caller has interrupted a use of it. */
-void kpool_idle_drain(struct kpool *pool, unsigned int i)
-{
-	struct __kpool_pcp __percpu *pcp = &pool->cpus->idle[i];
-	struct page *pages;
-
-	if (!this_cpu_read(pcp->cap) || !__kpool_pcp_trylock(pcp))
-		return;
-	pages = close_list(this_cpu_ptr(pool->cpus), i);
-	__kpool_pcp_unlock(pcp);
-	put_all_on_nodes(pool, pages);
-}
-
-/* Send the blocks of @cpu to their nodes. It is offline, and the caller keeps it so. */
-void kpool_idle_drain_dead(struct kpool *pool, unsigned int cpu)
-{
-	unsigned int i;
-
-	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
-		put_all_on_nodes(pool, close_list(per_cpu_ptr(pool->cpus, cpu), i));
-}
-
-/* Take the block that has been on @list for longest. */
-static struct page *take_oldest(struct kpool *pool, struct kpool_node *node, struct list_head *list)
-{
-	struct page *page = NULL;
-	unsigned long flags;
-
-	/* Read without the lock: a block that arrives just now can stay. */
-	if (data_race(list_empty(list)))
-		return NULL;
-
-	spin_lock_irqsave(&node->lock, flags);
-	if (!list_empty(list)) {
-		page = list_last_entry(list, struct page, lru);
-		unlist(pool, node, page);
-	}
-	spin_unlock_irqrestore(&node->lock, flags);
-	return page;
-}
-
-/* Give the blocks of node @nid back to the kernel, until they come to @goal. Returns the bytes. */
-size_t kpool_idle_free(struct kpool *pool, int nid, size_t goal)
+/* As kpool_bin_free_empty(), for a raw cache. */
+size_t kpool_idle_bin_free(struct kpool_bin *bin, size_t goal)
 {
 	struct kpool_block_info info = { .flags = KPOOL_BLOCK_PAGES };
-	struct kpool_node *node = &pool->nodes[nid];
-	struct page *page;
-	size_t freed = 0;
-	unsigned int i;
+	size_t freed;
 
-	for (i = 0; i < KPOOL_IDLE_LISTS; i++) {
-		while (freed < goal && (page = take_oldest(pool, node, &node->idle[i]))) {
-			info.held = block_bytes(page);
-			freed += info.held;
-			kpool_raw_free(pool, page_address(page), &info);
-		}
+	for (freed = 0; freed < goal; freed += info.held) {
+		struct kpool_chain chain = { .max = 1 };
+
+		info.held = take(bin, &chain, 0, SIZE_MAX);
+		if (!info.held)
+			break;
+		kpool_raw_free(bin->cache->pool, chain.head, &info);
 	}
 	return freed;
 }

@@ -8,18 +8,30 @@
 /* The largest block that a CPU keeps. */
 #define KPOOL_IDLE_PCP_MAX	(KPOOL_IDLE_SIZES * PAGE_SIZE)
 
+void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info);
+void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags);
+void kpool_idle_bins_put(struct kpool_cache *cache, void *block, unsigned int count);
+size_t kpool_idle_bin_free(struct kpool_bin *bin, size_t goal);
+
 /* The per-CPU lists for @bytes, which is whole pages, and at most KPOOL_IDLE_PCP_MAX. */
 static __always_inline struct __kpool_pcp __percpu *kpool_idle_pcp(struct kpool *pool, size_t bytes)
 {
-	return &pool->cpus->idle[(bytes >> PAGE_SHIFT) - 1];
+	return &pool->cpus->idle_pcp[(bytes >> PAGE_SHIFT) - 1];
 }
 
-/* Make the idle @bytes at @page a raw block with @owner and @flags. It is still poisoned. */
-static __always_inline void *kpool_idle_reuse(struct page *page, size_t bytes, void *owner,
+/* As virt_to_page(), but faster, for a block that may be kept. */
+static __always_inline struct page *kpool_idle_page(const void *block)
+{
+	return kpool_virt_to_page(block, (unsigned long)block - __kpool_map.base);
+}
+
+/* Give the idle @block of @bytes its new @owner and @flags. It is still poisoned. */
+static __always_inline void *kpool_idle_reuse(void *block, size_t bytes, void *owner,
 					      unsigned int flags)
 {
-	void *block = page_address(page);
+	struct page *page = kpool_idle_page(block);
 
+	__kpool_write_nocheck(block, 0);	/* the link would give the secret away */
 	kpool_mark_uninit(block, bytes);
 	/* An arena hands its bytes out as they are. */
 	if (want_init_on_alloc(0) && (flags & KPOOL_BLOCK_ARENA) &&
@@ -28,65 +40,35 @@ static __always_inline void *kpool_idle_reuse(struct page *page, size_t bytes, v
 		memset_l(block, 0, bytes / sizeof(long));
 		kpool_poison(block, bytes, KPOOL_POISON_FREED);
 	}
-	kpool_page_set(page, KPOOL_PAGE_RAW, owner, bytes | flags | KPOOL_BLOCK_PAGES);
-	return __kpool_not_null(block);
+	kpool_page_owner(page) = owner;
+	set_page_private(page, bytes | flags | KPOOL_BLOCK_PAGES);
+	return block;
 }
 
-/*
- * Take a block from this CPU's list for @bytes, and reuse it. With @count, this
- * counts it as a large object, which under the list's lock needs no atomic step.
- */
+/* Take a block from this CPU's list for @bytes, and reuse it; or return NULL. */
 static __always_inline void *kpool_idle_pop(struct kpool *pool, size_t bytes, void *owner,
-					    unsigned int flags, bool count)
+					    unsigned int flags)
 {
-	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
-	struct page *page;
+	void *block = __kpool_pcp_pop(kpool_idle_pcp(pool, bytes));
 
-	if (!__kpool_pcp_trylock(pcp))
-		return NULL;
-	page = raw_cpu_read(pcp->head);
-	if (unlikely(!page)) {
-		__kpool_pcp_unlock(pcp);
-		return NULL;
-	}
-	raw_cpu_write(pcp->head, kpool_page_owner(page));
-	raw_cpu_inc(pcp->room);
-	if (count)
-		raw_cpu_inc(pcp->nr_large);
-	__kpool_pcp_unlock(pcp);
-	return kpool_idle_reuse(page, bytes, owner, flags);
+	return likely(block) ? kpool_idle_reuse(block, bytes, owner, flags) : NULL;
 }
 
-/*
- * Put the block at @page on this CPU's list for @bytes, if it is of this node and
- * there is room. @flags is KPOOL_BLOCK_CLEAR or 0, and @count is as for a pop.
- * Once it is there, nothing may keep a destroyed pool alive.
- */
-static __always_inline bool kpool_idle_push(struct kpool *pool, struct page *page, size_t bytes,
-					    unsigned int flags, bool count)
+/* As kpool_idle_put(), but inline, for a @block at @page of a size that CPUs keep. */
+static __always_inline void kpool_idle_push(struct kpool *pool, struct page *page, void *block,
+					    size_t bytes, unsigned int flags)
 {
-	struct __kpool_pcp __percpu *pcp = kpool_idle_pcp(pool, bytes);
-
-	if (unlikely(page_to_nid(page) != kpool_local_node()) || !__kpool_pcp_trylock(pcp))
-		return false;
-	if (unlikely(!raw_cpu_read(pcp->room))) {
-		__kpool_pcp_unlock(pcp);
-		return false;
-	}
-	kpool_page_set(page, NULL, raw_cpu_read(pcp->head), bytes | flags);
-	raw_cpu_write(pcp->head, page);
-	raw_cpu_dec(pcp->room);
-	if (count)
-		raw_cpu_dec(pcp->nr_large);
-	__kpool_pcp_unlock(pcp);
-	return true;
+	set_page_private(page, bytes | flags);
+	if (unlikely(page_to_nid(page) != kpool_local_node() ||
+		     !__kpool_pcp_push(kpool_idle_pcp(pool, bytes), block)))
+		kpool_idle_put(pool, block, bytes, flags);
 }
 
 /* Whether a raw block with @flags may be kept once it is freed. */
 static __always_inline bool kpool_idle_may_keep(unsigned int flags)
 {
 	flags &= KPOOL_BLOCK_PAGES | KPOOL_BLOCK_GUARDED | KPOOL_BLOCK_NO_REUSE | KPOOL_BLOCK_TYPED;
-	return flags == KPOOL_BLOCK_PAGES;
+	return flags == KPOOL_BLOCK_PAGES && !kpool_kasan_tags();
 }
 
 /* How much more than @bytes an object's block may have, if it is reused or the object shrinks. */
@@ -94,11 +76,5 @@ static inline size_t kpool_idle_spare(size_t bytes)
 {
 	return bytes > KPOOL_IDLE_PCP_MAX ? bytes / 4 : 0;
 }
-
-void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info);
-void kpool_idle_put(struct kpool *pool, void *block, size_t bytes, unsigned int flags);
-void kpool_idle_drain(struct kpool *pool, unsigned int i);
-void kpool_idle_drain_dead(struct kpool *pool, unsigned int cpu);
-size_t kpool_idle_free(struct kpool *pool, int nid, size_t goal);
 
 #endif /* KPOOL_CACHE_IDLE_H */

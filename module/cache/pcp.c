@@ -11,7 +11,10 @@
  * spinlock. So objects are detached with the list locked, and moved to the bins
  * afterwards, perhaps by then on another CPU.
  */
+#include <linux/cpu.h>
+
 #include "cache/cache.h"
+#include "cache/idle.h"
 #include "cache/pcp.h"
 
 #define KPOOL_BATCH		20
@@ -23,8 +26,10 @@
 
 /* Objects that were taken off a CPU's lists, and that the caller must return to the bins. */
 struct kpool_detached {
+	struct kpool_cache *cache;
 	void *head, *remote;
 	unsigned int count, nr_remote;
+	bool all;		/* the lists have been closed */
 };
 
 atomic_long_t kpool_pcp_total __cacheline_aligned_in_smp;
@@ -74,7 +79,7 @@ static unsigned int load(const struct kpool_cache *cache)
 }
 
 /* With one of this CPU's lists locked: how many of @n more entries of @bytes it has budget for. */
-unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes)
+static unsigned int afford(struct kpool *pool, unsigned int n, unsigned int bytes)
 {
 	long left = (long)budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
 	/* However many pools there are, their lists share this. One pool alone never meets it. */
@@ -100,7 +105,8 @@ static void set_cap(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __k
 
 	if (!change)
 		return;
-	kpool_pcp_spend(cpu, change * (int)cache->stride);
+	atomic_add(change * (int)cache->stride, &cpu->pcp_budget_used);
+	atomic_long_add(change * (int)cache->stride, &kpool_pcp_total);
 	WRITE_ONCE(pcp->room, pcp->room + change);
 	WRITE_ONCE(pcp->cap, cap);
 	if (change == cap)
@@ -126,38 +132,49 @@ static void detach_remote(struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
 	WRITE_ONCE(pcp->nr_remote, 0);
 }
 
-static void put_detached(struct kpool_cache *cache, const struct kpool_detached *detached)
+static void put_detached(const struct kpool_detached *detached)
 {
-	kpool_bins_put(cache, detached->head, detached->count);
-	kpool_bins_put(cache, detached->remote, detached->nr_remote);
+	struct kpool_cache *cache = detached->cache;
+	typeof(kpool_bins_put) *put = cache->raw ? kpool_idle_bins_put : kpool_bins_put;
+
+	if (detached->count)
+		put(cache, detached->head, detached->count);
+	if (detached->nr_remote)
+		put(cache, detached->remote, detached->nr_remote);
 }
 
 /*
- * A pop has failed. Set how many objects the empty @chain is to get. If the pop
- * failed because the list is corrupt, report that, and abandon the list.
+ * Take the first entry of this CPU's list. If it has none, set how many objects the
+ * empty @chain is to get. If the list is corrupt, report that, and abandon it.
  */
-void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain)
+void *kpool_pcp_take(struct kpool_cache *cache, struct kpool_chain *chain)
 {
-	struct kpool_detached corrupt = { .head = __kpool_map.end };
+	struct kpool_detached corrupt;
 	struct __kpool_pcp *pcp;
 	unsigned int cap;
-	void *next;
+	void *entry;
 
 	/* An interrupt that finds the list locked can use just the one object that it needs. */
 	chain->min = 1;
 	chain->max = 1;
 	if (!__kpool_pcp_trylock(cache->head.pcp))
-		return;
+		return NULL;
 	pcp = this_cpu_ptr(cache->head.pcp);
-	if (!kpool_link_read(pcp->head, &next))
-		detach_local(pcp, &corrupt);
+	entry = pcp->head;
+	if (kpool_link_read(entry, &pcp->head)) {
+		WRITE_ONCE(pcp->room, pcp->room + 1);
+		__kpool_pcp_unlock(cache->head.pcp);
+		return entry;
+	}
+	detach_local(pcp, &corrupt);
 	cap = pcp->cap;
 	__kpool_pcp_unlock(cache->head.pcp);
 
-	if (corrupt.head != __kpool_map.end)
-		kpool_report_corrupt(cache, corrupt.head);
+	if (entry != __kpool_map.end)
+		kpool_report_corrupt(cache, entry);
 	chain->min = kpool_pcp_batch(cache);
 	chain->max = max(min(cap / 2, load(cache)), chain->min);
+	return NULL;
 }
 
 /* Make @chain this CPU's list, and raise the cap by the objects that this refill took. */
@@ -177,7 +194,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 	empty = !length(pcp);
 	if (empty) {
 		cap = min_t(unsigned int, taken, KPOOL_CAP_MAX - pcp->cap);
-		cap = pcp->cap + kpool_pcp_afford(cache->pool, cap, cache->stride);
+		cap = pcp->cap + afford(cache->pool, cap, cache->stride);
 		set_cap(cache, cpu, pcp, max(cap, taken + chain->min));
 		if (chain->count) {
 			kpool_link_write(chain->tail, __kpool_map.end);
@@ -201,7 +218,8 @@ void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain)
 		return NULL;
 	}
 	if (!install(cache, chain))
-		kpool_bins_put(cache, chain->head, chain->count);
+		put_detached(&(struct kpool_detached){ cache, chain->head, .count = chain->count });
+	kpool_start_timer(cache->pool, KPOOL_LATER);
 	return entry;
 }
 
@@ -235,7 +253,7 @@ static void overflow(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __
 		return;
 	}
 	detach_local(pcp, detached);
-	more = kpool_pcp_afford(cache->pool, min(cap, most - cap), cache->stride);
+	more = afford(cache->pool, min(cap, most - cap), cache->stride);
 	set_cap(cache, cpu, pcp, max(cap + more, 2 * kpool_pcp_batch(cache)));
 }
 
@@ -272,7 +290,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 {
 	struct kpool_cache *cache = bin->cache;
 	struct __kpool_pcp __percpu *pcp = cache->head.pcp;
-	struct kpool_detached detached = {};
+	struct kpool_detached detached = { .cache = cache };
 	void *entry = object + cache->head.entry_offset;
 	bool twice = false;
 
@@ -303,65 +321,64 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	if (twice)
 		kpool_misuse(cache->pool, "double free of %u-byte object %p",
 			     cache->size ?: cache->stride, object);
-	put_detached(cache, &detached);
-	kpool_schedule_trim(cache->pool);
+	put_detached(&detached);
+	kpool_start_timer(cache->pool, KPOOL_LATER);
 	rcu_read_unlock();
 }
 
-static void detach_all(struct kpool_cache *cache, unsigned int id, struct kpool_detached *detached)
+static void detach_all(struct kpool_detached *detached, unsigned int id)
 {
-	struct kpool_cpu *cpu = per_cpu_ptr(cache->pool->cpus, id);
-	struct __kpool_pcp *pcp = per_cpu_ptr(cache->head.pcp, id);
+	struct kpool_cpu *cpu = per_cpu_ptr(detached->cache->pool->cpus, id);
+	struct __kpool_pcp *pcp = per_cpu_ptr(detached->cache->head.pcp, id);
 
 	detach_local(pcp, detached);
 	detach_remote(cpu, pcp, detached);
-	set_cap(cache, cpu, pcp, 0);
+	set_cap(detached->cache, cpu, pcp, 0);
+	detached->all = true;
+}
+
+static void detach_here(void *data)
+{
+	struct kpool_detached *detached = data;
+
+	if (__kpool_pcp_trylock(detached->cache->head.pcp)) {
+		detach_all(detached, smp_processor_id());
+		__kpool_pcp_unlock(detached->cache->head.pcp);
+	}
 }
 
 /* Send this CPU's objects to the bins, unless the caller has interrupted a use of the list. */
 void kpool_pcp_drain(struct kpool_cache *cache)
 {
-	struct __kpool_pcp __percpu *pcp = cache->head.pcp;
-	struct kpool_detached detached;
+	struct kpool_detached detached = { .cache = cache };
 
-	if (!(this_cpu_read(pcp->cap) || this_cpu_read(pcp->nr_remote)) ||
-	    !__kpool_pcp_trylock(pcp))
-		return;
-	detach_all(cache, smp_processor_id(), &detached);
-	__kpool_pcp_unlock(pcp);
-	put_detached(cache, &detached);
-}
-
-struct kpool_remote_drain {
-	struct kpool_cache *cache;
-	struct kpool_detached detached;
-	bool done;
-};
-
-static void detach_here(void *data)
-{
-	struct kpool_remote_drain *drain = data;
-
-	drain->done = __kpool_pcp_trylock(drain->cache->head.pcp);
-	if (!drain->done)
-		return;
-	detach_all(drain->cache, smp_processor_id(), &drain->detached);
-	__kpool_pcp_unlock(drain->cache->head.pcp);
+	if (kpool_pcp_is_open(raw_cpu_ptr(cache->head.pcp)))
+		detach_here(&detached);
+	put_detached(&detached);
 }
 
 /*
- * Send the objects of any @cpu to the bins. The caller holds CPU hotplug off, and
- * has the pool's flush_lock. An online CPU is interrupted to detach its lists.
+ * Send the objects of any @cpu to the bins, in process context. An online CPU is
+ * interrupted to detach its lists, so it need not schedule. An offline one's can be
+ * reached only while no CPU is coming or going; this returns false if one is. It does
+ * not wait for that, since whoever plugs the CPU may be waiting for this reclaim.
  */
-void kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu)
+bool kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu)
 {
-	struct kpool_remote_drain drain = { .cache = cache };
+	static DEFINE_SPINLOCK(offline_lock);	/* for the lists of offline CPUs */
+	struct kpool_detached detached = { .cache = cache };
 
-	if (!kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, cpu)))
-		return;
-	if (!cpu_online(cpu))
-		detach_all(cache, cpu, &drain.detached);
-	while (cpu_online(cpu) && !drain.done)
-		smp_call_function_single(cpu, detach_here, &drain, true);
-	put_detached(cache, &drain.detached);
+	while (!detached.all && kpool_pcp_is_open(per_cpu_ptr(cache->head.pcp, cpu))) {
+		if (!smp_call_function_single(cpu, detach_here, &detached, true))
+			continue;
+		if (!cpus_read_trylock())
+			return false;
+		spin_lock(&offline_lock);
+		if (!cpu_online(cpu))
+			detach_all(&detached, cpu);
+		spin_unlock(&offline_lock);
+		cpus_read_unlock();
+	}
+	put_detached(&detached);
+	return true;
 }

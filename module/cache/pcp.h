@@ -11,19 +11,11 @@ extern atomic_long_t kpool_pcp_total;
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
 unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache);
-unsigned int kpool_pcp_afford(struct kpool *pool, unsigned int n, unsigned int bytes);
-void kpool_pcp_plan_refill(struct kpool_cache *cache, struct kpool_chain *chain);
+void *kpool_pcp_take(struct kpool_cache *cache, struct kpool_chain *chain);
 void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain);
 void kpool_pcp_free(struct kpool_bin *bin, void *object);
 void kpool_pcp_drain(struct kpool_cache *cache);
-void kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu);
-
-/* The caps of @cpu's lists have risen by @bytes, or fallen. */
-static inline void kpool_pcp_spend(struct kpool_cpu *cpu, int bytes)
-{
-	atomic_add(bytes, &cpu->pcp_budget_used);
-	atomic_long_add(bytes, &kpool_pcp_total);
-}
+bool kpool_pcp_drain_cpu(struct kpool_cache *cache, unsigned int cpu);
 
 /* Whether any CPU's list has anything for a drain to do. */
 static inline bool kpool_pcp_is_open(const struct __kpool_pcp *pcp)

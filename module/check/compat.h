@@ -6,34 +6,8 @@
 #include <linux/stacktrace.h>
 
 #include "types.h"
-
-#ifndef __KPOOL_HAS_GUARDS
-static __always_inline struct kpool_locked kpool_lock_spinlock_irqsave(spinlock_t *lock)
-{
-	struct kpool_locked locked = { lock };
-
-	spin_lock_irqsave(lock, locked.flags);
-	return locked;
-}
-
-static __always_inline void kpool_unlock_spinlock_irqsave(struct kpool_locked *locked)
-{
-	spin_unlock_irqrestore(locked->lock, locked->flags);
-}
-
-static __always_inline struct kpool_locked kpool_lock_raw_spinlock_irqsave(raw_spinlock_t *lock)
-{
-	struct kpool_locked locked = { lock };
-
-	raw_spin_lock_irqsave(lock, locked.flags);
-	return locked;
-}
-
-static __always_inline void kpool_unlock_raw_spinlock_irqsave(struct kpool_locked *locked)
-{
-	raw_spin_unlock_irqrestore((raw_spinlock_t *)locked->lock, locked->flags);
-}
-#endif
+/* This replaces the guards that compat.h has defined. */
+#include "check/cleanup.h"
 
 /* What the slab allocator's tracepoints pass after the caller and the object. */
 #if defined(__KPOOL_HAS_TRACE_ALLOC_NODE)

@@ -6,6 +6,7 @@
 
 #include "block/request.h"
 #include "check/guard.h"
+#include "pool/create.h"
 
 /* Between the names in the debug parameter. */
 #define SEPARATORS	", \t\r\n"
@@ -66,25 +67,48 @@ static bool is_named(const char *name)
 	return false;
 }
 
+static unsigned int nr_debug_pools;	/* kpool_pools_lock */
+
+/*
+ * While a debug pool exists, no other takes a sized free on trust: the object may be
+ * guarded. A debug pool's own lists have no room, so its sized frees are checked anyway.
+ */
+static void count_debug_pools(struct kpool *new, int change)
+{
+	struct kpool *pool;
+
+	guard(mutex)(&kpool_pools_lock);
+	nr_debug_pools += change;
+	if (change && (!nr_debug_pools || nr_debug_pools == change))
+		list_for_each_entry(pool, &kpool_pools, list)
+			assign_bit(__KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools);
+	if (new)
+		assign_bit(__KPOOL_CARE_DEBUG, &new->head.careful, nr_debug_pools && !new->debug);
+}
+
 /* Make @pool a debug pool, if its creator has @asked, or the parameter has either of its names. */
 int kpool_debug_create(struct kpool *pool, const char *name, bool asked)
 {
 	struct kpool_debug *state;
 	int err;
 
-	if (!asked && !is_named(name) && !is_named(pool->account.name))
+	if (!asked && !is_named(name) && !is_named(pool->account.name)) {
+		count_debug_pools(pool, 0);
 		return 0;
+	}
 	state = kzalloc(sizeof(*state), GFP_KERNEL);
 	if (!state)
 		return -ENOMEM;
 	spin_lock_init(&state->lock);
 	INIT_LIST_HEAD(&state->quarantine);
 	err = kpool_tracker_init(&state->tracker, &pool->account, kpool_guard_lost);
-	if (err)
+	if (err) {
 		kfree(state);
-	else
-		pool->debug = state;
-	return err;
+		return err;
+	}
+	pool->debug = state;
+	count_debug_pools(pool, 1);
+	return 0;
 }
 
 /* The debug pool is being destroyed, so what is live has leaked. */
@@ -96,6 +120,7 @@ void kpool_debug_report(struct kpool *pool)
 /* Its last object has been freed, and a grace period has passed; or kpool is stopping. */
 void kpool_debug_release(struct kpool *pool)
 {
+	count_debug_pools(NULL, -1);
 	kpool_tracker_exit(&pool->debug->tracker);
 	kfree(pool->debug);
 }

@@ -13,7 +13,7 @@
 #include <linux/poison.h>
 
 #include "block/defer.h"
-#include "cache/typed.h"
+#include "cache/cache.h"
 #include "check/events.h"
 #include "check/guard.h"
 
@@ -100,12 +100,18 @@ static bool is_object(const struct kpool_guard *guard)
 	return guard->info.flags & KPOOL_BLOCK_OBJECT;
 }
 
-/* Add @guard to its site's figures, and if it is no arena's to its pool's; or subtract. */
+static size_t cost(const struct kpool_guard *guard)
+{
+	return guard->info.held + KPOOL_GUARD_BYTES;
+}
+
+/* Add @guard to the figures of its site and its pool, or with a @sign of -1 subtract it. */
 static void count(const struct kpool_guard *guard, long sign)
 {
 	kpool_record_count(&guard->record, sign);
-	if (is_object(guard))
-		kpool_count_large(pool_of(guard), sign, ALIGN(guard->record.size, 8));
+	kpool_count(pool_of(guard), KPOOL_OTHER_BLOCKS, -sign);
+	kpool_count_raw(pool_of(guard), sign,
+			is_object(guard) ? ALIGN(guard->record.size, 8) : cost(guard));
 }
 
 /*
@@ -155,14 +161,8 @@ uncharge:
 	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
 refused:
 	/* Whichever charge the limit refused, the request needs both. */
-	if (req->refused)
-		req->refused = kpool_guard_cost(room, req->align);
+	req->charge = kpool_guard_cost(room, req->align);
 	return NULL;
-}
-
-static size_t cost(const struct kpool_guard *guard)
-{
-	return guard->info.held + KPOOL_GUARD_BYTES;
 }
 
 static void release(struct kpool_guard *guard)
@@ -174,7 +174,6 @@ static void release(struct kpool_guard *guard)
 		report(guard, 0, "write after free at offset %td", written - guard->record.object);
 
 	kpool_record_remove(&guard->record);
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, -1);
 	kpool_raw_free(pool, guard->block, &guard->info);
 	kfree(guard);
 	kpool_uncharge(pool, KPOOL_GUARD_BYTES);
@@ -230,7 +229,6 @@ static void quarantine(struct kpool_guard *guard)
 	size_t bytes = cost(guard);	/* once it is listed, another CPU may release it */
 
 	name_freer(guard);
-	kpool_count(pool, KPOOL_IDLE_BLOCKS, 1);
 	kpool_unpoison(guard->block, guard->info.capacity);
 	memset(guard->block, POISON_FREE, guard->info.capacity);
 	kpool_poison_freed(guard->block, guard->info.capacity);
@@ -242,7 +240,7 @@ static void quarantine(struct kpool_guard *guard)
 
 	kpool_guard_flush(pool, KPOOL_QUARANTINE);
 	if (bytes > KPOOL_QUARANTINE || READ_ONCE(pool->retired))
-		kpool_schedule_trim(pool);
+		kpool_start_timer(pool, KPOOL_LATER);
 }
 
 static void quarantine_deferred(struct kpool_deferred *deferred)
@@ -253,7 +251,7 @@ static void quarantine_deferred(struct kpool_deferred *deferred)
 
 	rcu_read_lock();
 	quarantine(guard);
-	kpool_defer_done(pool, bytes);
+	kpool_defer_done(pool, bytes, false);
 	rcu_read_unlock();
 }
 
@@ -443,9 +441,10 @@ static void forget_kfreed(struct kpool_deferred *deferred)
 		kpool_index_remove(guard->block);
 	kfree(guard);
 
+	kpool_count(pool, KPOOL_OTHER_BLOCKS, -1);
 	rcu_read_lock();
 	kpool_uncharge(pool, bytes);
-	kpool_defer_done(pool, bytes);
+	kpool_defer_done(pool, bytes, false);
 	rcu_read_unlock();
 }
 
@@ -502,7 +501,7 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned 
 	}
 	atomic_long_add(size - old_size, &guard->record.site->bytes);
 	if (is_object(guard))
-		kpool_count(pool_of(guard), KPOOL_LARGE_BYTES, ALIGN(size, 8) - ALIGN(old_size, 8));
+		kpool_count(pool_of(guard), KPOOL_RAW_BYTES, ALIGN(size, 8) - ALIGN(old_size, 8));
 
 	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p))
 		guard->record.size = size;

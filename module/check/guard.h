@@ -5,7 +5,7 @@
 
 #include "check/record.h"
 #include "check/sweep.h"
-#include "hooks.h"
+#include "check/hooks.h"
 
 struct kpool_debug {
 	struct kpool_tracker tracker;

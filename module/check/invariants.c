@@ -13,8 +13,9 @@
 struct kpool_checker {
 	struct kpool *pool;
 	struct xarray seen;	/* free objects, by address */
-	size_t held, idle;
-	unsigned long typed_large;
+	size_t held, idle;	/* in caches' blocks; in the bins' idle blocks */
+	size_t raw_bytes;	/* in idle raw blocks, wherever they are */
+	unsigned long blocks, raw_blocks, typed_large;
 	int faults;
 };
 
@@ -31,17 +32,28 @@ static bool holds(struct kpool_checker *c, bool truth, const char *claim)
 	return truth;
 }
 
+static bool is_entry_of(struct kpool_checker *c, struct kpool_cache *cache, void *entry,
+			struct kpool_block *only)
+{
+	struct kpool_block *block = kpool_small_block(entry);
+	struct page *page = kpool_direct_page(entry);
+
+	if (cache->raw)
+		return holds(c, page && !offset_in_page(entry) &&
+			     (page_private(page) & ~KPOOL_BLOCK_CLEAR) == cache->stride,
+			     "an idle block is on the list for its size");
+	return holds(c, block && block->bin->cache == cache && (!only || block == only),
+		     "a free object is in a block of its list") &&
+	       holds(c, (entry - block->base) % cache->stride == cache->head.entry_offset,
+		     "a free object starts on a boundary");
+}
+
 /* Walk @count entries of @cache from @entry, all in @only if it is given. Returns the last. */
 static void *check_list(struct kpool_checker *c, struct kpool_cache *cache, void *entry,
 			unsigned int count, struct kpool_block *only)
 {
 	while (count--) {
-		struct kpool_block *block = kpool_small_block(entry);
-
-		if (!holds(c, block && block->bin->cache == cache && (!only || block == only),
-			   "a free object is in a block of its list") ||
-		    !holds(c, (entry - block->base) % cache->stride == cache->head.entry_offset,
-			   "a free object starts on a boundary") ||
+		if (!is_entry_of(c, cache, entry, only) ||
 		    !holds(c, xa_insert(&c->seen, (unsigned long)entry / 8, xa_mk_value(0),
 					GFP_KERNEL) != -EBUSY, "a free object is listed once"))
 			return NULL;
@@ -69,6 +81,7 @@ static void check_blocks(struct kpool_checker *c, struct kpool_bin *bin, struct 
 			holds(c, check_list(c, bin->cache, block->head, block->nr_free, block) ==
 			      block->tail, "a block's list ends at its tail");
 		sum->blocks++;
+		c->blocks++;
 		sum->objects += block->bytes / bin->cache->stride;
 		sum->free += block->nr_free;
 		c->held += kpool_block_cost(block->bytes);
@@ -89,27 +102,29 @@ static void check_bin(struct kpool_checker *c, struct kpool_bin *bin)
 	      sum.free == bin->nr_free, "a bin's counts match its lists");
 }
 
-/* Returns the budget that @pcp, a CPU's list of idle blocks of @bytes, uses. */
-static unsigned int check_idle_list(struct kpool_checker *c, struct __kpool_pcp *pcp, size_t bytes)
+static void check_raw_bin(struct kpool_checker *c, struct kpool_bin *bin)
 {
-	unsigned int blocks = 0;
+	unsigned long blocks = 0, bytes = 0;
 	struct page *page;
 
-	for (page = pcp->head; page; page = kpool_page_owner(page), blocks++)
-		holds(c, (page_private(page) & PAGE_MASK) == bytes,
-		      "an idle block is on the list for its size");
-	holds(c, blocks == pcp->cap - pcp->room, "a CPU's idle blocks are counted");
-	c->held += blocks * bytes;
-	return pcp->cap * bytes;
+	list_for_each_entry(page, &bin->empty, lru) {
+		holds(c, page_to_nid(page) == bin->node, "a block is in its own node's bin");
+		bytes += page_private(page) & PAGE_MASK;
+		blocks++;
+	}
+	holds(c, blocks == bin->nr_free && bytes == bin->nr_objects, "idle blocks are counted");
+	c->raw_blocks += blocks;
+	c->raw_bytes += bytes;
+	c->idle += bytes;
 }
 
 static void check_cpu(struct kpool_checker *c, int id)
 {
 	struct kpool_cpu *cpu = per_cpu_ptr(c->pool->cpus, id);
-	unsigned int i, budget_used = 0;
+	unsigned int budget_used = 0;
 	struct kpool_cache *cache;
 
-	kpool_for_each_cache(cache, c->pool) {
+	list_for_each_entry(cache, &c->pool->caches, list) {
 		struct __kpool_pcp *pcp = per_cpu_ptr(cache->head.pcp, id);
 		unsigned int length = pcp->cap - pcp->room;
 		void *last, *end = pcp->head;
@@ -125,45 +140,33 @@ static void check_cpu(struct kpool_checker *c, int id)
 		else
 			holds(c, false, "a CPU's list is whole");
 		check_list(c, cache, pcp->remote, pcp->nr_remote, NULL);
-	}
-	for (i = 0; i < KPOOL_IDLE_SIZES; i++)
-		budget_used += check_idle_list(c, &cpu->idle[i], (i + 1) * PAGE_SIZE);
-	holds(c, budget_used == atomic_read(&cpu->pcp_budget_used),
-	      "a CPU's used budget is the sum of its caps");
-}
-
-static void check_node(struct kpool_checker *c, struct kpool_node *node)
-{
-	unsigned long blocks = 0;
-	struct page *page;
-	unsigned int i;
-
-	for (i = 0; i < KPOOL_IDLE_LISTS; i++) {
-		list_for_each_entry(page, &node->idle[i], lru) {
-			c->held += page_private(page) & PAGE_MASK;
-			c->idle += page_private(page) & PAGE_MASK;
-			blocks++;
+		if (cache->raw) {
+			c->raw_blocks += length + pcp->nr_remote;
+			c->raw_bytes += (length + pcp->nr_remote) * cache->stride;
 		}
 	}
-	holds(c, blocks == node->nr_idle, "a node's idle blocks are counted");
+	holds(c, budget_used == atomic_read(&cpu->pcp_budget_used),
+	      "a CPU's used budget is the sum of its caps");
 }
 
 static void check_totals(struct kpool_checker *c)
 {
 	struct kpool *pool = c->pool;
-	size_t headers = kpool_held(pool) - c->held - kpool_counter(pool, KPOOL_LARGE_BYTES) -
-			 kpool_counter(pool, KPOOL_ARENA_BYTES);
+	long raw_blocks = kpool_counter(pool, KPOOL_RAW_BLOCKS);
+	long raw_bytes = kpool_counter(pool, KPOOL_RAW_BYTES);
+	long large = raw_blocks - c->raw_blocks - kpool_counter(pool, KPOOL_ARENA_BLOCKS);
+	long large_bytes = raw_bytes - c->raw_bytes - kpool_counter(pool, KPOOL_ARENA_BYTES);
+	size_t headers = kpool_held(pool) - c->held - raw_bytes;
 
 	holds(c, !kpool_deferred(pool), "deferred blocks are freed in the end");
-	holds(c, c->typed_large <= kpool_counter(pool, KPOOL_LARGE_OBJECTS),
-	      "the caches' large objects are among the pool's");
+	holds(c, large >= (long)c->typed_large, "the caches' large objects are among the pool's");
+	holds(c, large ? large_bytes > 0 : !large_bytes, "only large objects have large bytes");
 	holds(c, c->idle == kpool_idle_bytes(pool), "idle bytes equal the empty blocks");
 	/* A debug pool's red zones and quarantine are in no counter. */
 	if (pool->debug)
 		return;
-	holds(c, headers <= PAGE_SIZE * kpool_counter(pool, KPOOL_LARGE_OBJECTS),
-	      "held bytes equal the blocks");
-	holds(c, !kpool_counter(pool, KPOOL_IDLE_BLOCKS), "no block is counted as waiting");
+	holds(c, headers <= PAGE_SIZE * large, "held bytes equal the blocks");
+	holds(c, kpool_counter(pool, KPOOL_OTHER_BLOCKS) == c->blocks, "blocks are counted");
 }
 
 /* Take flush_lock with no block deferred. */
@@ -188,14 +191,12 @@ int kpool_check(struct kpool *pool)
 
 	xa_init(&c.seen);
 	lock_settled(pool);
-	for_each_node(id) {
-		kpool_for_each_cache(cache, pool)
-			check_bin(&c, &cache->bins[id]);
-		check_node(&c, &pool->nodes[id]);
-	}
+	for_each_node(id)
+		list_for_each_entry(cache, &pool->caches, list)
+			(cache->raw ? check_raw_bin : check_bin)(&c, &cache->bins[id]);
 	for_each_possible_cpu(id)
 		check_cpu(&c, id);
-	kpool_for_each_cache(cache, pool)
+	list_for_each_entry(cache, &pool->caches, list)
 		c.typed_large += atomic_long_read(&cache->nr_large);
 	check_totals(&c);
 	mutex_unlock(&pool->flush_lock);

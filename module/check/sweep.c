@@ -11,7 +11,7 @@
 #include <linux/seq_file.h>
 
 #include "check/sweep.h"
-#include "core/debugfs.h"
+#include "core/account.h"
 
 #define KPOOL_SWEEP_MAX		8192
 
@@ -23,6 +23,7 @@ struct kpool_listed_stack {
 
 static DEFINE_SPINLOCK(list_lock);	/* for the rest; the mutex also keeps entries from going */
 static DEFINE_MUTEX(file_lock);		/* held to read the list, or to start or stop it */
+static struct dentry *stacks_file;
 static struct llist_head stacks;
 static unsigned int nr_stacks;
 static unsigned int sweep;		/* the number of this listing, or 0 if there is none */
@@ -105,6 +106,7 @@ static void restart(bool start)
 
 void kpool_sweep_exit(void)
 {
+	debugfs_remove(stacks_file);
 	restart(false);
 }
 
@@ -167,7 +169,8 @@ void kpool_sweep_init(void)
 		"sweep", "a whole number up to 4294967295", fail_stack_set, fail_stack_get
 	};
 
-	debugfs_create_file("stacks", 0600, kpool_debugfs_root, &stacks_knob, &stacks_fops);
+	stacks_file = debugfs_create_file("stacks", 0600, kpool_debugfs_root, &stacks_knob,
+					  &stacks_fops);
 	debugfs_create_file("fail_stack", 0600, kpool_debugfs_root, &fail_stack_knob,
 			    &kpool_knob_fops);
 }

@@ -7,7 +7,7 @@
 #include "check/probe.h"
 #include "check/record.h"
 #include "check/sweep.h"
-#include "core/debugfs.h"
+#include "core/account.h"
 
 #define CREATE_TRACE_POINTS
 #include "check/events.h"
@@ -148,7 +148,7 @@ int kpool_check_init(void)
 	return kpool_sites_init();
 }
 
-/* Every tracker and the debugfs files have gone. */
+/* Every tracker has gone. */
 void kpool_check_exit(void)
 {
 	kpool_sites_exit();

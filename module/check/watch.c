@@ -11,7 +11,7 @@
 #include "block/defer.h"
 #include "check/events.h"
 #include "check/watch.h"
-#include "core/debugfs.h"
+#include "core/account.h"
 
 /* The frames that come before the module's when its stack is saved. */
 #define KPOOL_WATCH_OWN		3

@@ -3,9 +3,9 @@
 #ifndef KPOOL_CORE_ACCOUNT_H
 #define KPOOL_CORE_ACCOUNT_H
 
-#include "types.h"
+#include <linux/fs.h>
 
-struct seq_file;
+#include "types.h"
 
 /* What an account asks of the pool or module that it belongs to. Each may sleep. */
 struct kpool_account_ops {
@@ -17,9 +17,18 @@ struct kpool_account_ops {
 	void (*show_caches)(struct kpool_account *account, struct seq_file *m, bool typed);
 };
 
+extern struct dentry *kpool_debugfs_root;
+/* For a file whose data is a &struct kpool_knob. */
+extern const struct file_operations kpool_knob_fops;
+
+int kpool_debugfs_init(void);
+void kpool_debugfs_exit(void);
+ssize_t kpool_knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos);
+
 /* These may sleep. An account is zeroed before it is opened. */
 int kpool_account_open(struct kpool_account *account, const char *name,
 		       const struct kpool_account_ops *ops);
+void kpool_debugfs_publish(struct kpool_account *account);
 void kpool_account_close(struct kpool_account *account);
 void kpool_account_get_stats(struct kpool_account *account, struct kpool_stats *stats);
 int kpool_account_set_limit(struct kpool_account *account, size_t limit);

@@ -9,16 +9,14 @@
  */
 #include <linux/irq_work.h>
 #include <linux/sched/isolation.h>
-#include <linux/wait_bit.h>
 
 #include "core/work.h"
 
 /* The rest of &kpool_job.state, above KPOOL_LATER and KPOOL_NOW. */
 #define KPOOL_JOB_LISTED	0x4	/* it is on asked_jobs, or about to be */
 #define KPOOL_JOB_STOPPED	0x8
-#define KPOOL_JOB_RUN		0x10	/* added as each run begins */
 
-struct workqueue_struct *kpool_rcu_wq, *kpool_percpu_wq, *kpool_wq, *kpool_release_wq;
+struct workqueue_struct *kpool_rcu_wq, *kpool_wq, *kpool_release_wq;
 
 static LLIST_HEAD(asked_jobs);
 static DEFINE_RAW_SPINLOCK(start_lock);	/* held by whoever has taken jobs off that list */
@@ -61,7 +59,7 @@ static void start_jobs(struct irq_work *unused)
 		int state = atomic_fetch_andnot(KPOOL_JOB_LISTED, &job->state);
 
 		if (state & KPOOL_NOW)
-			mod_delayed_work_on(job->cpu, job->wq, &job->work, 0);
+			mod_delayed_work(job->wq, &job->work, 0);
 		else if (state & KPOOL_LATER)
 			queue_delayed_work_on(timer_cpu(), job->wq, &job->work, job->delay);
 	}
@@ -89,53 +87,13 @@ out:
 	preempt_enable_notrace();
 }
 
-static int runs_begun(int state)
-{
-	return state & -KPOOL_JOB_RUN;
-}
-
 void kpool_job_work_fn(struct work_struct *work)
 {
 	struct kpool_job *job = container_of(to_delayed_work(work), struct kpool_job, work);
-	int old = atomic_read(&job->state), new;
 
 	/* Fully ordered, so this run sees what was done before each ask that it clears. */
-	do
-		new = (old & ~(KPOOL_LATER | KPOOL_NOW)) + KPOOL_JOB_RUN;
-	while (!atomic_try_cmpxchg(&job->state, &old, new));
-
+	atomic_fetch_andnot(KPOOL_LATER | KPOOL_NOW, &job->state);
 	job->run(job->data);
-	/* Fully ordered, as wake_up_var() requires; pairs with job_reached(). */
-	atomic_xchg(&job->done, runs_begun(new));
-	wake_up_var(job);
-}
-
-static bool job_reached(struct kpool_job *job, int run)
-{
-	return atomic_read_acquire(&job->done) - run >= 0;
-}
-
-/*
- * Sleep until @job has made the runs that have begun, or been asked for with
- * KPOOL_NOW. False if @timeout comes first. A run that has outlasted one wait is
- * waited for again only with MAX_SCHEDULE_TIMEOUT, so that a CPU that never
- * schedules does not hold up every request.
- */
-bool kpool_job_wait(struct kpool_job *job, long timeout)
-{
-	int state = atomic_read(&job->state), next = atomic_read(&job->done) + KPOOL_JOB_RUN;
-	int last = runs_begun(state) + (state & KPOOL_NOW ? KPOOL_JOB_RUN : 0);
-
-	if (job_reached(job, last))
-		return true;
-	if (READ_ONCE(job->overdue) == next && timeout != MAX_SCHEDULE_TIMEOUT)
-		return false;
-	/* On some architectures an irq_work waits for the next tick. */
-	start_jobs(NULL);
-	if (wait_var_event_timeout(job, job_reached(job, last), max(timeout, 1L)))
-		return true;
-	WRITE_ONCE(job->overdue, next);
-	return false;
 }
 
 /* Cancel @job for good, and sleep until it is not running. Later asks do nothing. */
@@ -158,35 +116,22 @@ int kpool_work_init(void)
 
 	/* A name has at most 23 characters in some kernels. */
 	kpool_rcu_wq = alloc_workqueue("%.15s_rcu", reclaim | WQ_HIGHPRI, 0, KPOOL_COPY);
-	if (!kpool_rcu_wq)
-		return -ENOMEM;
-	kpool_percpu_wq = alloc_workqueue("%.15s_percpu", WQ_MEM_RECLAIM | WQ_PERCPU, 0,
-					  KPOOL_COPY);
-	if (!kpool_percpu_wq)
-		goto destroy_rcu;
 	kpool_wq = alloc_workqueue("%.15s", reclaim, 0, KPOOL_COPY);
-	if (!kpool_wq)
-		goto destroy_percpu;
 	kpool_release_wq = alloc_workqueue("%.15s_release", WQ_UNBOUND, 0, KPOOL_COPY);
-	if (!kpool_release_wq)
-		goto destroy_wq;
-	return 0;
-
-destroy_wq:
-	destroy_workqueue(kpool_wq);
-destroy_percpu:
-	destroy_workqueue(kpool_percpu_wq);
-destroy_rcu:
-	destroy_workqueue(kpool_rcu_wq);
+	if (kpool_rcu_wq && kpool_wq && kpool_release_wq)
+		return 0;
+	kpool_work_exit();
 	return -ENOMEM;
 }
 
 /* Every job has been stopped. */
 void kpool_work_exit(void)
 {
+	struct workqueue_struct *queues[] = { kpool_release_wq, kpool_wq, kpool_rcu_wq };
+	unsigned int i;
+
 	irq_work_sync(&starter);
-	destroy_workqueue(kpool_release_wq);
-	destroy_workqueue(kpool_wq);
-	destroy_workqueue(kpool_percpu_wq);
-	destroy_workqueue(kpool_rcu_wq);
+	for (i = 0; i < ARRAY_SIZE(queues); i++)
+		if (queues[i])
+			destroy_workqueue(queues[i]);
 }

@@ -5,7 +5,7 @@
 
 #include "types.h"
 
-/* The longest that an allocation waits for a job. */
+/* The longest that an allocation waits for a grace period, or for other CPUs. */
 #define KPOOL_WAIT		HZ
 
 /* When a job is to run: after its delay, or at once. */
@@ -14,7 +14,6 @@
 
 /* A job may wait for jobs on the queues that are listed above its own, and for no others. */
 extern struct workqueue_struct *kpool_rcu_wq;		/* waits for grace periods */
-extern struct workqueue_struct *kpool_percpu_wq;	/* drains one CPU's lists */
 extern struct workqueue_struct *kpool_wq;		/* all else that reclaim may need */
 extern struct workqueue_struct *kpool_release_wq;	/* takes kpool_pools_lock */
 
@@ -29,13 +28,11 @@ void kpool_job_work_fn(struct work_struct *work);
 								\
 	INIT_DELAYED_WORK(&__job->work, kpool_job_work_fn);	\
 	__job->wq = (queue);					\
-	__job->cpu = WORK_CPU_UNBOUND;				\
 	__job->run = (fn);					\
 	__job->data = (argument);				\
 } while (0)
 
 void kpool_job_ask(struct kpool_job *job, int when);
-bool kpool_job_wait(struct kpool_job *job, long timeout);
 void kpool_job_stop(struct kpool_job *job);
 bool kpool_cpu_is_isolated(int cpu);
 
@@ -60,20 +57,6 @@ static inline void kpool_job_remind(struct kpool_job *job, int when)
 {
 	if (unlikely(!kpool_job_is_due(job, when)))
 		kpool_job_ask(job, when);
-}
-
-/*
- * The pool has just cached something, so have shrinker.c take it back later. If
- * the pool may have been destroyed, the caller is within rcu_read_lock().
- */
-static inline void kpool_schedule_trim(struct kpool *pool)
-{
-	kpool_job_remind(&pool->trim_job, KPOOL_LATER);
-}
-
-static inline void kpool_trim_now(struct kpool *pool)
-{
-	kpool_job_remind(&pool->trim_job, KPOOL_NOW);
 }
 
 #endif /* KPOOL_CORE_WORK_H */

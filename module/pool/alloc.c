@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Allocating: pop this CPU's list for the class or typed cache, or leave it to route.c. */
+/* The calls that allocate one object: pop this CPU's list for it, or leave it to route.c. */
+#include <linux/uaccess.h>
+
 #include "cache/idle.h"
-#include "cache/typed.h"
-#include "pool/alloc.h"
+#include "cache/cache.h"
+#include "pool/free.h"
+#include "pool/route.h"
 
 /* For what no class serves: this CPU may have an idle block of the size. */
-noinline void *kpool_alloc_large(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
 	size_t bytes = PAGE_ALIGN(size);
 	void *object;
@@ -14,19 +17,20 @@ noinline void *kpool_alloc_large(struct kpool *pool, size_t size, gfp_t gfp, uns
 		     (gfp & __KPOOL_UNCACHED_GFP)))
 		return kpool_alloc_slow(pool, size, gfp, caller);
 
-	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT, true);
+	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT);
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller);
 	return kpool_large_post_alloc(object, size, bytes, want_init_on_alloc(gfp));
 }
 
 /* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
-noinline void *kpool_alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
+				    unsigned long caller)
 {
 	void *object;
 
 	if (unlikely(!kpool_class_serves(pool, size, gfp)))
-		return kpool_alloc_large(pool, size, gfp, caller);
+		return alloc_large(pool, size, gfp, caller);
 
 	object = __kpool_pcp_pop(__kpool_class_pcp(&pool->head, size));
 	if (unlikely(!object))
@@ -34,16 +38,33 @@ noinline void *kpool_alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp, u
 	return kpool_class_post_alloc(object, size, true);
 }
 
+/* @caller is 0 for the caller of the function that this is inlined into. */
+static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+{
+	void *object;
+
+	kpool_might_alloc(gfp);
+	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
+		return alloc_cleared(pool, size, gfp, caller ?: _RET_IP_);
+	if (unlikely(!kpool_class_serves(pool, size, 0)))
+		return alloc_large(pool, size, gfp, caller ?: _RET_IP_);
+
+	object = __kpool_pcp_pop(__kpool_class_pcp(&pool->head, size));
+	if (unlikely(!object))
+		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
+	return kpool_class_post_alloc(object, size, false);
+}
+
 void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return kpool_alloc_inline(pool, size, gfp, 0);
+	return alloc(pool, size, gfp, 0);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
 
 /* kpool_alloc(), in the name of @caller. */
-void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+static void *alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
-	return kpool_alloc_inline(pool, size, gfp, caller);
+	return alloc(pool, size, gfp, caller);
 }
 
 void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
@@ -52,23 +73,22 @@ void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
 
 	if (node != NUMA_NO_NODE && (node < 0 || node >= nr_node_ids || !node_possible(node))) {
 		kpool_misuse(pool, "there is no node %d", node);
-		kpool_count_failure(pool, &req, true);
+		kpool_count_failure(pool, &req);
 		return NULL;
 	}
 	/* This CPU's lists serve its own node, and stand in for one that has no memory. */
 	if (node == NUMA_NO_NODE || (!(gfp & __GFP_THISNODE) &&
 				     (node == kpool_local_node() || !node_state(node, N_MEMORY))))
-		return kpool_alloc_for(pool, size, gfp, _RET_IP_);
+		return alloc_for(pool, size, gfp, _RET_IP_);
 
 	kpool_might_alloc(gfp);
 	req.node = node;
 	if (!kpool_check_request(pool, &req))
 		return NULL;
-	if (!node_state(node, N_MEMORY) && size) {
-		kpool_count_failure(pool, &req, false);
-		return NULL;
-	}
-	return size ? kpool_get_object(pool, &req) : ZERO_SIZE_PTR;
+	if (!size)
+		return ZERO_SIZE_PTR;
+	req.impossible = !node_state(node, N_MEMORY);
+	return !req.impossible || kpool_retry(pool, &req) ? kpool_get_object(pool, &req) : NULL;
 }
 EXPORT_SYMBOL_GPL(kpool_alloc_node);
 
@@ -85,11 +105,11 @@ static noinline void *cache_alloc_slow(struct kpool_cache *cache, gfp_t gfp, uns
 			     cache->name);
 	else
 		return kpool_check_request(pool, &req) ? kpool_get_object(pool, &req) : NULL;
-	kpool_count_failure(pool, &req, true);
+	kpool_count_failure(pool, &req);
 	return NULL;
 }
 
-static __always_inline void *cache_alloc(struct kpool_cache *cache, gfp_t gfp)
+void *(kpool_cache_alloc)(struct kpool_cache *cache, gfp_t gfp)
 {
 	void *entry;
 
@@ -99,21 +119,105 @@ static __always_inline void *cache_alloc(struct kpool_cache *cache, gfp_t gfp)
 		return cache_alloc_slow(cache, gfp, _RET_IP_);
 	return kpool_typed_post_alloc(cache, entry, gfp);
 }
-
-void *(kpool_cache_alloc)(struct kpool_cache *cache, gfp_t gfp)
-{
-	return cache_alloc(cache, gfp);
-}
 EXPORT_SYMBOL_GPL(kpool_cache_alloc);
-
-void *kpool_cache_zalloc(struct kpool_cache *cache, gfp_t gfp)
-{
-	return cache_alloc(cache, gfp | __GFP_ZERO);
-}
-EXPORT_SYMBOL_GPL(kpool_cache_zalloc);
 
 void *__kpool_bounded(void *object, size_t size)
 {
 	return object;
 }
 EXPORT_SYMBOL_GPL(__kpool_bounded);
+
+void *kpool_memdup(struct kpool *pool, const void *src, size_t size, gfp_t gfp)
+{
+	void *copy = alloc_for(pool, size, gfp, _RET_IP_);
+
+	return ZERO_OR_NULL_PTR(copy) ? copy : memcpy(copy, src, size);
+}
+EXPORT_SYMBOL_GPL(kpool_memdup);
+
+char *kpool_strndup(struct kpool *pool, const char *s, size_t max, gfp_t gfp)
+{
+	size_t length = s ? strnlen(s, max) : 0;
+	char *copy = s ? alloc_for(pool, length + 1, gfp, _RET_IP_) : NULL;
+
+	if (copy) {
+		memcpy(copy, s, length);
+		copy[length] = '\0';
+	}
+	return copy;
+}
+EXPORT_SYMBOL_GPL(kpool_strndup);
+
+static __printf(4, 0) char *format(struct kpool *pool, gfp_t gfp, unsigned long caller,
+				   const char *fmt, va_list args)
+{
+	va_list again;
+	size_t size;
+	char *s;
+
+	va_copy(again, args);
+	size = (size_t)vsnprintf(NULL, 0, fmt, again) + 1;
+	va_end(again);
+
+	s = alloc_for(pool, size, gfp, caller);
+	if (s)
+		vsnprintf(s, size, fmt, args);
+	return s;
+}
+
+char *kpool_vasprintf(struct kpool *pool, gfp_t gfp, const char *fmt, va_list args)
+{
+	return format(pool, gfp, _RET_IP_, fmt, args);
+}
+EXPORT_SYMBOL_GPL(kpool_vasprintf);
+
+char *kpool_asprintf(struct kpool *pool, gfp_t gfp, const char *fmt, ...)
+{
+	va_list args;
+	char *s;
+
+	va_start(args, fmt);
+	s = format(pool, gfp, _RET_IP_, fmt, args);
+	va_end(args);
+	return s;
+}
+EXPORT_SYMBOL_GPL(kpool_asprintf);
+
+void *kpool_memdup_user(struct kpool *pool, const void __user *src, size_t size)
+{
+	/* A user chose the size, so a failure is no news for the log. */
+	const gfp_t gfp = GFP_USER | __GFP_NOWARN;
+	void *copy;
+
+	/* Callers of memdup_user() rely on this bound, and often check none of their own. */
+	if (size > KMALLOC_MAX_SIZE) {
+		kpool_account_fail(&pool->account, size, gfp, _RET_IP_);
+		return ERR_PTR(-ENOMEM);
+	}
+	copy = alloc_for(pool, size, gfp, _RET_IP_);
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+	if (copy_from_user(copy, src, size)) {
+		kpool_free_slow(copy, _RET_IP_);
+		return ERR_PTR(-EFAULT);
+	}
+	return copy;
+}
+EXPORT_SYMBOL_GPL(kpool_memdup_user);
+
+size_t kpool_size_roundup(struct kpool *pool, size_t size)
+{
+	size_t align = kpool_align_of(size), cost, rounded;
+
+	if (size - 1 >= INT_MAX - PAGE_SIZE || pool->debug)
+		return size;
+	/* Above max_small a class's size would be a large object's. */
+	if (kpool_class_serves(pool, size, 0))
+		return min(kpool_class_size(size), pool->head.max_small);
+
+	cost = kpool_raw_cost(size, align);
+	rounded = kpool_kmalloc_bytes(size, align) ? cost - kpool_header_room(align) : cost;
+	/* The rounded size may promise a greater alignment, which may cost more. */
+	return kpool_raw_cost(rounded, kpool_align_of(rounded)) == cost ? rounded : size;
+}
+EXPORT_SYMBOL_GPL(kpool_size_roundup);

@@ -5,8 +5,8 @@
  * The loops count up to zero from the end of the run, which spares a compare for
  * each object.
  */
-#include "cache/clear.h"
 #include "cache/pcp.h"
+#include "pool/free.h"
 #include "pool/route.h"
 
 /* Returns how many of the @n objects this CPU's list had. */
@@ -46,12 +46,12 @@ static __always_inline size_t push_run(size_t n, void **objects)
 {
 	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
 	unsigned long known = negated_page(*objects);
-	struct page *page = kpool_local_page(*objects, &kpool_page_kinds.entry_first);
+	struct page *page = kpool_direct_page(*objects);
 	struct __kpool_pcp __percpu *pcp;
 	void *head, **end;
 	long i;
 
-	if (!page)
+	if (!kpool_page_is_local(page, &kpool_page_kinds.entry_first))
 		return 0;
 	pcp = kpool_page_pcp(page);
 	if (!__kpool_pcp_trylock(pcp))
@@ -65,8 +65,9 @@ static __always_inline size_t push_run(size_t n, void **objects)
 
 		/* Another object on the same page needs no lookup. */
 		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
-			page = kpool_local_page(object, &kpool_page_kinds.entry_first);
-			if (!page || kpool_page_pcp(page) != pcp)
+			page = kpool_direct_page(object);
+			if (!kpool_page_is_local(page, &kpool_page_kinds.entry_first) ||
+			    kpool_page_pcp(page) != pcp)
 				break;
 			known = negated_page(object);
 		}
@@ -107,81 +108,50 @@ void kpool_free_bulk(size_t n, void **objects)
 }
 EXPORT_SYMBOL_GPL(kpool_free_bulk);
 
-/* Prepare @objects, up to a NULL or all @n. Returns how many. */
-static size_t post_alloc_run(size_t size, bool clear, size_t n, void **objects)
-{
-	size_t i;
-
-	for (i = 0; i < n && objects[i]; i++)
-		kpool_class_post_alloc(objects[i], size, clear);
-	return i;
-}
-
 /* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
-	size_t limit = kpool_limit(pool), align = kpool_align_of(size), alone, bytes;
+	bool small = kpool_class_serves(pool, size, gfp);
+	size_t limit = kpool_limit(pool);
+	u64 bytes;
 
 	if (size - 1 >= INT_MAX)
 		return false;
-	if (pool->debug)
-		alone = kpool_guard_cost(size, align);
-	else
-		alone = kpool_raw_cost(size, align);
-	bytes = size_mul(n, alone);
-
-	if (kpool_class_serves(pool, size, gfp)) {
-		const struct kpool_cache *cache = pool->classes[kpool_class_of(size)];
-		size_t objects = cache->block_bytes / cache->stride, full = (n - 1) / objects;
-		size_t cost = kpool_block_cost(cache->block_bytes);
-
-		/* Objects get blocks of their own only once the cache can have no more. */
-		bytes = size_add(size_mul(full, cost), min(cost, (n - full * objects) * alone));
-	}
+	bytes = kpool_least_cost(pool, small ? pool->classes[kpool_class_of(size)] : NULL, size,
+				 kpool_align_of(size), min_t(size_t, n, U32_MAX));
 	return bytes >> PAGE_SHIFT >= totalram_pages() ||
 	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));
 }
 
-/* Finish a call whose first run is in @out, up to a NULL or all @n, as it came off the list. */
+/* Finish a call that has @popped objects in @out, as they came off the list. */
 static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
-				unsigned long caller)
+				size_t popped, unsigned long caller)
 {
-	bool clear = want_init_on_alloc(gfp), first = true;
-	size_t done = 0, popped;
+	struct kpool_request req = kpool_request(size, 8, gfp, caller);
+	bool hopeless = popped < n && could_never_fit(pool, size, gfp, n);
+	bool clear = want_init_on_alloc(gfp);
+	size_t done = 0;
 
 	for (;;) {
-		done += post_alloc_run(size, clear, n - done, out + done);
+		while (popped--)
+			kpool_class_post_alloc(out[done++], size, clear);
 		if (done == n)
 			return true;
-
-		if (unlikely(first && could_never_fit(pool, size, gfp, n))) {
-			struct kpool_request req = kpool_request(size, 8, gfp, caller);
-
-			if (kpool_check_request(pool, &req))
-				kpool_count_failure(pool, &req, true);
-			free_rest(done, out, caller);
-			return false;
-		}
-		first = false;
-
-		out[done] = kpool_alloc_slow(pool, size, gfp, caller);
+		out[done] = hopeless ? NULL : kpool_alloc_slow(pool, size, gfp, caller);
 		if (!out[done])
 			break;
-		if (++done == n)
-			return true;
-
-		popped = 0;
-		if (kpool_class_serves(pool, size, gfp))
-			popped = pop_run(__kpool_class_pcp(&pool->head, size), n - done,
-					 out + done);
-		if (done + popped < n)
-			out[done + popped] = NULL;
+		done++;
+		popped = kpool_class_serves(pool, size, gfp) ?
+			 pop_run(__kpool_class_pcp(&pool->head, size), n - done, out + done) : 0;
 	}
-	/* What the call took must not stay charged. */
+
 	free_rest(done, out, caller);
-	if (done) {
-		kpool_flush_local(pool, NULL, 2 * done * size);
-		kpool_ask_cpus(pool, NULL);
+	if (hopeless && kpool_check_request(pool, &req)) {
+		kpool_count_failure(pool, &req);
+	} else if (!hopeless && done) {
+		/* What the call took must not stay charged. */
+		kpool_flush(pool, KPOOL_FLUSH_LOCAL, NULL, 2 * done * size + KPOOL_FLUSH_STEP);
+		kpool_start_timer(pool, KPOOL_NOW);
 	}
 	return false;
 }
@@ -193,11 +163,8 @@ bool kpool_alloc_bulk(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void
 	kpool_might_alloc(gfp);
 	if (likely(kpool_class_serves(pool, size, gfp)))
 		popped = pop_run(__kpool_class_pcp(&pool->head, size), n, out);
-
-	if (unlikely(popped != n))
-		out[popped] = NULL;
-	else if (!__KPOOL_SHADOWED && !want_init_on_alloc(gfp))
+	if (likely(popped == n && !__KPOOL_SHADOWED && !want_init_on_alloc(gfp)))
 		return true;
-	return alloc_rest(pool, size, gfp, n, out, _RET_IP_);
+	return alloc_rest(pool, size, gfp, n, out, popped, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc_bulk);

@@ -7,12 +7,12 @@
  * blocks reclaimed. Each later destroy in that pool looks at two such caches, in
  * turn, and frees them if they have emptied.
  */
-#include <linux/cpu.h>
-
 #include "cache/pcp.h"
-#include "cache/typed.h"
-#include "pool/create.h"
-#include "pool/reclaim.h"
+#include "cache/cache.h"
+#include "core/name.h"
+#include "pool/cache.h"
+#include "pool/stock.h"
+#include "reclaim/flush.h"
 
 /* The caches whose destroy has not begun, by address. So a second destroy reads no freed cache. */
 static DEFINE_XARRAY(handles);
@@ -42,27 +42,12 @@ static bool arguments_valid(struct kpool *pool, const char *name, size_t size,
 	return false;
 }
 
-/* Nothing is allocated, or evicted, for a stock that could never fit. */
-static bool stock_may_fit(struct kpool_cache *cache, const char *name, unsigned int n)
-{
-	u64 bytes = n ? kpool_stocks_cost(cache, n) : 0;
-	u64 most = kpool_limit(cache->pool), machine = (u64)totalram_pages() * PAGE_SIZE;
-	bool limited = most && most < machine;
-
-	if (bytes <= (limited ? most : machine))
-		return true;
-	pr_err("%s: cannot create cache %s: with a stock of %u on each of %u CPUs, stocks need %llu bytes, and the %s %llu\n",
-	       cache->pool->account.name, name, n, num_possible_cpus(), bytes,
-	       limited ? "limit is" : "machine has", limited ? most : machine);
-	return false;
-}
-
 struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, size_t size,
 				       const struct kpool_cache_options *options)
 {
 	struct kpool_cache_options chosen = options ? *options : (struct kpool_cache_options){};
 	struct kpool_cache *cache;
-	int err;
+	int err = -ENOMEM;
 
 	might_sleep();
 	if (IS_ERR_OR_NULL(pool)) {
@@ -75,18 +60,15 @@ struct kpool_cache *kpool_cache_create(struct kpool *pool, const char *name, siz
 	cache = kpool_typed_new(pool, size, &chosen);
 	if (!cache)
 		goto no_memory;
-	if (!stock_may_fit(cache, name, chosen.nolock_stock)) {
-		kpool_cache_delete(cache);
-		return ERR_PTR(-ENOMEM);
-	}
 	if (kpool_name_claim(cache->name, name, pool))
 		goto delete;
-	if (xa_insert(&handles, (unsigned long)cache, cache, GFP_KERNEL) ||
-	    kpool_stock_create(cache, chosen.nolock_stock))
+	err = xa_insert(&handles, (unsigned long)cache, cache, GFP_KERNEL) ?:
+	      kpool_stock_create(cache, chosen.nolock_stock);
+	if (err)
 		goto release_name;
 
 	scoped_guard(mutex, &pool->flush_lock)
-		list_add_tail_rcu(&cache->list, &pool->caches);
+		list_add_tail(&cache->list, &pool->caches);
 
 	err = kpool_stock_fill(cache);
 	if (!err)
@@ -104,7 +86,8 @@ release_name:
 delete:
 	kpool_cache_delete(cache);
 no_memory:
-	pr_err("%s: cannot create cache %s: no memory\n", pool->account.name, name);
+	if (err != -E2BIG)
+		pr_err("%s: cannot create cache %s: no memory\n", pool->account.name, name);
 	return ERR_PTR(-ENOMEM);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_create);
@@ -115,16 +98,14 @@ static unsigned long flush_cache(struct kpool_cache *cache)
 	struct kpool_cache_stats stats;
 	int id;
 
-	cpus_read_lock();
-	mutex_lock(&cache->pool->flush_lock);
 	for_each_possible_cpu(id)
-		kpool_pcp_drain_cpu(cache, id);
-	cpus_read_unlock();
+		while (!kpool_pcp_drain_cpu(cache, id))
+			schedule_timeout_uninterruptible(1);
+	guard(mutex)(&cache->pool->flush_lock);
 	for_each_node(id)
 		while (kpool_bin_free_empty(&cache->bins[id], KPOOL_FLUSH_STEP))
 			cond_resched();
 	kpool_cache_get_stats(cache, &stats);
-	mutex_unlock(&cache->pool->flush_lock);
 	return stats.live + stats.large;
 }
 
@@ -135,8 +116,8 @@ static void mark_destroyed(struct kpool_cache *cache)
 	unsigned long live = flush_cache(cache);
 
 	/* Objects may only be waiting for RCU, or be on their way to the bins in another flush. */
-	if (live && kpool_rcu_bytes(pool)) {
-		kpool_free_rcu_wait(pool, MAX_SCHEDULE_TIMEOUT);
+	if (live && kpool_deferred(pool)) {
+		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 		live = flush_cache(cache);
 	}
 	if (live) {
@@ -180,7 +161,7 @@ static void release_if_empty(struct kpool_cache *cache)
 			list_add_tail(&cache->leaked, &pool->leaked_caches);
 			return;
 		}
-		list_del_rcu(&cache->list);
+		list_del(&cache->list);
 	}
 	kpool_stock_quiesce(cache);
 	/* Walkers of the pool's lists may still see it, as may whoever freed its last object. */

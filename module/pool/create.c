@@ -8,58 +8,111 @@
  */
 #include <linux/device.h>
 
+#include "cache/cache.h"
+#include "cache/class.h"
 #include "cache/pcp.h"
-#include "core/debugfs.h"
+#include "core/account.h"
+#include "core/name.h"
+#include "check/hooks.h"
+#include "pool/cache.h"
 #include "pool/create.h"
-#include "pool/reclaim.h"
+#include "pool/stats.h"
+#include "pool/stock.h"
+#include "reclaim/flush.h"
 
 static struct kpool default_pool;
 
 struct kpool *const kpool_default = &default_pool;
 EXPORT_SYMBOL_GPL(kpool_default);
 
-static DEFINE_MUTEX(kpool_pools_lock);	/* for the three below */
-static LIST_HEAD(kpool_pools);		/* those not yet destroyed */
-static LIST_HEAD(retired);
-static unsigned int nr_debug_pools;	/* on either list */
+DEFINE_MUTEX(kpool_pools_lock);
+LIST_HEAD(kpool_pools);
 
 /* The pools whose destroy has not begun, by address. So a second destroy reads no freed pool. */
 static DEFINE_XARRAY(handles);
 
-/* While a debug pool exists, no pool takes a sized free on trust: the object may be guarded. */
-static void update_care(struct kpool *pool)
+/* Give @pool a cache that is always active. Returns it, or NULL. */
+static struct kpool_cache *add_cache(struct kpool *pool, unsigned int stride,
+				     struct __kpool_pcp __percpu *pcp)
 {
-	/* A debug pool's own lists have no room, so its sized frees are all checked anyway. */
-	assign_bit(__KPOOL_CARE_DEBUG, &pool->head.careful, nr_debug_pools && !pool->debug);
+	struct kpool_cache *cache = kpool_cache_new(pool, stride, 0, pcp);
+
+	if (cache) {
+		list_add_tail(&cache->list, &pool->caches);
+		__kpool_cache_activate(cache);
+	}
+	return cache;
 }
 
-static void count_debug_pools(int change)
+/* Make the pool's per-CPU lists and caches, which it is not charged for. */
+static int add_caches(struct kpool *pool, size_t max_small)
 {
-	struct kpool *pool;
+	unsigned int i, nr_classes = max_small ? kpool_class_of(max_small) + 1 : 0;
+	/*
+	 * Inline code does not compare its size with max_small. So if that is below
+	 * __KPOOL_INLINE_MAX, it is given extra lists that stay empty and without room,
+	 * and always goes on to call the function.
+	 */
+	unsigned int extra = max_small < __KPOOL_INLINE_MAX ? __KPOOL_INLINE_MAX / 8 : 0;
+	struct kpool_cpu *cpu = NULL;
 
-	nr_debug_pools += change;
-	if (nr_debug_pools && nr_debug_pools != change)
-		return;
-	list_for_each_entry(pool, &kpool_pools, list)
-		update_care(pool);
+	pool->cpus = __alloc_percpu(struct_size(cpu, class_pcp, nr_classes + extra),
+				    __alignof__(*cpu));
+	if (!pool->cpus)
+		return -ENOMEM;
+	pool->head.max_small = max_small;
+	pool->head.class_pcp = &pool->cpus->class_pcp[0];
+	pool->head.inline_pcp = pool->head.class_pcp + (extra ? nr_classes : 0);
+	for (i = 0; i < extra; i++)
+		kpool_pcp_init(pool->head.inline_pcp + i);
+
+	for (i = 0; i < nr_classes; i++) {
+		pool->classes[i] = add_cache(pool, kpool_class_sizes[i], pool->head.class_pcp + i);
+		if (!pool->classes[i])
+			return -ENOMEM;
+	}
+	/* A flush begins with the cache that was added last, and so with the smallest blocks. */
+	for (i = KPOOL_IDLE_CACHES; i--;) {
+		pool->idle[i] = add_cache(pool, (i + 1) * PAGE_SIZE, &pool->cpus->idle_pcp[i]);
+		if (!pool->idle[i])
+			return -ENOMEM;
+		pool->idle[i]->raw = true;
+		/* Only a block's last user knows how much of it to wipe. */
+		pool->idle[i]->wipe_on_free = false;
+	}
+	return 0;
+}
+
+/* Free as much as start() has made. */
+static void teardown(struct kpool *pool)
+{
+	struct kpool_cache *cache, *next;
+
+	list_for_each_entry_safe(cache, next, &pool->caches, list) {
+		kpool_stock_quiesce(cache);
+		kpool_stock_delete(cache);
+		kpool_cache_delete(cache);
+	}
+	if (pool->debug)
+		kpool_debug_release(pool);
+	free_percpu(pool->cpus);
+	cleanup_srcu_struct(&pool->handler_srcu);
+	if (pool != kpool_default)
+		lockdep_unregister_key(&pool->handler_key);
 }
 
 static void release_work_fn(struct work_struct *work)
 {
 	struct kpool *pool = container_of(to_rcu_work(work), struct kpool, release_work);
-	int id;
+	int cpu;
 
 	kpool_job_stop(&pool->release_job);
-	kpool_job_stop(&pool->trim_job);
-	for_each_possible_cpu(id)
-		kpool_job_stop(&per_cpu_ptr(pool->cpus, id)->drain);
+	kpool_job_stop(&pool->flush_job);
 	/* A list may be open, although it is empty. */
-	for_each_possible_cpu(id) {
-		struct kpool_cpu *cpu = per_cpu_ptr(pool->cpus, id);
-
-		kpool_pcp_spend(cpu, -atomic_read(&cpu->pcp_budget_used));
-	}
-	kpool_teardown(pool);
+	for_each_possible_cpu(cpu)
+		atomic_long_sub(atomic_read(&per_cpu_ptr(pool->cpus, cpu)->pcp_budget_used),
+				&kpool_pcp_total);
+	teardown(pool);
 	if (pool != kpool_default)
 		kfree(pool);
 }
@@ -68,10 +121,7 @@ static void release_work_fn(struct work_struct *work)
 static void release(struct kpool *pool)
 {
 	lockdep_assert_held(&kpool_pools_lock);
-	list_del(&pool->list);
-	pool->released = true;
-	if (pool->debug)
-		count_debug_pools(-1);
+	list_del_init(&pool->list);
 
 	/* Whoever freed its last object may not have returned yet, and is within RCU. */
 	INIT_RCU_WORK(&pool->release_work, release_work_fn);
@@ -83,34 +133,54 @@ static void release_if_empty(void *data)
 	struct kpool *pool = data;
 
 	guard(mutex)(&kpool_pools_lock);
-	if (!pool->released && !kpool_held(pool))
+	if (!list_empty(&pool->list) && !kpool_held(pool))
 		release(pool);
 }
 
+/* @pool is zeroed, and the other arguments are valid. */
 static int start(struct kpool *pool, const char *name, struct kpool_options options)
 {
-	int err;
+	int err = init_srcu_struct(&pool->handler_srcu);
+
+	if (err)
+		return err;
+	/* The default pool takes no handler, and its key, being static, cannot be registered. */
+	if (pool != kpool_default) {
+		lockdep_register_key(&pool->handler_key);
+		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_srcu");
+	}
+	pool->account.limit = options.limit;
+	INIT_LIST_HEAD(&pool->caches);
+	INIT_LIST_HEAD(&pool->leaked_caches);
+	raw_spin_lock_init(&pool->active_lock);
+	mutex_init(&pool->flush_lock);
+	kpool_job_init(&pool->release_job, kpool_release_wq, release_if_empty, pool);
 
 	err = kpool_account_open(&pool->account, name, &kpool_pool_ops);
 	if (err)
-		return err;
-	err = kpool_setup(pool, name, &options) ?: kpool_shrinker_add(pool) ?:
-	      xa_insert(&handles, (unsigned long)pool, pool, GFP_KERNEL);
-	if (err) {
-		kpool_account_close(&pool->account);
-		kpool_shrinker_remove(pool);
-		kpool_teardown(pool);
-		return err;
-	}
-	kpool_job_init(&pool->release_job, kpool_release_wq, release_if_empty, pool);
+		goto teardown;
+	scoped_guard(mutex, &kpool_pools_lock)
+		list_add_tail(&pool->list, &kpool_pools);
+	err = kpool_debug_create(pool, name, options.flags & KPOOL_DEBUG) ?:
+	      add_caches(pool, pool->debug || kpool_kasan_tags() ? 0 :
+			       options.max_small ?: KPOOL_DEFAULT_MAX_SMALL) ?:
+	      xa_insert(&handles, (unsigned long)pool, pool, GFP_KERNEL) ?:
+	      kpool_shrinker_add(pool);
+	if (err)
+		goto close;
+	if (!pool->debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
+		set_bit(__KPOOL_CARE_OWN, &pool->head.careful);
 	kpool_debugfs_publish(&pool->account);
-
-	guard(mutex)(&kpool_pools_lock);
-	update_care(pool);
-	list_add_tail(&pool->list, &kpool_pools);
-	if (pool->debug)
-		count_debug_pools(1);
 	return 0;
+
+close:
+	scoped_guard(mutex, &kpool_pools_lock)
+		list_del(&pool->list);
+	xa_erase(&handles, (unsigned long)pool);
+	kpool_account_close(&pool->account);
+teardown:
+	teardown(pool);
+	return err;
 }
 
 static void report_live(struct kpool *pool)
@@ -129,18 +199,18 @@ static void report_live(struct kpool *pool)
 static void stop(struct kpool *pool)
 {
 	kpool_account_close(&pool->account);
-	kpool_shrinker_remove(pool);
+	kpool_shrinker_delete(pool->shrinker);
 	kpool_destroy_caches(pool);
-	kpool_shrink_wholly(pool);
+	while (!kpool_try_shrink(pool))
+		schedule_timeout_uninterruptible(1);
 	report_live(pool);
 
 	guard(mutex)(&kpool_pools_lock);
-	list_move(&pool->list, &retired);
 	WRITE_ONCE(pool->retired, true);
 	/* Pairs with kpool_uncharge(): it sees the flag, or this sees the pool empty. */
 	smp_mb();
 	if (kpool_held(pool))
-		kpool_schedule_trim(pool);
+		kpool_start_timer(pool, KPOOL_LATER);
 	else
 		release(pool);
 }
@@ -235,16 +305,17 @@ int kpool_pools_init(void)
 void kpool_pools_exit(void)
 {
 	struct kpool *pool, *next;
+	unsigned long index;
 
-	list_for_each_entry_safe(pool, next, &kpool_pools, list) {
+	xa_for_each(&handles, index, pool) {
 		if (pool != kpool_default)
 			pr_err("%s: was never destroyed\n", pool->account.name);
-		xa_erase(&handles, (unsigned long)pool);
+		xa_erase(&handles, index);
 		stop(pool);
 	}
 
 	scoped_guard(mutex, &kpool_pools_lock) {
-		list_for_each_entry_safe(pool, next, &retired, list) {
+		list_for_each_entry_safe(pool, next, &kpool_pools, list) {
 			kpool_shrink(pool);
 			/* Something may still point to leaked memory, so it is not given back. */
 			if (kpool_held(pool))

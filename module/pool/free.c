@@ -1,37 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Freeing: push the object on this CPU's list for its cache, or look up what else it is. */
 #include "cache/idle.h"
-#include "cache/typed.h"
+#include "cache/pcp.h"
+#include "cache/cache.h"
 #include "pool/free.h"
+#include "pool/route.h"
 
-/*
- * In the three functions below, @pool and @size are what kpool_free_sized() was
- * told, and @cache what kpool_cache_free() was. Other frees give NULL and 0.
- */
-
-/* Report what is untrue in the call, given that @p is of @owner, and of @typed if any. */
-static __always_inline void check_call(const void *p, struct kpool *pool, size_t size,
-				       struct kpool_cache *cache, unsigned long caller,
+/* Report what is untrue in @call, given that @p is of @owner, and of @typed if any. */
+static __always_inline void check_call(const void *p, struct kpool_free_call call,
 				       struct kpool *owner, struct kpool_cache *typed)
 {
-	const char *fault = kpool_typed_free_fault(typed, pool, cache);
+	const char *fault = kpool_typed_free_fault(typed, call.pool, call.cache);
 
 	if (unlikely(fault))
 		kpool_misuse(owner, "%s: object %p of %s, freed by %pS", fault, p,
-			     typed ? typed->name : "no cache", (void *)caller);
-	else if (unlikely(pool && pool->debug))		/* @owner is an ordinary pool */
-		kpool_misuse(pool,
+			     typed ? typed->name : "no cache", (void *)call.caller);
+	else if (unlikely(call.pool && call.pool->debug))	/* @owner is an ordinary pool */
+		kpool_misuse(call.pool,
 			     "freed to the wrong pool: %zu-byte object %p of %s, freed by %pS",
-			     size, p, owner->account.name, (void *)caller);
-}
-
-/* @p is a guarded object, or else a mistake. */
-static noinline void free_unknown(const void *p, struct kpool *pool, size_t size,
-				  struct kpool_cache *cache, unsigned long caller)
-{
-	if (!kpool_guard_free(p, (struct kpool_free_call){ pool, size, cache, caller }))
-		kpool_misuse(cache ? cache->pool : pool ?: kpool_default,
-			     "free of %p, which is no live object, by %pS", p, (void *)caller);
+			     call.size, p, owner->account.name, (void *)call.caller);
 }
 
 /* Keep the block of a large object that has been freed, for the next one. */
@@ -45,11 +32,51 @@ static noinline void keep_block(struct kpool *pool, void *block, size_t bytes)
 	kpool_idle_put(pool, block, bytes, want_init_on_free() ? KPOOL_BLOCK_CLEAR : 0);
 }
 
-/* Free @p, if it is a plain large object of a size that CPUs keep. */
-static __always_inline bool push_large(const void *p)
+/* Free @p, whatever it is. @page is its kpool_direct_page(). */
+static __always_inline void free_any_kind(const void *p, struct page *page,
+					  struct kpool_free_call call)
 {
-	struct page *page = kpool_direct_page(p);
-	struct kpool *pool;
+	struct kpool_block_info info;
+	struct kpool_cache *typed;
+	struct kpool *owner;
+
+	if (ZERO_OR_NULL_PTR(p))
+		return;
+
+	switch (kpool_lookup_in(p, page, &info)) {
+	case KPOOL_ADDRESS_SMALL:
+		check_call(p, call, info.bin->cache->pool, kpool_if_typed(info.bin->cache));
+		kpool_pcp_free(info.bin, (void *)p);
+		break;
+	case KPOOL_ADDRESS_LARGE:
+		owner = kpool_large_pool(&info);
+		typed = kpool_large_cache(&info);
+		if (kpool_typed_deferred(typed, p)) {
+			kpool_misuse(owner, "double free of object %p, by %pS", p,
+				     (void *)call.caller);
+			break;
+		}
+		check_call(p, call, owner, typed);
+		debug_check_no_locks_freed(p, info.capacity);
+		if (typed)
+			kpool_typed_free_large((void *)p);
+		else if (kpool_idle_may_keep(info.flags))
+			keep_block(owner, (void *)p, info.held);
+		else
+			kpool_raw_free(owner, (void *)p, &info);
+		break;
+	default:
+		/* It is a guarded object, or else a mistake. */
+		if (!kpool_guard_free(p, call))
+			kpool_misuse(call.cache ? call.cache->pool : call.pool ?: kpool_default,
+				     "free of %p, which is no live object, by %pS", p,
+				     (void *)call.caller);
+	}
+}
+
+/* Free @p, if it is a plain large object of a size that CPUs keep. */
+static __always_inline bool push_large(const void *p, struct page *page)
+{
 	size_t bytes;
 
 	if (__KPOOL_CHECKED || kpool_kasan_tags() || want_init_on_free() || !page ||
@@ -59,87 +86,60 @@ static __always_inline bool push_large(const void *p)
 	bytes = page_private(page) ^ (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_PAGES);
 	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
 		return false;
-
-	pool = kpool_page_owner(page);
-	if (unlikely(!kpool_idle_push(pool, page, bytes, 0, true))) {
-		kpool_count_large(pool, -1, bytes);
-		keep_block(pool, (void *)p, bytes);
-	}
+	kpool_idle_push(kpool_page_owner(page), page, (void *)p, bytes, 0);
 	return true;
 }
 
-/* Look @p up and free it, whatever it is. */
-static __always_inline void look_up_and_free(const void *p, struct kpool *pool, size_t size,
-					     struct kpool_cache *cache, unsigned long caller)
+/* Push @p on this CPU's list for its cache, if it is a small object that needs no more. */
+static __always_inline bool push_small(const void *p, struct page *page)
 {
-	struct kpool_block_info info;
-	struct kpool_cache *typed;
-	struct kpool *owner;
-
-	if (ZERO_OR_NULL_PTR(p))
-		return;
-
-	switch (kpool_lookup(p, &info)) {
-	case KPOOL_ADDRESS_SMALL:
-		check_call(p, pool, size, cache, caller, info.bin->cache->pool,
-			   kpool_if_typed(info.bin->cache));
-		kpool_pcp_free(info.bin, (void *)p);
-		break;
-	case KPOOL_ADDRESS_LARGE:
-		owner = kpool_large_pool(&info);
-		typed = kpool_large_cache(&info);
-		if (kpool_typed_deferred(typed, p)) {
-			kpool_misuse(owner, "double free of object %p, by %pS", p, (void *)caller);
-			break;
-		}
-		check_call(p, pool, size, cache, caller, owner, typed);
-		debug_check_no_locks_freed(p, info.capacity);
-		kpool_count_large(owner, -1, info.capacity);
-		if (typed)
-			kpool_typed_free_large((void *)p);
-		else if (kpool_idle_may_keep(info.flags) && owner->head.max_small)
-			keep_block(owner, (void *)p, info.held);
-		else
-			kpool_raw_free(owner, (void *)p, &info);
-		break;
-	default:
-		free_unknown(p, pool, size, cache, caller);
-	}
+	if (!kpool_page_is_local(page, &kpool_page_kinds.entry_first))
+		return false;
+	kpool_page_object_freed(page, p);
+	return __kpool_pcp_push(kpool_page_pcp(page), (void *)p);
 }
 
-static noinline void free_any_kind(const void *p, unsigned long caller)
+/* The first is for a call that names no pool or cache, and so has none of those to check. */
+static noinline void free_plain(const void *p, struct page *page, unsigned long caller)
 {
-	look_up_and_free(p, NULL, 0, NULL, caller);
+	free_any_kind(p, page, (struct kpool_free_call){ .caller = caller });
 }
 
-/* All of kpool_free(), for when its fast path has not served. */
-noinline void kpool_free_slow(const void *p, unsigned long caller)
+static noinline void free_named(struct kpool_cache *cache, const void *p, struct kpool *pool,
+				size_t size, unsigned long caller)
 {
-	if (!push_large(p))
-		free_any_kind(p, caller);
+	free_any_kind(p, kpool_direct_page(p),
+		      (struct kpool_free_call){ pool, size, cache, caller });
 }
 
-static noinline void free_sized_slow(struct kpool *pool, const void *p, size_t size,
-				     unsigned long caller)
+/* kpool_free(), in the name of @caller, and without its fast paths. */
+void kpool_free_slow(const void *p, unsigned long caller)
 {
-	look_up_and_free(p, pool, size, NULL, caller);
-}
-
-static noinline void cache_free_slow(struct kpool_cache *cache, const void *p, unsigned long caller)
-{
-	look_up_and_free(p, NULL, 0, cache, caller);
+	free_plain(p, kpool_direct_page(p), caller);
 }
 
 void kpool_free(const void *p)
 {
-	if (!kpool_free_fast(p))
-		kpool_free_slow(p, _RET_IP_);
+	struct page *page = kpool_direct_page(p);
+
+	if (unlikely(!push_small(p, page)) && !push_large(p, page))
+		free_plain(p, page, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_free);
 
+bool kpool_owns(const void *p)
+{
+	struct kpool_block_info info;
+	size_t size;
+
+	return !ZERO_OR_NULL_PTR(p) && (kpool_lookup(p, &info) != KPOOL_ADDRESS_UNKNOWN ||
+					!kpool_guard_find(p, NULL, &size, 0));
+}
+EXPORT_SYMBOL_GPL(kpool_owns);
+
 void kpool_free_any(const void *p)
 {
-	if (kpool_free_fast(p))
+	if (push_small(p, kpool_direct_page(p)))
 		return;
 	if (kpool_owns(p))
 		kpool_free_slow(p, _RET_IP_);
@@ -154,12 +154,13 @@ EXPORT_SYMBOL_GPL(kpool_free_any);
  */
 static __always_inline void free_careful(struct kpool *pool, const void *p, size_t size)
 {
-	struct page *page = kpool_local_page(p, &kpool_page_kinds.entry_first);
+	struct page *page = kpool_direct_page(p);
 
-	if (__KPOOL_CHECKED && page && kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size))
+	if (__KPOOL_CHECKED && page && kpool_page_is_small(page) &&
+	    kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size))
 		page = NULL;
-	if (unlikely(!page || !kpool_push(page, p)))
-		free_sized_slow(pool, p, size, _RET_IP_);
+	if (unlikely(!push_small(p, page)))
+		free_named(NULL, p, pool, size, _RET_IP_);
 }
 
 void __kpool_free_careful(const void *p, struct kpool *pool, size_t size)
@@ -168,34 +169,52 @@ void __kpool_free_careful(const void *p, struct kpool *pool, size_t size)
 }
 EXPORT_SYMBOL_GPL(__kpool_free_careful);
 
-static noinline void free_sized_large(struct kpool *pool, const void *p, size_t size,
-				      unsigned long caller)
-{
-	if (pool->debug || !push_large(p))
-		free_sized_slow(pool, p, size, caller);
-}
-
 void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
-	if (unlikely(!kpool_class_serves(pool, size, 0)))
-		free_sized_large(pool, p, size, _RET_IP_);
-	else if (unlikely(data_race(pool->head.careful)))	/* see kpool_note_misplaced() */
+	if (unlikely(!kpool_class_serves(pool, size, 0))) {
+		if (pool->debug || !push_large(p, kpool_direct_page(p)))
+			free_named(NULL, p, pool, size, _RET_IP_);
+	} else if (unlikely(data_race(pool->head.careful))) {	/* see kpool_note_misplaced() */
 		free_careful(pool, p, size);
-	else if (unlikely(ZERO_OR_NULL_PTR(p)) ||
-		 unlikely(!__kpool_pcp_push(__kpool_class_pcp(&pool->head, size), (void *)p)))
-		free_sized_slow(pool, p, size, _RET_IP_);
+	} else if (unlikely(ZERO_OR_NULL_PTR(p)) ||
+		   unlikely(!__kpool_pcp_push(__kpool_class_pcp(&pool->head, size), (void *)p))) {
+		free_named(NULL, p, pool, size, _RET_IP_);
+	}
 }
 EXPORT_SYMBOL_GPL(kpool_free_sized);
 
 void kpool_cache_free(struct kpool_cache *cache, const void *p)
 {
-	struct page *page = kpool_local_page(p, cache->page_kinds);
+	struct page *page = kpool_direct_page(p);
 
-	if (likely(page && kpool_page_pcp(page) == cache->head.pcp)) {
+	if (likely(kpool_page_is_local(page, cache->page_kinds) &&
+		   kpool_page_pcp(page) == cache->head.pcp)) {
 		kpool_page_object_freed(page, p);
 		if (likely(__kpool_pcp_push(cache->head.pcp, (void *)p + cache->head.entry_offset)))
 			return;
 	}
-	cache_free_slow(cache, p, _RET_IP_);
+	free_named(cache, p, NULL, 0, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free);
+
+void kpool_free_sensitive(const void *p)
+{
+	struct kpool_free_call call = { .caller = _RET_IP_, .wipe = true };
+	struct kpool_object object = {};
+	size_t from, size;
+
+	if (ZERO_OR_NULL_PTR(p) || (!kpool_describe(p, &object) && kpool_guard_free(p, call)))
+		return;
+	/* A small object's first word gets the link, and in a double free has one. */
+	from = object.flags ? 0 : sizeof(long);
+	size = object.typed ? object.typed->size : object.capacity;
+	if (object.typed && object.typed->head.entry_offset) {
+		kpool_misuse(object.pool, "%s: object %p of %s, freed by %pS", KPOOL_FAULT_WIPE, p,
+			     object.typed->name, (void *)call.caller);
+	} else if (size > from) {
+		kpool_unpoison(p, size);
+		memzero_explicit((void *)p + from, size - from);
+	}
+	kpool_free_slow(p, call.caller);
+}
+EXPORT_SYMBOL_GPL(kpool_free_sensitive);

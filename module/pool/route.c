@@ -3,9 +3,11 @@
  * Where a request goes: to a cache, to a block of its own, or in a debug pool to
  * a guarded block. Every request that no fast path serves comes through here.
  */
+#include <linux/math64.h>
+
 #include "cache/idle.h"
 #include "cache/pcp.h"
-#include "cache/typed.h"
+#include "cache/cache.h"
 #include "pool/route.h"
 
 bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *req)
@@ -18,8 +20,96 @@ bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *re
 		    !kpool_debug_should_fail(pool, req))
 			return true;
 	}
-	kpool_count_failure(pool, req, true);
+	kpool_count_failure(pool, req);
 	return false;
+}
+
+/*
+ * The pool is about to take @bytes from the kernel. If much is idle, that is of
+ * other sizes, so as much goes back first, and one peak is not added to the next.
+ * To free one idle block can take long, so who cannot sleep leaves it to a worker.
+ */
+static void make_way(struct kpool *pool, const struct kpool_request *req, size_t bytes)
+{
+	if (likely(kpool_idle_bytes(pool) <= kpool_idle_max / 8))
+		return;
+	if (kpool_may_sleep(req))
+		kpool_flush(pool, 0, NULL, max_t(size_t, bytes, SZ_128K));
+	else
+		kpool_start_timer(pool, KPOOL_NOW);
+}
+
+/*
+ * Each time that this CPU's lists have gone without a whole budget's worth, close
+ * those that it has left, so that the list of @wanted can grow. A caller that cannot
+ * sleep is spared the delay, and leaves this to the pool's timer.
+ */
+static __always_inline void share_budget(struct kpool *pool, const struct kpool_request *req,
+					 const struct kpool_cache *wanted)
+{
+	if (likely(raw_cpu_read(pool->cpus->starved) <= KPOOL_PCP_BUDGET) || !kpool_may_sleep(req))
+		return;
+	this_cpu_write(pool->cpus->starved, 0);
+	kpool_flush(pool, KPOOL_FLUSH_UNUSED, wanted, 0);
+}
+
+/* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
+static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
+{
+	struct kpool_bin *local = &cache->bins[kpool_task_node()];
+	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
+	int node;
+
+	kpool_bin_take(local, chain);
+	if (chain->count >= chain->min)
+		return;
+	make_way(cache->pool, req, cache->block_bytes);
+
+	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
+	if (cache->block_bytes > PAGE_SIZE)
+		gfp = kpool_gfp_noretry(gfp);
+	optional = kpool_gfp_optional(gfp) | (nr_node_ids > 1 ? __GFP_THISNODE : 0);
+
+	/* First a new local block, then other nodes' objects, and last a block from anywhere. */
+	if (nr_node_ids > 1 && !chain->count && !kpool_bin_grow(local, chain, req, optional)) {
+		chain->max = chain->min;
+		for_each_node(node)
+			if (req->at_limit || kpool_node_allowed(node))
+				kpool_bin_take(&cache->bins[node], chain);
+	}
+	if (!chain->count && !kpool_bin_grow(local, chain, req, gfp))
+		return;
+
+	while (chain->count < chain->min && kpool_bin_grow(local, chain, req, optional))
+		;
+}
+
+/* Get an entry for @req from this CPU's list, and if that is empty refill it first. */
+static noinline void *refill(struct kpool_cache *cache, struct kpool_request *req)
+{
+	struct kpool_chain chain = {};
+	void *entry = kpool_pcp_take(cache, &chain);
+
+	if (entry)
+		return entry;
+	share_budget(cache->pool, req, cache);
+	gather(cache, req, &chain);
+	return kpool_pcp_refill(cache, &chain);
+}
+
+/* For a request that names a node. This CPU's list is for its own, so take just one object. */
+static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req)
+{
+	struct kpool_bin *bin = &cache->bins[req->node];
+	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
+	struct kpool_chain chain = { .min = 1, .max = 1 };
+	int node;
+
+	kpool_bin_take(bin, &chain);
+	if (!chain.count && !kpool_bin_grow(bin, &chain, req, gfp) && req->at_limit)
+		for_each_node(node)
+			kpool_bin_take(&cache->bins[node], &chain);
+	return chain.head;
 }
 
 /* Whether a refill would find no free object, and have its new block refused by the limit. */
@@ -37,95 +127,82 @@ static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_c
 	return true;
 }
 
-static noinline void *post_alloc(const struct kpool_request *req, void *entry)
-{
-	if (req->cache)
-		return kpool_typed_post_alloc(req->cache, entry, req->gfp);
-	return kpool_class_post_alloc(entry, req->size, want_init_on_alloc(req->gfp));
-}
-
 /* Returns NULL if no block can be had, or a corrupt list was in the way. */
 static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *cache,
 					struct kpool_request *req)
 {
+	void *entry;
+
 	/* A retry, a realloc or a bulk call may come here with objects on the list. */
-	void *entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
-
-	if (!entry && is_at_limit(pool, cache))
-		req->refused = kpool_block_cost(cache->block_bytes);
-	else if (!entry)
-		entry = kpool_refill(cache, req);
-	return entry ? post_alloc(req, entry) : NULL;
-}
-
-/* Nothing is released for a request that kpool_retry() will find hopeless. */
-static bool is_out_of_reach(const struct kpool *pool, struct kpool_request *req, size_t bytes)
-{
-	size_t limit = kpool_limit(pool);
-
-	return !kpool_raw_possible(req, bytes) || (limit && size_add(bytes, req->pinned) > limit);
+	req->at_limit = is_at_limit(pool, cache);
+	if (req->at_limit)
+		entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
+	else
+		entry = req->node == NUMA_NO_NODE ? refill(cache, req) : take_from_node(cache, req);
+	if (!entry)
+		return NULL;
+	if (req->cache)
+		return kpool_typed_post_alloc(cache, entry, req->gfp);
+	return kpool_class_post_alloc(entry, req->size, want_init_on_alloc(req->gfp));
 }
 
 /* Find an idle raw block with @room bytes. @info is as for kpool_raw_alloc(). */
-static void *from_idle_block(struct kpool *pool, struct kpool_request *req, size_t room,
-			     struct kpool_block_info *info)
+static __always_inline void *from_idle_block(struct kpool *pool, struct kpool_request *req,
+					     size_t room, struct kpool_block_info *info)
 {
+	size_t bytes = PAGE_ALIGN(room), limit = kpool_limit(pool);
 	void *block = NULL;
 
 	/* Where pages cost no more than kmalloc memory, take pages: they can be kept for reuse. */
-	info->held = PAGE_ALIGN(room);
-	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != info->held)
+	if (!(info->flags & KPOOL_BLOCK_PAGES) && kpool_raw_cost(room, req->align) != bytes)
 		return NULL;
 	info->flags |= KPOOL_BLOCK_PAGES;
+	info->held = bytes;
 
-	if (info->held <= KPOOL_IDLE_PCP_MAX)
-		kpool_share_budget(pool, req, kpool_idle_pcp(pool, info->held));
+	if (bytes <= KPOOL_IDLE_PCP_MAX)
+		share_budget(pool, req, pool->idle[(bytes >> PAGE_SHIFT) - 1]);
 	if (!(req->gfp & __KPOOL_UNCACHED_GFP) && req->node == NUMA_NO_NODE &&
 	    !kpool_task_is_placed())
 		block = kpool_idle_get(pool, info);
-	if (!block && !is_out_of_reach(pool, req, info->held))
-		kpool_make_way(pool, req, info->held);
+	/* Nothing is released for a request that kpool_retry() will find hopeless. */
+	if (!block && kpool_raw_possible(req, bytes) &&
+	    (!limit || size_add(bytes, req->pinned) <= limit))
+		make_way(pool, req, bytes);
 	return block;
-}
-
-static noinline void *from_guarded_block(struct kpool *pool, struct kpool_request *req,
-					 void *owner, unsigned int flags)
-{
-	struct kpool_block_info info = { .owner = owner, .flags = flags };
-	void *block;
-
-	return kpool_guard_alloc(pool, req, req->size, &info, &block);
 }
 
 /* Give @req a block of its own with @size bytes, or in a debug pool a guarded one. */
 static __always_inline void *from_own_block(struct kpool *pool, struct kpool_request *req,
-					    size_t size, void *owner, unsigned int flags)
+					    size_t size, unsigned int flags)
 {
-	struct kpool_block_info info = { .owner = owner, .flags = KPOOL_BLOCK_OBJECT | flags };
-	void *object;
+	struct kpool_cache *cache = req->cache;
+	struct kpool_block_info info = {
+		.owner = cache ?: (void *)pool,
+		.flags = KPOOL_BLOCK_OBJECT | (cache ? KPOOL_BLOCK_TYPED : flags),
+	};
+	void *block, *object = NULL;
+	bool clear;
 
-	if (unlikely(pool->debug))
-		return from_guarded_block(pool, req, info.owner, info.flags);
-
-	if (size > PAGE_SIZE / 2 && !(flags & KPOOL_BLOCK_TYPED) && pool->head.max_small &&
-	    !(req->gfp & __GFP_ACCOUNT)) {
-		/* A copy, so that the other path can keep its own in registers. */
-		struct kpool_block_info idle = info;
-
-		object = from_idle_block(pool, req, size, &idle);
-		if (object) {
-			kpool_count_large(pool, 1, idle.capacity);
-			return kpool_large_post_alloc(object, req->size, idle.capacity,
-						      want_init_on_alloc(req->gfp));
-		}
-		info.flags = idle.flags;
+	if (unlikely(pool->debug)) {
+		object = kpool_guard_alloc(pool, req, req->size, &info, &block);
+	} else {
+		if (size > PAGE_SIZE / 2 && !cache && pool->head.max_small &&
+		    !(req->gfp & __GFP_ACCOUNT))
+			object = from_idle_block(pool, req, size, &info);
+		/* The kernel clears a new block itself. */
+		clear = object && want_init_on_alloc(req->gfp);
+		object = object ?: kpool_raw_alloc(pool, req, size, &info);
+		if (object)
+			kpool_large_post_alloc(object, req->size, info.capacity, clear);
 	}
-
-	object = kpool_raw_alloc(pool, req, size, &info);
-	if (unlikely(!object))
-		return NULL;
-	kpool_count_large(pool, 1, info.capacity);
-	return kpool_large_post_alloc(object, req->size, info.capacity, false);
+	if (likely(!cache) || !object)
+		return object;
+	atomic_long_inc(&cache->nr_large);
+	if (cache->typesafe && !pool->debug)
+		__kpool_write_nocheck(&kpool_typed_tail(cache, object)->object, 0);
+	if (cache->ctor)
+		cache->ctor(object);
+	return object;
 }
 
 /* Try once to give a growing object a block with @room bytes, if that is easily had. */
@@ -135,58 +212,48 @@ void *kpool_try_roomy_object(struct kpool *pool, struct kpool_request *req, size
 	void *object;
 
 	req->gfp = kpool_gfp_noretry(gfp);
-	req->refused = 0;
-	object = from_own_block(pool, req, room, pool, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
+	req->at_limit = false;
+	object = from_own_block(pool, req, room, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
 	req->gfp = gfp;
-	return object;
-}
-
-static noinline void *typed_from_own_block(struct kpool *pool, struct kpool_request *req)
-{
-	struct kpool_cache *cache = req->cache;
-	void *object;
-
-	object = from_own_block(pool, req, kpool_typed_large_size(cache), cache, KPOOL_BLOCK_TYPED);
-	if (!object)
-		return NULL;
-	atomic_long_inc(&cache->nr_large);
-	if (cache->typesafe && !pool->debug)
-		__kpool_write_nocheck(&kpool_typed_tail(cache, object)->object, 0);
-	if (cache->ctor)
-		cache->ctor(object);
+	req->impossible = false;	/* the object alone may still be possible */
 	return object;
 }
 
 /*
- * The limit has refused @cache a block. Whether to leave @req to kpool_retry(),
- * because its object would not fit alone either, or a flush may well make room.
+ * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
+ * the limit, so it takes one object's memory, and not a cache's whole block.
  */
-static __always_inline bool flush_comes_first(struct kpool *pool, struct kpool_request *req,
-					      const struct kpool_cache *cache)
+static struct kpool_cache *cache_for(struct kpool *pool, const struct kpool_request *req)
 {
-	req->refused = kpool_raw_cost(req->size, req->align);
-	return !kpool_fits(pool, req->refused) ||
-	       (!req->retries.stage && kpool_has_local(pool, cache));
+	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
+		return NULL;
+	if (unlikely(req->cache))
+		return pool->head.max_small ? req->cache : NULL;
+	return req->size <= pool->head.max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
 }
 
 /* Try once to serve a checked request, with no reclaim of the pool's own. */
 __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
 {
-	struct kpool_cache *cache = kpool_cache_for(pool, req);
 	void *object;
 
-	/*
-	 * If no block can be had for the cache, allocate the object alone: that
-	 * needs less memory, and may use the emergency reserves.
-	 */
-	object = cache ? from_cache(pool, cache, req) : NULL;
-	if (object || (cache && req->refused && flush_comes_first(pool, req, cache)))
-		return object;
-	if (unlikely(req->cache))
-		return typed_from_own_block(pool, req);
-
-	object = from_own_block(pool, req, req->size, pool, 0);
+	req->source = cache_for(pool, req);
+	object = req->source ? from_cache(pool, req->source, req) : NULL;
 	if (object)
+		return object;
+	/*
+	 * If the cache can have no block, allocate the object alone: that needs less memory,
+	 * and may use the emergency reserves. But at the limit, a flush comes before that.
+	 */
+	if (req->source && req->at_limit) {
+		req->charge = kpool_raw_cost(req->size, req->align);
+		if (!kpool_fits(pool, req->charge) ||
+		    (!req->stage && kpool_has_local(pool, req->source)))
+			return NULL;
+	}
+	object = from_own_block(pool, req, unlikely(req->cache) ?
+				kpool_typed_large_size(req->cache) : req->size, 0);
+	if (object && !req->cache)
 		kpool_note_misplaced(pool, req->size);
 	return object;
 }
@@ -196,7 +263,12 @@ __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request 
 {
 	void *object;
 
-	kpool_free_ripe(pool, req);
+	/* A pool that adds to what waits for RCU frees some of that before it grows. */
+	if (unlikely(READ_ONCE(pool->defers))) {
+		kpool_run_ripe();
+		if (req->size > KPOOL_RIPE_BYTES / 2 && kpool_may_sleep(req))
+			kpool_run_deferred();
+	}
 	do
 		object = kpool_try_object(pool, req);
 	while (unlikely(!object) && kpool_retry(pool, req));
@@ -223,19 +295,31 @@ void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_
 			    struct kpool_block_info *info, void **block)
 {
 	gfp_t gfp = req->gfp;
-	void *p;
 
 	if (unlikely(pool->debug) && (info->flags & KPOOL_BLOCK_SINGLE)) {
 		info->flags &= ~KPOOL_BLOCK_PAGES;
-		p = kpool_guard_alloc(pool, req, room, info, block);
-	} else {
-		req->gfp &= ~__GFP_ZERO;
-		p = from_idle_block(pool, req, room, info) ?:
-		    kpool_raw_alloc(pool, req, room, info);
-		req->gfp = gfp;
-		if (p)
-			kpool_poison(p, info->capacity, KPOOL_POISON_REDZONE);
-		*block = p;
+		return kpool_guard_alloc(pool, req, room, info, block);
 	}
-	return p;
+	req->gfp &= ~__GFP_ZERO;
+	*block = from_idle_block(pool, req, room, info) ?: kpool_raw_alloc(pool, req, room, info);
+	req->gfp = gfp;
+	if (*block)
+		kpool_poison(*block, info->capacity, KPOOL_POISON_REDZONE);
+	return *block;
+}
+
+/* The least that @n objects of @size can be charged. @cache is where they come from, or NULL. */
+u64 kpool_least_cost(const struct kpool *pool, const struct kpool_cache *cache, size_t size,
+		     size_t align, u64 n)
+{
+	u64 alone = pool->debug ? kpool_guard_cost(size, align) : kpool_raw_cost(size, align);
+	u64 block, full;
+	u32 rest;
+
+	if (!cache || !pool->head.max_small || !n)
+		return n * alone;
+	/* Objects get blocks of their own only once the cache can have no more. */
+	block = kpool_block_cost(cache->block_bytes);
+	full = div_u64_rem(n - 1, cache->block_bytes / cache->stride, &rest);
+	return full * block + min(block, (rest + 1) * alone);
 }

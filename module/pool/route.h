@@ -13,7 +13,7 @@
 #define KPOOL_POOL_ROUTE_H
 
 #include "cache/class.h"
-#include "pool/reclaim.h"
+#include "reclaim/oom.h"
 
 /* Can a size class serve this? A size of 0 wraps, and so cannot. */
 static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
@@ -22,29 +22,14 @@ static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t 
 }
 
 /*
- * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
- * the limit, so it takes one object's memory, and not a cache's whole block.
- */
-static __always_inline struct kpool_cache *kpool_cache_for(struct kpool *pool,
-							   const struct kpool_request *req)
-{
-	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
-		return NULL;
-	if (unlikely(req->cache))
-		return pool->head.max_small ? req->cache : NULL;
-	return req->size <= pool->head.max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
-}
-
-/*
- * An object is about to have @size, without being in that size's class. If
- * there is such a class, a sized free would put it there, so from now on those
- * of that class look the address up. The CPU that frees the object sees the bit
- * through whatever hands it the object.
+ * An object is about to have @size, without being in that size's class. If there is
+ * such a class, a sized free would put it there, so from now on this pool's look the
+ * address up. The CPU that frees the object sees the bit through whatever hands it over.
  */
 static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
 {
-	if (size <= pool->head.max_small && !test_bit(__kpool_care_bit(size), &pool->head.careful))
-		set_bit(__kpool_care_bit(size), &pool->head.careful);
+	if (size <= pool->head.max_small && !test_bit(__KPOOL_CARE_OWN, &pool->head.careful))
+		set_bit(__KPOOL_CARE_OWN, &pool->head.careful);
 }
 
 /* Make a large object's block ready for a caller who asked for @size bytes. Returns it. */
@@ -76,18 +61,7 @@ void *kpool_get_object(struct kpool *pool, struct kpool_request *req);
 void *kpool_try_arena_block(struct kpool *pool, struct kpool_request *req, size_t room,
 			    struct kpool_block_info *info, void **block);
 void *kpool_alloc_slow(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
-
-/* alloc.c. A name that ends in "for" is its public namesake, in the name of a given caller. */
-void *kpool_alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller);
-
-/* refill.c */
-void *kpool_refill(struct kpool_cache *cache, struct kpool_request *req);
-
-/* oom.c */
-bool kpool_find_room(struct kpool *pool, struct kpool_request *req);
-bool kpool_retry(struct kpool *pool, struct kpool_request *req);
-
-/* free.c */
-void kpool_free_slow(const void *p, unsigned long caller);
+u64 kpool_least_cost(const struct kpool *pool, const struct kpool_cache *cache, size_t size,
+		     size_t align, u64 n);
 
 #endif /* KPOOL_POOL_ROUTE_H */

@@ -2,62 +2,46 @@
 /* Adding up what a pool holds. The time it takes depends on caches and CPUs, never on objects. */
 #include <linux/seq_file.h>
 
+#include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
-#include "pool/create.h"
-#include "pool/reclaim.h"
-
-/* The bytes in live objects and arenas. It takes no mutex, so a flush may make it seem more. */
-size_t kpool_live_estimate(struct kpool *pool)
-{
-	size_t bytes = kpool_counter(pool, KPOOL_LARGE_BYTES) +
-		       kpool_counter(pool, KPOOL_ARENA_BYTES) + READ_ONCE(pool->inactive_bytes);
-	struct kpool_cache_stats counts;
-	struct kpool_cache *cache;
-
-	rcu_read_lock();
-	kpool_for_each_active_cache(cache, pool) {
-		kpool_cache_get_stats(cache, &counts);
-		bytes += counts.live * cache->stride;
-	}
-	rcu_read_unlock();
-	return bytes - min_t(size_t, bytes, kpool_rcu_bytes(pool));
-}
+#include "pool/stats.h"
 
 static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 {
 	struct kpool *pool = container_of(account, struct kpool, account);
-	struct kpool_cache_stats counts;
+	struct kpool_cache_stats n;
 	struct kpool_cache *cache;
-	int cpu, i;
+	long large, large_bytes;
 
 	/* So that a vmalloc object is gone from the figures once its free has returned. */
 	if (kpool_deferred(pool))
 		kpool_run_deferred();
 
 	guard(mutex)(&pool->flush_lock);
-	stats->large_objects = kpool_counter(pool, KPOOL_LARGE_OBJECTS);
-	stats->large_bytes = kpool_counter(pool, KPOOL_LARGE_BYTES);
-	stats->arena_blocks = kpool_counter(pool, KPOOL_ARENA_BLOCKS);
-	stats->arena_bytes = kpool_counter(pool, KPOOL_ARENA_BYTES);
-	stats->blocks = stats->large_objects + stats->arena_blocks +
-			kpool_counter(pool, KPOOL_IDLE_BLOCKS);
-	for_each_possible_cpu(cpu)
-		for (i = 0; i < KPOOL_IDLE_SIZES; i++)
-			stats->blocks += kpool_pcp_count(&per_cpu_ptr(pool->cpus, cpu)->idle[i]);
-	for_each_node(i)
-		stats->blocks += READ_ONCE(pool->nodes[i].nr_idle);
-	stats->objects = stats->large_objects;
-	stats->bytes_in_use = stats->large_bytes;
-
-	kpool_for_each_cache(cache, pool) {
-		kpool_cache_get_stats(cache, &counts);
-		stats->blocks += counts.blocks;
-		stats->objects += counts.live;
-		stats->bytes_in_use += (u64)counts.live * cache->stride;
-	}
-
+	large = kpool_counter(pool, KPOOL_RAW_BLOCKS);
 	stats->bytes_held = kpool_held(pool);
+	stats->blocks = max(large + kpool_counter(pool, KPOOL_OTHER_BLOCKS), 0L);
+	stats->arena_blocks = max(kpool_counter(pool, KPOOL_ARENA_BLOCKS), 0L);
+	stats->arena_bytes = max(kpool_counter(pool, KPOOL_ARENA_BYTES), 0L);
+
+	/* A raw block that is neither an arena's nor idle is a large object. */
+	large -= stats->arena_blocks;
+	large_bytes = kpool_counter(pool, KPOOL_RAW_BYTES) - stats->arena_bytes;
+	list_for_each_entry(cache, &pool->caches, list) {
+		kpool_cache_get_stats(cache, &n);
+		if (cache->raw) {
+			large -= n.free;
+			large_bytes += n.bytes;
+		} else {
+			stats->objects += n.live;
+			stats->bytes_in_use += n.bytes;
+		}
+	}
+	stats->large_objects = max(large, 0L);
+	stats->large_bytes = max(large_bytes, 0L);
+	stats->objects += stats->large_objects;
+	stats->bytes_in_use += stats->large_bytes;
 }
 
 void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
@@ -73,7 +57,7 @@ static void show_caches(struct kpool_account *account, struct seq_file *m, bool 
 	struct kpool_cache *cache;
 
 	guard(mutex)(&pool->flush_lock);
-	kpool_for_each_cache(cache, pool) {
+	list_for_each_entry(cache, &pool->caches, list) {
 		if (!!kpool_if_typed(cache) != typed || cache->destroyed)
 			continue;
 		kpool_cache_get_stats(cache, &n);

@@ -8,15 +8,12 @@
  * end is only a hint. A stale one makes a call step over some slots, or hides
  * objects until the next refill.
  *
- * All else is left to the cache's worker: refills, frees that fit no slot, and
- * reports.
+ * Refills and reports are left to the stock's job, and a free that fits no slot
+ * is deferred.
  */
-#include <linux/math64.h>
-
-#include "cache/bin.h"
-#include "cache/typed.h"
-#include "pool/create.h"
+#include "cache/cache.h"
 #include "pool/route.h"
+#include "pool/stock.h"
 
 #define KPOOL_REFILL_DELAY	DIV_ROUND_UP(HZ, 100)
 #define KPOOL_RETRY_MAX		(HZ / 10)
@@ -33,15 +30,14 @@ struct kpool_stock {
 	unsigned int size;	/* the slots that each has; constant, as are the next two */
 	unsigned int low;	/* with no more objects than this, a CPU takes the slow path */
 	struct kpool_cache *cache;
-	struct list_head list;	/* in &kpool.stocks, if it has slots */
+	u64 bytes;		/* its part of &kpool.stock_bytes */
 
 	struct kpool_job job ____cacheline_aligned_in_smp;
 	void *waiting;		/* objects to free, linked through link_of() */
+	struct kpool_deferred deferred;	/* frees those; asked for by whoever adds the first */
 	atomic_t faults;	/* misuse that is yet to be reported */
 	const char *fault;	/* of the latest, as is @fault_caller */
 	unsigned long fault_caller;
-	spinlock_t lock;	/* taken only in process context */
-	void *freeing;		/* objects taken from @waiting, and not yet freed; @lock */
 	unsigned int retry;	/* jiffies after a failed refill; the worker's, once it can run */
 };
 
@@ -135,24 +131,43 @@ EXPORT_SYMBOL_GPL(kpool_cache_alloc_nolock);
 /* The word that links @p while it waits, or NULL if @p cannot be an object. Takes no lock. */
 static void *link_of(const struct kpool_stock *stock, const void *p)
 {
-	struct kpool_block_info info;
-	struct kpool_cache *cache;
+	struct kpool_object object;
 
-	switch (kpool_lookup(p, &info)) {
-	case KPOOL_ADDRESS_SMALL:
-		return (void *)p + info.bin->cache->head.entry_offset;
-	case KPOOL_ADDRESS_LARGE:
-		cache = kpool_large_cache(&info);
-		return cache && cache->typesafe ? kpool_typed_tail(cache, p) : (void *)p;
-	default:
-		/* Only a lock could tell if it is guarded. If so, the link is in its red zone. */
-		p -= KPOOL_RED_ZONE;
-		return stock->cache->pool->debug && IS_ALIGNED((unsigned long)p, 8) &&
-		       (virt_addr_valid(p) || is_vmalloc_addr(p)) ? (void *)p : NULL;
+	/* That is its entry. A type-safe object with a block of its own has its tail there. */
+	if (kpool_describe(p, &object))
+		return object.typed && (!object.flags || object.typed->typesafe) ?
+		       (void *)p + object.typed->head.entry_offset : (void *)p;
+	/* Only a lock could tell if it is guarded. If so, the link is in its red zone. */
+	p -= KPOOL_RED_ZONE;
+	return stock->cache->pool->debug && IS_ALIGNED((unsigned long)p, 8) &&
+	       (virt_addr_valid(p) || is_vmalloc_addr(p)) ? (void *)p : NULL;
+}
+
+static void free_waiting(struct kpool_deferred *deferred)
+{
+	struct kpool_stock *stock = container_of(deferred, struct kpool_stock, deferred);
+	struct kpool_cache *cache = stock->cache;
+	void *link, *next, *p;
+
+	for (p = xchg(&stock->waiting, NULL); p; p = next) {
+		link = link_of(stock, p);
+		if (!link) {
+			kpool_misuse(cache->pool, "cache %s: an object was written after its free",
+				     cache->name);
+			return;
+		}
+		next = (void *)__kpool_read_nocheck(link);
+		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
+		/* This object may be all that keeps a destroyed pool alive. */
+		rcu_read_lock();
+		kpool_cache_free(cache, p);
+		kpool_defer_done(cache->pool, cache->stride, true);
+		rcu_read_unlock();
+		cond_resched();
 	}
 }
 
-/* Leave @p for the worker to free. */
+/* Leave @p to be freed later. It has just one word to spare, too few for a deferred call. */
 static noinline void free_later(struct kpool_stock *stock, const void *p, unsigned long caller)
 {
 	void *head, *link = link_of(stock, p);
@@ -164,12 +179,13 @@ static noinline void free_later(struct kpool_stock *stock, const void *p, unsign
 	}
 	if (!stock->size)
 		misuse(stock, "free without a stock", caller);
-	atomic_inc(&stock->cache->pool->stock_frees);
+	kpool_defer_begin(stock->cache->pool, stock->cache->stride, true);
 	do {
 		head = READ_ONCE(stock->waiting);
 		__kpool_write_nocheck(link, (unsigned long)head);
 	} while (cmpxchg(&stock->waiting, head, (void *)p) != head);
-	kpool_job_remind(&stock->job, KPOOL_LATER);
+	if (!head)
+		kpool_defer(&stock->deferred, free_waiting, KPOOL_LATER);
 }
 
 /* Put the small object @p in a slot of this CPU's. False if none is empty. */
@@ -221,60 +237,6 @@ void kpool_cache_free_nolock(struct kpool_cache *cache, const void *p)
 }
 EXPORT_SYMBOL_GPL(kpool_cache_free_nolock);
 
-/*
- * Free the objects that wait for the worker of @cache. False if there were none.
- *
- * They are taken one at a time, so that a request at the limit, or a shrink, can
- * finish what the worker has begun without waiting for it.
- */
-static bool free_waiting(struct kpool_cache *cache, bool may_sleep)
-{
-	struct kpool_stock *stock = cache->stock;
-	bool some = false, taken = false;
-	void *link, *p;
-
-	for (;;) {
-		spin_lock(&stock->lock);
-		/* Only once, since other CPUs may add objects as fast as this frees them. */
-		if (!stock->freeing && !taken) {
-			stock->freeing = xchg(&stock->waiting, NULL);
-			taken = true;
-		}
-		p = stock->freeing;
-		link = p ? link_of(stock, p) : NULL;
-		stock->freeing = link ? (void *)__kpool_read_nocheck(link) : NULL;
-		spin_unlock(&stock->lock);
-		if (!link)
-			break;
-
-		__kpool_write_nocheck(link, link < p ? REPEAT_BYTE(KPOOL_RED) : 0);
-		kpool_cache_free(cache, p);
-		atomic_dec(&cache->pool->stock_frees);
-		some = true;
-		if (may_sleep)
-			cond_resched();
-	}
-	if (p)
-		kpool_misuse(cache->pool, "cache %s: an object was written after its free",
-			     cache->name);
-	return some;
-}
-
-/* Free what waits for the workers of @pool's stocks, in process context. False if nothing did. */
-bool kpool_stocks_free_waiting(struct kpool *pool)
-{
-	struct kpool_stock *stock;
-	bool some = false;
-
-	if (!atomic_read(&pool->stock_frees))
-		return false;
-	rcu_read_lock();
-	list_for_each_entry_rcu(stock, &pool->stocks, list)
-		some |= free_waiting(stock->cache, false);
-	rcu_read_unlock();
-	return some;
-}
-
 /* Fill the empty slots of CPU @id. Returns 0, -EDQUOT at the limit, or -ENOMEM. */
 static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 {
@@ -300,7 +262,7 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 			req.node = node == kpool_local_node() ? NUMA_NO_NODE : node;
 			object = kpool_get_object(cache->pool, &req);
 			if (!object)
-				return req.refused ? -EDQUOT : -ENOMEM;
+				return req.at_limit ? -EDQUOT : -ENOMEM;
 			stock->retry = 0;
 			poison(cache, object);
 			if (cmpxchg(&cpu->slots[i], NULL, object))
@@ -313,21 +275,26 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 	return 0;
 }
 
+static void report_faults(struct kpool_stock *stock)
+{
+	struct kpool *pool = stock->cache->pool;
+	int faults = atomic_xchg(&stock->faults, 0);
+
+	if (!faults)
+		return;
+	atomic_long_add(faults - 1, &pool->account.errors);
+	kpool_misuse(pool, "cache %s: %s, in a call that takes no lock, by %pS", stock->cache->name,
+		     READ_ONCE(stock->fault), (void *)READ_ONCE(stock->fault_caller));
+}
+
 static void stock_job(void *data)
 {
 	struct kpool_stock *stock = data;
-	struct kpool_cache *cache = stock->cache;
 	bool failed = false;
-	int faults, id;
+	int id;
 
-	faults = atomic_xchg(&stock->faults, 0);
-	if (faults) {
-		atomic_long_add(faults - 1, &cache->pool->account.errors);
-		kpool_misuse(cache->pool, "cache %s: %s, in a call that takes no lock, by %pS",
-			     cache->name, READ_ONCE(stock->fault),
-			     (void *)READ_ONCE(stock->fault_caller));
-	}
-	free_waiting(cache, true);
+	report_faults(stock);
+	kpool_run_deferred();
 
 	/* Reclaim may wait for this queue, so a refill must not wait for reclaim. */
 	for_each_possible_cpu(id) {
@@ -349,34 +316,32 @@ static void stock_job(void *data)
 	}
 }
 
-/* What @objects cost in blocks of @bytes. 0 means that the cache has no such blocks. */
-static u64 cost_in_blocks(const struct kpool_cache *cache, u64 objects, unsigned int bytes)
+/* Book what @stock will be charged. Nothing is allocated, or evicted, for one that cannot fit. */
+static bool book(struct kpool_stock *stock)
 {
-	return bytes ? div_u64(objects * kpool_block_cost(bytes), bytes / cache->stride) : U64_MAX;
+	struct kpool_cache *cache = stock->cache;
+	struct kpool *pool = cache->pool;
+	u64 machine = (u64)totalram_pages() * PAGE_SIZE, limit = kpool_limit(pool);
+	u64 most = limit && limit < machine ? limit : machine;
+	u64 bytes = kpool_least_cost(pool, cache, cache->size, cache->align,
+				     (u64)stock->size * num_possible_cpus());
+
+	guard(mutex)(&pool->flush_lock);
+	if (bytes && pool->stock_bytes + bytes > most) {
+		pr_err("%s: cannot create cache %s: with a stock of %u on each of %u CPUs, stocks need %llu bytes, and the %s %llu\n",
+		       pool->account.name, cache->name, stock->size, num_possible_cpus(),
+		       pool->stock_bytes + bytes, most == limit ? "limit is" : "machine has", most);
+		return false;
+	}
+	stock->bytes = bytes;
+	pool->stock_bytes += bytes;
+	return true;
 }
 
-/* The least that @n objects of @cache on each CPU can be charged. */
-static u64 cost(const struct kpool_cache *cache, unsigned int n)
-{
-	u64 alone, objects = (u64)n * num_possible_cpus();
-
-	if (cache->pool->debug)
-		return objects * kpool_guard_cost(cache->size, cache->align);
-	alone = objects * kpool_raw_cost(kpool_typed_large_size(cache), cache->align);
-	if (!cache->pool->head.max_small)
-		return alone;
-	return min3(alone, cost_in_blocks(cache, objects, cache->block_bytes),
-		    cost_in_blocks(cache, objects, cache->wide_bytes));
-}
-
-/* The least that the pool's stocks would be charged, if the new @cache had one of @n. */
-u64 kpool_stocks_cost(const struct kpool_cache *cache, unsigned int n)
-{
-	guard(mutex)(&cache->pool->flush_lock);
-	return cache->pool->stock_bytes + cost(cache, n);
-}
-
-/* Give @cache @n empty slots on each CPU. Even a failure needs kpool_stock_delete(). */
+/*
+ * Give @cache @n empty slots on each CPU. Returns 0, -ENOMEM, or -E2BIG after a
+ * message. Even a failure needs kpool_stock_delete().
+ */
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 {
 	struct kpool_stock *stock = kzalloc(sizeof(*stock), GFP_KERNEL);
@@ -393,7 +358,6 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 	stock->size = n;
 	stock->low = cache->pool->debug ? n : n / 2 + 1;
 	stock->cache = cache;
-	spin_lock_init(&stock->lock);
 	kpool_job_init(&stock->job, kpool_wq, stock_job, stock);
 	stock->job.delay = KPOOL_REFILL_DELAY;
 	cache->stock = stock;
@@ -406,12 +370,7 @@ int kpool_stock_create(struct kpool_cache *cache, unsigned int n)
 		if (!cpu->slots)
 			return -ENOMEM;
 	}
-	if (n) {
-		guard(mutex)(&cache->pool->flush_lock);
-		list_add_tail_rcu(&stock->list, &cache->pool->stocks);
-		cache->pool->stock_bytes += cost(cache, n);
-	}
-	return 0;
+	return book(stock) ? 0 : -E2BIG;
 }
 
 /* Fill a new stock. The result is as refill()'s. */
@@ -424,7 +383,7 @@ int kpool_stock_fill(struct kpool_cache *cache)
 	return err;
 }
 
-/* @cache is being destroyed. Its live objects can still be freed, by way of the worker. */
+/* @cache is being destroyed. Its live objects can still be freed, by way of a deferred call. */
 void kpool_stock_stop(struct kpool_cache *cache)
 {
 	struct kpool_stock *stock = cache->stock;
@@ -434,15 +393,13 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	WRITE_ONCE(stock->n, 0);
 	if (stock->size) {
 		scoped_guard(mutex, &cache->pool->flush_lock)
-			cache->pool->stock_bytes -= cost(cache, stock->size);
+			cache->pool->stock_bytes -= stock->bytes;
 		synchronize_rcu();	/* for the frees that saw room */
 	}
 
 	/* A run that begins from now on fills no slot. */
-	if (stock->size || atomic_read(&stock->job.state)) {
-		kpool_job_ask(&stock->job, KPOOL_NOW);
-		kpool_job_wait(&stock->job, MAX_SCHEDULE_TIMEOUT);
-	}
+	flush_work(&stock->job.work.work);
+	report_faults(stock);
 
 	for_each_possible_cpu(id) {
 		void **slots = per_cpu_ptr(stock->cpus, id)->slots;
@@ -454,17 +411,11 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	}
 }
 
-/* @cache, which may be a size class, has no live object. Stop its worker for good. */
+/* @cache, which may have no stock, has no live object. Stop its job for good. */
 void kpool_stock_quiesce(struct kpool_cache *cache)
 {
-	struct kpool_stock *stock = cache->stock;
-
-	if (!stock)
-		return;
-	kpool_job_stop(&stock->job);
-	guard(mutex)(&cache->pool->flush_lock);
-	if (stock->size)
-		list_del_rcu(&stock->list);
+	if (cache->stock)
+		kpool_job_stop(&cache->stock->job);
 }
 
 /* Its worker has been stopped or has never been asked for, and a grace period has passed. */

@@ -35,7 +35,8 @@ static void eviction_ends_when_the_handler_returns_false(struct kunit *test)
 	kpool_free(pinned);
 }
 
-static void eviction_ends_after_64_calls_in_a_row_that_free_nothing(struct kunit *test)
+/* The first call comes before the first round. */
+static void eviction_ends_after_a_round_of_64_calls_that_frees_nothing(struct kunit *test)
 {
 	static const unsigned int quotas[] = { 0, 3, 100 };
 	unsigned int i;
@@ -45,7 +46,7 @@ static void eviction_ends_after_64_calls_in_a_row_that_free_nothing(struct kunit
 
 		lru->quota = quotas[i];
 		KUNIT_EXPECT_FALSE(test, lru_serves(lru, LRU_LIMIT / 2, GFP_KERNEL));
-		KUNIT_EXPECT_EQ(test, lru->calls, quotas[i] + 64);
+		KUNIT_EXPECT_EQ(test, lru->calls, 1 + roundup(quotas[i], 64) + 64);
 		lru_empty(lru);
 	}
 }
@@ -170,7 +171,7 @@ static void handler_is_told_of_a_noreclaim_scope(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(small_entries_evicted_one_a_call_serve_a_larger_size),
 	KUNIT_CASE(eviction_ends_when_the_handler_returns_false),
-	KUNIT_CASE(eviction_ends_after_64_calls_in_a_row_that_free_nothing),
+	KUNIT_CASE(eviction_ends_after_a_round_of_64_calls_that_frees_nothing),
 	KUNIT_CASE(eviction_goes_on_after_63_calls_that_free_nothing),
 	KUNIT_CASE(atomic_caller_makes_at_most_64_calls),
 	KUNIT_CASE(nofail_caller_makes_at_most_64_calls_and_passes_the_limit),

@@ -81,7 +81,7 @@ static void handler_hears_the_request_and_may_decline(struct kunit *test)
 	kpool_free(filler);
 }
 
-static void handler_that_frees_nothing_is_called_64_times(struct kunit *test)
+static void handler_that_frees_nothing_gets_one_call_and_one_round(struct kunit *test)
 {
 	void *filler;
 	struct kpool *pool = new_filled_pool(test, &filler);
@@ -89,7 +89,7 @@ static void handler_that_frees_nothing_is_called_64_times(struct kunit *test)
 
 	evictor->insists = true;
 	KUNIT_EXPECT_NULL(test, kpool_alloc(pool, 64, GFP_KERNEL));
-	KUNIT_EXPECT_EQ(test, evictor->calls, 64);
+	KUNIT_EXPECT_EQ(test, evictor->calls, 1 + 64);
 	EXPECT_STAT(test, pool, failures, 1);
 	kpool_free(filler);
 }
@@ -308,7 +308,7 @@ static void destroyed_pool_calls_no_handler(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(handler_hears_the_request_and_may_decline),
-	KUNIT_CASE(handler_that_frees_nothing_is_called_64_times),
+	KUNIT_CASE(handler_that_frees_nothing_gets_one_call_and_one_round),
 	KUNIT_CASE(handler_is_not_called_for_an_impossible_size),
 	KUNIT_CASE(one_evicted_object_makes_room_for_one),
 	KUNIT_CASE(eviction_serves_every_way_to_allocate),

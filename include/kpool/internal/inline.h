@@ -38,16 +38,10 @@ struct __kpool_pcp __percpu *__kpool_class_pcp(const struct __kpool_head *head, 
 
 /* Bits of &__kpool_head.careful. */
 enum {
-	__KPOOL_CARE_KERNEL,	/* it has several nodes, init_on_free, or checkers */
+	/* An object has been outside its class; or there are nodes, init_on_free or checkers. */
+	__KPOOL_CARE_OWN,
 	__KPOOL_CARE_DEBUG,	/* a debug pool exists, and reports a free to the wrong pool */
-	__KPOOL_CARE_SIZES,	/* this and above: see __kpool_care_bit() */
 };
-
-/* Set once an object of @size has been outside its class. Sizes that are not inline share one. */
-static __always_inline unsigned int __kpool_care_bit(size_t size)
-{
-	return __KPOOL_CARE_SIZES + (size > __KPOOL_INLINE_MAX ? 0 : (size + 7) / 8);
-}
 
 void __kpool_free_careful(const void *p, struct kpool *pool, size_t size);
 
@@ -95,12 +89,9 @@ static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const 
 						      size_t size)
 {
 	const struct __kpool_head *head = (const struct __kpool_head *)pool;
-	unsigned long reasons = ~0UL;
 	struct __kpool_pcp __percpu *pcp;
 
 	if (__kpool_inline_size(size)) {
-		reasons = BIT(__KPOOL_CARE_KERNEL) | BIT(__KPOOL_CARE_DEBUG) |
-			  BIT(__kpool_care_bit(size));
 		pcp = head->inline_pcp + (size - 1) / 8;
 	} else if (__KPOOL_INLINE && likely(size - 1 < head->max_small)) {
 		pcp = __kpool_class_pcp(head, size);
@@ -110,7 +101,7 @@ static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const 
 	}
 
 	/* If it matters for @p, its bit was set before the caller was given @p. */
-	if (unlikely(data_race(head->careful) & reasons))
+	if (unlikely(data_race(head->careful)))
 		__kpool_free_careful(p, pool, size);
 	else if (unlikely(ZERO_OR_NULL_PTR(p)) || unlikely(!__kpool_pcp_push(pcp, (void *)p)))
 		kpool_free_sized(pool, p, size);

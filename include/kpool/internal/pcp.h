@@ -35,10 +35,7 @@ struct __kpool_pcp {
 	unsigned int room;	/* @cap minus the length of the list */
 	u8 locked;
 	u16 cap;		/* the longest that the list may get */
-	union {
-		void *remote;	/* freed objects of other nodes, which go back in a batch */
-		long nr_large;	/* of a list of idle blocks: large objects popped, less pushed */
-	};
+	void *remote;		/* freed objects of other nodes, which go back in a batch */
 	unsigned int nr_remote;
 	unsigned int last_room;	/* @room, when the CPU last looked for lists that it has left */
 } __aligned(32);

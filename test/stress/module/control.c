@@ -7,7 +7,7 @@
 
 #include <linux/module.h>
 
-#include "cleanup.h"
+#include "check/cleanup.h"
 #include "check/invariants.h"
 
 struct handler {

@@ -3,19 +3,23 @@
  * All that the allocator knows of the checker. A debug pool's objects are guarded:
  * each has red zones and a record. check/debug.c and check/guard.c define these.
  */
-#ifndef KPOOL_HOOKS_H
-#define KPOOL_HOOKS_H
+#ifndef KPOOL_CHECK_HOOKS_H
+#define KPOOL_CHECK_HOOKS_H
 
-#include "types.h"
-
-struct kpool_block_info;
-struct kpool_request;
+#include "block/raw.h"
 
 /* The least that lies on each side of a guarded object, and what fills it. */
 #define KPOOL_RED_ZONE		16
 #define KPOOL_RED		0xcc
 /* What the record of a guarded block is charged, on top of the block. */
 #define KPOOL_GUARD_BYTES	128
+
+/* What a guarded block with room for @size bytes is charged, with its record. */
+static inline size_t kpool_guard_cost(size_t size, size_t align)
+{
+	size += max_t(size_t, KPOOL_RED_ZONE, align) + KPOOL_RED_ZONE;
+	return kpool_raw_cost(size, align) + KPOOL_GUARD_BYTES;
+}
 
 /* What a call that frees an object said about it. */
 struct kpool_free_call {
@@ -40,4 +44,4 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned long caller);
 void kpool_guard_flush(struct kpool *pool, size_t keep);
 
-#endif /* KPOOL_HOOKS_H */
+#endif /* KPOOL_CHECK_HOOKS_H */

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What happens when the limit or the kernel refuses an attempt to allocate.
+ *
+ * A request that could never fit fails at once. Any other goes through the
+ * stages below, and is tried again after each that has given anything. Each
+ * eviction starts them anew, since it may have left a block empty.
+ */
+#include <linux/delay.h>
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+
+#include "cache/cache.h"
+#include "reclaim/oom.h"
+#include "trace.h"
+
+enum kpool_stage {
+	KPOOL_STAGE_LOCAL,	/* flush what this CPU can reach */
+	KPOOL_STAGE_CPUS,	/* flush the other CPUs' lists */
+	KPOOL_STAGE_EVICT,	/* call the handler, or wait for what it has freed by RCU */
+	KPOOL_STAGE_LAST,	/* wait for all that is still on its way back; see last_round() */
+	/* An object may wait for RCU, and then its type-safe block. Two more rounds are spare. */
+	KPOOL_STAGE_KILL = KPOOL_STAGE_LAST + 4,	/* let the kernel start the OOM killer */
+	KPOOL_STAGE_NOFAIL,	/* pass the limit */
+};
+
+/* The calls of the handler from one test of its progress to the next. */
+#define KPOOL_ROUND		64
+
+/* Whether @size is more than one of the caller's memory cgroups may ever have. */
+static bool exceeds_cgroup(size_t size)
+{
+	bool exceeds = false;
+#ifdef CONFIG_MEMCG
+	struct mem_cgroup *memcg;
+
+	if (mem_cgroup_disabled() || !in_task() || current->active_memcg)
+		return false;
+	rcu_read_lock();
+	for (memcg = mem_cgroup_from_task(current); memcg; memcg = parent_mem_cgroup(memcg))
+		exceeds |= size >> PAGE_SHIFT > READ_ONCE(memcg->memory.max);
+	rcu_read_unlock();
+#endif
+	return exceeds;
+}
+
+/* Whether the kernel, which has just refused @req, would do so whatever the pool freed. */
+static noinline bool kernel_will_refuse(const struct kpool *pool, const struct kpool_request *req)
+{
+	/* vmalloc gives up on a task that is being killed. */
+	if (req->size > KPOOL_COSTLY && kpool_may_vmalloc(req, req->size) &&
+	    fatal_signal_pending(current))
+		return true;
+	if (req->size > KMALLOC_MAX_SIZE && !kpool_machine_has(req->size, kpool_held(pool)))
+		return true;
+	return (req->gfp & __GFP_ACCOUNT) && exceeds_cgroup(req->size);
+}
+
+static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)
+{
+	size_t limit = kpool_limit(pool);
+
+	if (req->impossible)
+		return true;
+	if (kpool_gfp_must_not_fail(req->caller_gfp))
+		return false;
+	return req->at_limit ? limit && size_add(req->charge, req->pinned) > limit :
+			       kernel_will_refuse(pool, req);
+}
+
+/* The first stage. False if it had nothing to give. */
+static bool flush_local(struct kpool *pool, const struct kpool_request *req)
+{
+	bool sleeps = kpool_may_sleep(req);
+	/* A stock's worker may sleep, although its flags do not block. */
+	bool freed = (sleeps || req->unasked) && kpool_deferred(pool) && kpool_run_deferred();
+
+	if (!kpool_has_local(pool, req->source))
+		return freed;
+	/* Others may take what this frees, and idle blocks come before any eviction. */
+	kpool_flush(pool, KPOOL_FLUSH_LOCAL, req->source,
+		    sleeps ? SIZE_MAX : req->size + KPOOL_FLUSH_STEP);
+	return true;
+}
+
+/* Whether any CPU has something cached, or anyone is giving memory back. */
+static bool others_have(struct kpool *pool, const struct kpool_request *req)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (kpool_has_cached(pool, cpu, req->source))
+			return true;
+	/* Pairs with kpool_flush_begin(): a list that has just closed is still being flushed. */
+	smp_rmb();
+	return atomic_read(&pool->flushers);
+}
+
+/* The second stage. It waits for CPU hotplug and other flushers, but for KPOOL_WAIT in all. */
+static noinline bool flush_cpus(struct kpool *pool, struct kpool_request *req)
+{
+	unsigned long start = jiffies, deadline = start + KPOOL_WAIT - req->waited;
+
+	/* A caller that cannot wait still asks, for the sake of its next request. */
+	if (!kpool_may_sleep(req)) {
+		kpool_flush_soon(pool, KPOOL_FLUSH_ISOLATED);
+		return false;
+	}
+	while (!kpool_flush(pool, KPOOL_FLUSH_ALL, req->source, SIZE_MAX) &&
+	       time_before(jiffies, deadline))
+		schedule_timeout_uninterruptible(1);
+	/* This polls, as a flusher may be where it can wake nobody. See kpool_flush_end(). */
+	while (atomic_read_acquire(&pool->flushers) && time_before(jiffies, deadline))
+		usleep_range(50, 100);
+	req->waited = min_t(unsigned long, req->waited + jiffies - start, KPOOL_WAIT);
+	return true;
+}
+
+/*
+ * The bytes that deferred frees can be expected to give. A small object helps
+ * only if it is of the right cache or empties a block, which cannot be known here,
+ * and other users' frees must not keep the handler from ever being called. So
+ * small objects count if the handler has freed some, or they are much of the pool.
+ */
+static size_t expected_bytes(struct kpool *pool)
+{
+	size_t all = kpool_deferred(pool);
+	size_t small = all ? clamp_t(long, kpool_counter(pool, KPOOL_DEFERRED_SMALL), 0, all) : 0;
+
+	return READ_ONCE(pool->handler_defers) || small >= kpool_held(pool) / 4 ? all : all - small;
+}
+
+/* Each wait that has not been enough doubles what the next one must be worth. */
+static noinline bool deferred_would_do(struct kpool *pool, const struct kpool_request *req)
+{
+	size_t need = req->size;
+
+	if (req->at_limit && !req->source)
+		need = max_t(long, kpool_held(pool) + req->charge - kpool_limit(pool), 1);
+	return req->waits < BITS_PER_LONG && expected_bytes(pool) >> req->waits >= need;
+}
+
+/*
+ * The one test of the handler's progress: a round of calls must lower the pool's live
+ * bytes. Those cost something to add up, and most requests need just one call, so the
+ * first round begins after it. A caller that cannot wait, or that has another way out,
+ * gets one round.
+ */
+static bool may_call_handler(struct kpool *pool, struct kpool_request *req)
+{
+	size_t live, before = req->live;
+
+	if (!kpool_may_sleep(req) || (req->caller_gfp & __GFP_NOFAIL))
+		return req->calls < KPOOL_ROUND;
+	if (req->calls % KPOOL_ROUND != 1)
+		return true;
+	live = kpool_live_bytes(pool);
+	req->live = live - min_t(size_t, live, kpool_deferred(pool));
+	return req->calls == 1 || req->live < before;
+}
+
+/* The caller's flags, less what its scope forbids. */
+static gfp_t handler_gfp(gfp_t gfp)
+{
+	if (!in_task())
+		return gfp;
+	if (unlikely(current->flags & PF_MEMALLOC))
+		gfp &= ~(__GFP_DIRECT_RECLAIM | __GFP_IO | __GFP_FS);
+	return current_gfp_context(gfp);
+}
+
+/* Call the handler once, if it may be called again for @req. Returns its answer. */
+static bool call_handler(struct kpool *pool, struct kpool_request *req)
+{
+	/* That CPU changes this without a lock, and a handler that sleeps may leave it. */
+	const long *deferred = &raw_cpu_ptr(pool->cpus)->counters[KPOOL_DEFERRED];
+	long before = data_race(READ_ONCE(*deferred));	/* see above */
+	struct kpool_oom_handler *handler;
+	gfp_t gfp = handler_gfp(req->caller_gfp);
+	bool retry = false;
+	int index;
+
+	if (!rcu_access_pointer(pool->handler) || !may_call_handler(pool, req))
+		return false;
+	req->calls++;
+	index = srcu_read_lock(&pool->handler_srcu);
+	handler = srcu_dereference(pool->handler, &pool->handler_srcu);
+	if (handler) {
+		retry = handler->reclaim(handler, req->size, gfp);
+		trace_kpool_oom_handler(pool, req->size, gfp, retry);
+	}
+	srcu_read_unlock(&pool->handler_srcu, index);
+	if (data_race(READ_ONCE(*deferred)) != before)	/* see above */
+		WRITE_ONCE(pool->handler_defers, true);
+	return retry;
+}
+
+/* The third stage. Returns whether the handler, or deferred frees, may have made room. */
+static bool evict(struct kpool *pool, struct kpool_request *req)
+{
+	size_t held = kpool_held(pool);
+
+	/* A caller that cannot wait for so much to be freed has nothing evicted either. */
+	if (unlikely(kpool_idle_bytes(pool) > KPOOL_FLUSH_STEP) && !kpool_may_sleep(req)) {
+		kpool_start_timer(pool, KPOOL_NOW);
+		return false;
+	}
+	if (unlikely(READ_ONCE(pool->defers)) && deferred_would_do(pool, req)) {
+		req->waits++;
+		if (!kpool_may_sleep(req))
+			return false;
+		if (kpool_defer_wait(pool, KPOOL_WAIT))
+			return true;
+		/* Even if RCU is stalled, the handler comes before the OOM killer. */
+		if (req->at_limit)
+			return false;
+	}
+
+	while (call_handler(pool, req)) {
+		if (likely(req->at_limit) || req->size <= PAGE_SIZE || !kpool_may_sleep(req))
+			return true;
+		/* The kernel may use up all its memory to refuse a large attempt, so make few. */
+		kpool_flush(pool, KPOOL_FLUSH_LOCAL, NULL, SIZE_MAX);
+		if (kpool_held(pool) + req->size / 4 <= held + expected_bytes(pool))
+			return true;
+		cond_resched();
+	}
+	return false;
+}
+
+/*
+ * Nothing more will be evicted. Other callers may have cached, or begun to give
+ * back, what this one has seen nothing of, so look again before it is refused.
+ */
+static bool last_round(struct kpool *pool, struct kpool_request *req)
+{
+	bool first = req->stage++ == KPOOL_STAGE_LAST;
+	bool again = first && (req->at_limit || rcu_access_pointer(pool->handler));
+	size_t held = kpool_held(pool);
+
+	/* Any object may be all that pins a block, and that may have to wait in its turn. */
+	if (kpool_deferred(pool) && !(first && (req->gfp & __GFP_NORETRY)))
+		again |= kpool_defer_wait(pool, KPOOL_WAIT);
+	again |= flush_local(pool, req);
+	req->waited = 0;
+	if (others_have(pool, req) && flush_cpus(pool, req))
+		again |= req->at_limit;
+	return again || kpool_held(pool) < held;
+}
+
+/* The stages after eviction, for a caller that may sleep. */
+static noinline bool last_stages(struct kpool *pool, struct kpool_request *req)
+{
+	if (req->stage < KPOOL_STAGE_KILL && last_round(pool, req))
+		return true;
+	if (req->stage < KPOOL_STAGE_NOFAIL) {
+		req->stage = KPOOL_STAGE_NOFAIL;
+		if (!req->at_limit && req->size <= KPOOL_COSTLY &&
+		    !(req->caller_gfp & (__GFP_NORETRY | __GFP_RETRY_MAYFAIL))) {
+			req->gfp &= ~__GFP_RETRY_MAYFAIL;
+			return true;
+		}
+	}
+	if (!(req->caller_gfp & __GFP_NOFAIL))
+		return false;
+	if (req->gfp & __GFP_NOFAIL)
+		memalloc_retry_wait(req->gfp);
+	req->gfp = (req->gfp | __GFP_NOFAIL) & ~(__GFP_NORETRY | __GFP_RETRY_MAYFAIL);
+	return true;
+}
+
+/* An attempt at @req has failed. Go on through the stages, until another is worth making. */
+bool kpool_find_room(struct kpool *pool, struct kpool_request *req)
+{
+	if (is_hopeless(pool, req))
+		return false;
+
+	switch (req->stage) {
+	case KPOOL_STAGE_LOCAL:
+		req->stage = KPOOL_STAGE_CPUS;
+		/* Eviction may go on for as long as the pool has objects. */
+		if (req->calls && kpool_may_sleep(req))
+			cond_resched();
+		if (flush_local(pool, req))
+			return true;
+		fallthrough;
+	case KPOOL_STAGE_CPUS:
+		req->stage = KPOOL_STAGE_EVICT;
+		if (others_have(pool, req) && flush_cpus(pool, req))
+			return true;
+		fallthrough;
+	case KPOOL_STAGE_EVICT:
+		req->stage = KPOOL_STAGE_LOCAL;
+		if (evict(pool, req))
+			return true;
+		req->stage = KPOOL_STAGE_LAST;
+		fallthrough;
+	default:
+		return kpool_may_sleep(req) && last_stages(pool, req);
+	}
+}
+
+/* As kpool_find_room(), but it counts the failure if it returns false. */
+bool kpool_retry(struct kpool *pool, struct kpool_request *req)
+{
+	if (kpool_find_room(pool, req))
+		return true;
+	if (req->unasked)
+		return false;
+	kpool_count_failure(pool, req);
+	/* To be refused at a limit is ordinary, and no news for the log. */
+	if ((req->impossible || !req->at_limit) && !(req->caller_gfp & __GFP_NOWARN))
+		pr_warn_ratelimited("%s: no memory for %zu bytes (%pGg), asked by %pS\n",
+				    pool->account.name, req->size, &req->caller_gfp,
+				    (void *)req->caller);
+	return false;
+}
+
+struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
+						struct kpool_oom_handler *handler)
+{
+	struct kpool_oom_handler *old;
+
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and takes no handler");
+		return NULL;
+	}
+	if (handler && !handler->reclaim) {
+		kpool_misuse(pool, "a handler needs a reclaim function");
+		return NULL;
+	}
+
+	old = (void __force *)xchg(&pool->handler, RCU_INITIALIZER(handler));
+	if (old)
+		synchronize_srcu(&pool->handler_srcu);
+	return old;
+}
+EXPORT_SYMBOL_GPL(kpool_set_oom_handler);
+
+int kpool_set_limit(struct kpool *pool, size_t limit)
+{
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and only debugfs sets its limit");
+		return -EINVAL;
+	}
+	return kpool_account_set_limit(&pool->account, limit);
+}
+EXPORT_SYMBOL_GPL(kpool_set_limit);
