@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := kpool.o
 
+# kpool-wrap links one of these into a module. Their calls must stay calls; see watch-stub.c.
+obj-m += module/tools/serve-stub.o module/tools/watch-stub.o
+CFLAGS_module/tools/watch-stub.o := -fno-optimize-sibling-calls
+
 include $(src)/module/build.mk
 
 kpool-y := $(addprefix module/, main.o $(kpool_parts))
@@ -8,9 +12,10 @@ kpool-y := $(addprefix module/, main.o $(kpool_parts))
 %.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_part_flags)
 
 # For tests, make KPOOL_CHECK=1 adds the invariant checker, and a tap on the calls to the kernel's
-# allocators. The index, call sites and the probe of a task's node take memory that is no pool's.
+# allocators. The files that are left out handle memory that is no pool's.
 ifeq ($(KPOOL_CHECK),1)
-$(foreach object,$(filter-out %/block/index.o %/block/node.o %/check/site.o,$(kpool-y)), \
+$(foreach object,$(filter-out %/block/index.o %/block/node.o %/check/site.o \
+		%/calls.o module/serve/%,$(kpool-y)), \
 	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
 kpool-y += module/check/invariants.o test/stress/module/tap.o
 
@@ -18,7 +23,7 @@ kpool-y += module/check/invariants.o test/stress/module/tap.o
 always-y += module/embed.o module/wrap.o
 $(obj)/module/embed.o $(obj)/module/wrap.o: part-of-module := y
 CFLAGS_module/embed.o := -D__KPOOL_EMBED -D__KPOOL_HOST='"lint"'
-CFLAGS_module/wrap.o := $(CFLAGS_module/embed.o) -D__KPOOL_HOST_POOL
+CFLAGS_module/wrap.o := $(CFLAGS_module/embed.o)
 endif
 
 ifeq ($(KPOOL_GCOV),1)

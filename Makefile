@@ -24,7 +24,7 @@ Build, against the kernel in KDIR (default: the running kernel's headers)
   make clean
 
 Install; see docs/install.md, which also covers KUnit and signing for Secure Boot
-  make install                the module, headers, kpool.mk and kpool-sweep;
+  make install                the module, headers, kpool.mk and the tools;
                               takes DESTDIR and INSTALL_MOD_PATH
   make uninstall              undo that
   make dkms-install           have DKMS build kpool for this kernel and each new one

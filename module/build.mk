@@ -13,12 +13,13 @@ kpool_parts := start.o \
 	$(addprefix pool/, stats.o route.o alloc.o free.o realloc.o bulk.o) \
 	$(addprefix pool/, rcu.o stock.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
+	$(addprefix serve/, slab.o list.o calls.o) \
 	$(addprefix check/, site.o record.o probe.o sweep.o tracker.o guard.o debug.o) \
-	$(addprefix check/, watch.o escape.o)
+	$(addprefix check/, watch.o escape.o calls.o reach.o)
 
 # Kernels before 5.18 are written in C89.
 kpool_part_flags = -D__KPOOL_ITSELF -I$(dir $(kpool_source))include -iquote$(kpool_source) \
-	$(kpool_features) $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) \
+	$(kpool_features) $(kpool_exports) $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) \
 	-Wno-declaration-after-statement
 
 # sparse does not know -iquote.

@@ -5,6 +5,7 @@
 #include "block/page.h"
 #include "cache/class.h"
 #include "cache/bin.h"
+#include "check/reach.h"
 #include "check/tracker.h"
 #include "core/account.h"
 #include "pool/create.h"
@@ -22,6 +23,7 @@ static const struct {
 	{ kpool_debugfs_init, kpool_debugfs_exit },
 	{ kpool_check_init, kpool_check_exit },
 	{ kpool_pools_init, kpool_pools_exit },
+	{ kpool_reach_init, kpool_reach_exit },
 };
 
 static unsigned int started;

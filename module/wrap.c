@@ -2,13 +2,13 @@
 /*
  * The init and exit functions of a module that embeds kpool. install/embed.mk
  * renames the module's own, and these call them. So the copy never outlives the
- * module, and a watched or served one gets its pool.
+ * module, and starts in time to watch or serve it.
  *
  * checkpatch-ignore: WEAK_DECLARATION, as an alias is a definition.
  */
 #include <linux/module.h>
 
-#include "pool/create.h"
+#include "check/reach.h"
 #include "start.h"
 
 static int no_init(void)
@@ -33,17 +33,23 @@ static noinline bool __ref is_permanent(void)
 	return init != no_init && exit == no_exit;
 }
 
+static int __init before(void)
+{
+	if (!kpool_reach_mode(THIS_MODULE))
+		return 0;
+	return kpool_hold() ?: kpool_reach_start(THIS_MODULE);
+}
+
 static void after(void)
 {
-	/* The module's parameters can still be written, and may free. */
-	kernel_param_lock(THIS_MODULE);
+	kpool_free_params(THIS_MODULE);
+	kpool_reach_stop(THIS_MODULE);
 	kpool_finish();
-	kernel_param_unlock(THIS_MODULE);
 }
 
 static int __init wrap_init(void)
 {
-	int err = __kpool_host_init();
+	int err = before() ?: __kpool_host_init();
 
 	if (err < 0)
 		after();

@@ -61,7 +61,7 @@ summarise() {
 # shellcheck disable=SC2034 # cover reads them
 {
 	kunit=("$build"/test/kunit/*.ko)
-	shell=(test/guest/*.sh docs/example/*/*.sh module/install/kpool-sweep
+	shell=(test/guest/*.sh docs/example/*/*.sh module/tools/kpool-sweep
 		"$build"/{docs/example,test/guest}/*/*.ko)
 	stress=("$build"/test/stress/*/*.ko)
 }

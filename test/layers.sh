@@ -7,7 +7,7 @@ set -euo pipefail
 cd "$1"
 
 # Lowest first. The headers at the top of module/ are below them all, and its C files above.
-layers='core block cache reclaim pool arena serve check'
+layers='install core block cache reclaim pool arena serve check tools'
 # The allocator may call what this header declares, although check/ defines it.
 hooks=module/check/hooks.h
 

@@ -48,7 +48,7 @@ checkpatch() {
 
 shell() {
 	find docs module test -type f \( -name '*.sh' -o -name init \) -exec shellcheck -xf gcc {} + &&
-		shellcheck -xf gcc dkms.conf .ci/run module/install/kpool-sweep
+		shellcheck -xf gcc dkms.conf .ci/run module/tools/kpool-{sweep,wrap}
 }
 
 kernel_doc() { "$scripts/kernel-doc" -none -Wall "${c_files[@]}"; }

@@ -78,14 +78,20 @@ static unsigned int load(const struct kpool_cache *cache)
 	return clamp_t(unsigned int, KPOOL_LOAD_BYTES / cache->stride, 2, KPOOL_LOAD);
 }
 
+/* However many pools there are, their lists share one total. One pool alone never meets it. */
+long kpool_pcp_total_left(void)
+{
+	long total = max_t(size_t, kpool_idle_max, 2UL * KPOOL_PCP_BUDGET * num_online_cpus());
+
+	return total - atomic_long_read(&kpool_pcp_total);
+}
+
 /* With one of this CPU's lists locked: how many of @n more entries of @bytes it has budget for. */
 static unsigned int afford(struct kpool *pool, unsigned int n, unsigned int bytes)
 {
 	long left = (long)budget(pool) - atomic_read(&this_cpu_ptr(pool->cpus)->pcp_budget_used);
-	/* However many pools there are, their lists share this. One pool alone never meets it. */
-	long total = max_t(size_t, kpool_idle_max, 2UL * KPOOL_PCP_BUDGET * num_online_cpus());
 
-	left = min(left, total - atomic_long_read(&kpool_pcp_total));
+	left = min(left, kpool_pcp_total_left());
 	if (left >= (long)(n * bytes))
 		return n;
 	this_cpu_add(pool->cpus->starved, n * bytes);

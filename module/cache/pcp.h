@@ -8,6 +8,7 @@
 /* The sum of the caps of all pools' lists, in bytes. */
 extern atomic_long_t kpool_pcp_total;
 
+long kpool_pcp_total_left(void);
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
 unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache);

@@ -14,15 +14,19 @@ static void join_words(char *name)
 		memmove(space, space + 1, strlen(space));
 }
 
-/* Count one escape. The rows are made beforehand, since a probe calls this. */
+/*
+ * Count one escape. @freed_by is 0 if the free went unseen. The rows are made
+ * beforehand, since a probe calls this.
+ */
 void kpool_escape_add(struct kpool_site *site, unsigned long freed_by)
 {
 	struct kpool_watch *watch = kpool_watch_of(site);
-	struct kpool_escape new = {}, *row;
+	struct kpool_escape new = { .freed_by = "(unseen)" }, *row;
 	unsigned long flags;
 
 	strscpy(new.allocated_by, site->names, sizeof(new.allocated_by));
-	snprintf(new.freed_by, sizeof(new.freed_by), "%ps", (void *)freed_by);
+	if (freed_by)
+		snprintf(new.freed_by, sizeof(new.freed_by), "%ps", (void *)freed_by);
 	join_words(new.allocated_by);
 	join_words(new.freed_by);
 

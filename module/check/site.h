@@ -48,20 +48,24 @@ static inline const char *kpool_next_name(const char *name)
 }
 
 /*
- * The site of the present stack, which has @caller after at most @own frames of
- * kpool's. Each frame costs about a thousand instructions, so this is inline.
+ * The site of the present stack, which has @caller after at most @own frames of kpool's.
+ * With @skip, @caller is in a stub, and the site begins at the next frame. Each frame
+ * costs about a thousand instructions, so this is inline.
  */
-static __always_inline struct kpool_site *kpool_site_here(struct kpool_tracker *tracker,
-							  unsigned long caller, unsigned int own,
-							  gfp_t gfp)
+static __always_inline struct kpool_site *kpool_site_beyond(struct kpool_tracker *tracker,
+							    unsigned long caller, unsigned int own,
+							    bool skip, gfp_t gfp)
 {
-	unsigned long frames[KPOOL_STACK_OWN + KPOOL_STACK_DEPTH];
-	unsigned int i, nr = kpool_stack_save(frames, own + KPOOL_STACK_DEPTH);
+	unsigned long frames[KPOOL_STACK_OWN + 1 + KPOOL_STACK_DEPTH];
+	unsigned int i, nr = kpool_stack_save(frames, own + skip + KPOOL_STACK_DEPTH);
 
-	for (i = 0; i < nr; i++)
-		if (frames[i] == caller)
+	for (i = skip; i < nr; i++)
+		if (frames[i - skip] == caller)
 			return kpool_site_get(tracker, frames + i, nr - i, gfp);
 	return kpool_site_get(tracker, &caller, 1, gfp);
 }
+
+#define kpool_site_here(tracker, caller, own, gfp) \
+	kpool_site_beyond(tracker, caller, own, false, gfp)
 
 #endif /* KPOOL_CHECK_SITE_H */

@@ -2,7 +2,7 @@
 /*
  * Watching an unmodified module. Its objects are the kernel's own. Its tracker
  * keeps a record of each, and its account is charged their sizes. The module's
- * own frees come here, and probe.c sees those of other code.
+ * own calls come here from calls.c, and probe.c sees other code's frees.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
@@ -13,11 +13,11 @@
 #include "check/watch.h"
 #include "core/account.h"
 
-/* The frames that come before the module's when its stack is saved. */
-#define KPOOL_WATCH_OWN		3
-
 /* What a record may take of its object's flags. */
 #define KPOOL_RECORD_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOLOCKDEP)
+
+/* How often a no-lock free tries a lock, which the code that it interrupted may hold. */
+#define KPOOL_LOCK_TRIES	1000
 
 struct kpool_watched {
 	struct kpool_record record;
@@ -49,17 +49,34 @@ static void drop(struct kpool_record *record, bool may_kfree)
 
 static void lost(struct kpool_record *record, unsigned long freed_by)
 {
-	if (freed_by)
-		kpool_escape_add(record->site, freed_by);
+	kpool_escape_add(record->site, freed_by);
 	drop(record, false);
 }
 
+/* The watched module that has the code at @caller, or NULL. It cannot go while that code runs. */
+static struct kpool_watch *watch_at(unsigned long caller)
+{
+	struct kpool_watch *watch, *found = NULL;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(watch, &watches, list) {
+		/* Another module may be dropping its init code just now. */
+		if (data_race(within_module(caller, watch->module))) {
+			found = watch;
+			break;
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 /*
- * Record what a watched module has just allocated, or its failure if @p is NULL.
- * False if the request must fail after all; the caller then frees @p.
+ * Charge a request and make its record. ERR_PTR() if it is to fail, by injection or at
+ * the limit; NULL if it may go on, but there is no memory for a record. @own frames of
+ * kpool's come before @caller on the stack.
  */
-bool kpool_watch_alloc(struct kpool_watch *watch, const void *p, size_t size, gfp_t gfp,
-		       unsigned long caller)
+static __always_inline struct kpool_record *admit(struct kpool_watch *watch, size_t size, gfp_t gfp,
+						  unsigned long caller, unsigned int own)
 {
 	gfp_t own_gfp = (gfp & KPOOL_RECORD_GFP) | __GFP_NOWARN | __GFP_NORETRY;
 	struct kpool_account *account = &watch->account;
@@ -67,59 +84,202 @@ bool kpool_watch_alloc(struct kpool_watch *watch, const void *p, size_t size, gf
 	struct kpool_watched *watched;
 	struct kpool_site *site;
 
-	if (p == ZERO_SIZE_PTR)
-		return true;
-	site = p ? kpool_site_here(&watch->tracker, caller, KPOOL_WATCH_OWN, own_gfp) : NULL;
-	if (!p || (!must_not_fail && kpool_tracker_should_fail(&watch->tracker, site)) ||
+	site = kpool_site_beyond(&watch->tracker, caller, own, watch->stubbed, own_gfp);
+	if ((!must_not_fail && kpool_tracker_should_fail(&watch->tracker, site)) ||
 	    !kpool_account_charge(account, ALIGN(size, 8), must_not_fail)) {
-		kpool_account_fail(account, size, gfp, caller);
-		return !p;
+		kpool_account_fail(account, size, gfp, site ? site->frames[0] : caller);
+		return ERR_PTR(-ENOMEM);
 	}
 
 	watched = site ? kmalloc(sizeof(*watched), own_gfp) : NULL;
 	if (!watched) {
 		atomic_long_inc(&watch->unrecorded);
 		kpool_account_uncharge(account, ALIGN(size, 8));
-		return true;
+		return NULL;
 	}
-	watched->record = (struct kpool_record){ .object = (void *)p, .size = size, .site = site };
+	watched->record = (struct kpool_record){ .size = size, .site = site };
 	kpool_record_count(&watched->record, 1);
 	atomic_long_inc(&watch->objects);
-	kpool_account_update_peak(account);
-	trace_kpool_object_alloc(account, p, size, caller);
-	kpool_record_add(&watched->record);
-	return true;
+	return &watched->record;
 }
 
-/* Whether @caller is in a watched module other than @owner. The caller is within RCU. */
-static bool in_another_module(const struct kpool_watch *owner, unsigned long caller)
+static void add(struct kpool_record *record, const void *p)
 {
-	struct kpool_watch *watch;
+	struct kpool_account *account = record->site->tracker->account;
 
-	list_for_each_entry_rcu(watch, &watches, list)
-		if (watch != owner && within_module(caller, watch->module))
-			return true;
-	return false;
+	record->object = (void *)p;
+	kpool_account_update_peak(account);
+	trace_kpool_object_alloc(account, p, record->size, record->site->frames[0]);
+	kpool_record_add(record);
+}
+
+static __always_inline bool note(const void *p, size_t size, gfp_t gfp, unsigned long caller,
+				 unsigned int own)
+{
+	struct kpool_watch *watch = watch_at(caller);
+	struct kpool_record *record;
+
+	if (!watch || !size)
+		return true;
+	if (!p) {
+		kpool_account_fail(&watch->account, size, gfp, caller);
+		return true;
+	}
+	record = admit(watch, size, gfp, caller, own);
+	if (!IS_ERR_OR_NULL(record))
+		add(record, p);
+	return !IS_ERR(record);
+}
+
+/*
+ * Record what the code at @caller has just allocated, or its failure if @p is NULL.
+ * False if the request must fail after all; the caller then frees @p.
+ */
+bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller)
+{
+	return note(p, size, gfp, caller, 2);
+}
+
+/*
+ * The same for memory that kvfree() takes. This returns @p, or frees it and returns NULL,
+ * so that a wrapper can end with a jump here, and has no frame to unwind.
+ */
+void *kpool_watch_kvmalloc(const void *p, size_t size, gfp_t gfp, unsigned long caller)
+{
+	if (note(p, size, gfp, caller, 1 + IS_ENABLED(CONFIG_FRAME_POINTER)))
+		return (void *)p;
+#ifdef __KPOOL_KERNEL_kvfree_atomic
+	if (!gfpflags_allow_blocking(gfp)) {
+		kvfree_atomic(p);
+		return NULL;
+	}
+#endif
+	kvfree(p);
+	return NULL;
+}
+
+/* @record is out of the table, and the code at @caller frees its object. This is within RCU. */
+static void freed(struct kpool_record *record, unsigned long caller, bool may_kfree)
+{
+	struct kpool_watch *owner, *freer;
+
+	if (record->site->tracker->lost != lost) {
+		kpool_record_lost(record, caller);
+		return;
+	}
+	owner = kpool_watch_of(record->site);
+	freer = watch_at(caller);
+	trace_kpool_object_free(&owner->account, record->object, record->size, caller);
+	if (freer && freer != owner)
+		kpool_escape_add(record->site, caller);
+	drop(record, may_kfree);
 }
 
 /* A watched module is about to give the kernel's object @p back. */
 void kpool_watch_free(const void *p, unsigned long caller, bool may_kfree)
 {
 	struct kpool_record *record;
-	struct kpool_watch *owner;
 
 	rcu_read_lock();
 	record = kpool_record_take(p);
-	if (record && record->site->tracker->lost != lost) {
-		kpool_record_lost(record, caller);
-	} else if (record) {
-		owner = kpool_watch_of(record->site);
-		trace_kpool_object_free(&owner->account, p, record->size, caller);
-		if (in_another_module(owner, caller))
-			kpool_escape_add(record->site, caller);
-		drop(record, may_kfree);
-	}
+	if (record)
+		freed(record, caller, may_kfree);
 	rcu_read_unlock();
+}
+
+/* The code at @caller has made a no-lock call whose record cannot be added or dropped. */
+void kpool_watch_miss(unsigned long caller)
+{
+	struct kpool_watch *watch = watch_at(caller);
+
+	if (watch)
+		atomic_long_inc(&watch->missed);
+}
+
+static bool try_lock(raw_spinlock_t *lock)
+{
+	unsigned int tries;
+
+	/* With one CPU a trylock always succeeds, even against the code that an NMI interrupted. */
+	if (!IS_ENABLED(CONFIG_SMP) && in_nmi())
+		return false;
+	for (tries = 0; tries < KPOOL_LOCK_TRIES; tries++) {
+		if (raw_spin_trylock(lock))
+			return true;
+		cpu_relax();
+	}
+	return false;
+}
+
+/* As kpool_watch_free(), but in any context, even an NMI. */
+void kpool_watch_free_nolock(const void *p, unsigned long caller)
+{
+	raw_spinlock_t *lock = kpool_record_lock(p);
+	struct kpool_record *record;
+	unsigned long flags;
+
+	if (kpool_watch_may_lock()) {
+		kpool_watch_free(p, caller, false);
+		return;
+	}
+	if (!kpool_record_may_exist(p))
+		return;
+
+	local_irq_save(flags);
+	if (try_lock(lock)) {
+		record = kpool_record_find(p);
+		if (record && record->site->tracker->lost == lost) {
+			hlist_del_init(&record->node);
+			drop(record, false);
+		}
+		raw_spin_unlock(lock);
+	} else {
+		kpool_watch_miss(caller);
+	}
+	local_irq_restore(flags);
+}
+
+/* The code at @caller is about to reallocate @p. False if that must fail, and leave @p alone. */
+bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size, gfp_t gfp,
+			    unsigned long caller)
+{
+	/* The record leaves the table, or the kernel's free of @p would look like an escape. */
+	*move = (struct kpool_move){ watch_at(caller), kpool_record_take(p), NULL, size, gfp, caller };
+
+	/* The kernel shrinks an object in place, so that cannot fail. */
+	if (move->old && size <= move->old->size)
+		gfp |= __GFP_NOFAIL;
+	/* It may refuse an impossible size, and so is asked without a charge for one. */
+	if (move->watch && size && size <= INT_MAX)
+		move->new = admit(move->watch, size, gfp, caller, 2);
+	if (!IS_ERR(move->new))
+		return true;
+	if (move->old)
+		kpool_record_add(move->old);
+	return false;
+}
+
+/* The kernel's realloc has given @moved, which this returns. */
+void *kpool_watch_move_end(struct kpool_move *move, void *moved)
+{
+	struct kpool_record *old = move->old;
+	/* Given a size of 0, an older kernel's kvrealloc() keeps the object, and the others free it. */
+	bool stays = move->size ? !moved : old && moved == old->object;
+
+	if (move->watch && move->size && !moved)
+		kpool_account_fail(&move->watch->account, move->size, move->gfp, move->caller);
+
+	rcu_read_lock();
+	if (old && stays)
+		kpool_record_add(old);
+	else if (old)
+		freed(old, move->caller, true);
+	if (move->new && moved)
+		add(move->new, moved);
+	else if (move->new)
+		drop(move->new, true);
+	rcu_read_unlock();
+	return moved;
 }
 
 static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
@@ -136,7 +296,7 @@ static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 static const struct kpool_account_ops account_ops = { .get_stats = get_stats };
 
 /* Returns NULL if there is no memory. */
-struct kpool_watch *kpool_watch_start(struct module *module)
+struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed)
 {
 	struct kpool_watch *watch = kvzalloc(sizeof(*watch), GFP_KERNEL);
 
@@ -145,6 +305,7 @@ struct kpool_watch *kpool_watch_start(struct module *module)
 	if (kpool_tracker_init(&watch->tracker, &watch->account, lost))
 		goto close;
 	watch->module = module;
+	watch->stubbed = stubbed;
 	raw_spin_lock_init(&watch->lock);
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
 		pr_warn("%s: this kernel has no tracepoints, so escapes will appear as leaks\n",
@@ -166,6 +327,7 @@ free:
 static void report(struct kpool_watch *watch)
 {
 	unsigned long unrecorded = atomic_long_read(&watch->unrecorded);
+	unsigned long missed = atomic_long_read(&watch->missed);
 	size_t held = kpool_account_held(&watch->account);
 	const char *name = watch->account.name;
 	struct kpool_escape escape;
@@ -181,6 +343,9 @@ static void report(struct kpool_watch *watch)
 	if (unrecorded)
 		pr_err("%s: there was no memory to record %lu objects, so leaks may be missing\n",
 		       name, unrecorded);
+	if (missed)
+		pr_err("%s: %lu no-lock calls could not be followed, so leaks may be missing or false\n",
+		       name, missed);
 	/* The escapes file has gone, and could not have shown those of the exit function. */
 	for (row = 0; kpool_escape_get(watch, row, &escape); row++)
 		pr_info("%s: %lu objects escaped from %s to %s\n", name, escape.count,

@@ -12,7 +12,6 @@ endif
 include $(kpool_prefix)/module/build.mk
 
 kpool_embedded_parts := $(kpool_parts) embed.o wrap.o
-kpool_host_pool = $(kpool_watch)$(kpool_serve)
 
 # A module whose option is off is not built, and is no mistake.
 kpool_hosts_on = $(filter-out $(basename $(obj-) $(obj-n)),$(kpool_hosts))
@@ -27,8 +26,7 @@ kpool_copy_paths := $(abspath $(foreach name,$(kpool_hosts),\
 
 kpool_host_name = $(subst -,_,$(notdir $(1)))
 kpool_copy_flags = -D__KPOOL_EMBED -D__DISABLE_EXPORTS $(kpool_part_flags) \
-	-D__KPOOL_HOST='"$(kpool_host_name)"' -D__KPOOL_TRACE_SYSTEM=kpool_$(kpool_host_name) \
-	$(if $(filter %/kpool-wrap.o,$@),$(if $(kpool_host_pool),-D__KPOOL_HOST_POOL))
+	-D__KPOOL_HOST='"$(kpool_host_name)"' -D__KPOOL_TRACE_SYSTEM=kpool_$(kpool_host_name)
 
 # For one of the module's own files; see wrap.c. Some kernels' CFI makes up the last two names.
 kpool_host_flags = $(if $(filter $(kpool_target),$(kpool_own_paths)),-D__KPOOL_EMBED \
@@ -58,7 +56,7 @@ ifdef need-modorder
 PHONY += kpool-calls
 $(.DEFAULT_GOAL): kpool-calls
 kpool-calls: $(obj)/modules.order
-	@$(if $(kpool_host_pool),:,$(foreach name,$(kpool_hosts_on),\
+	@$(if $(kpool_mode),:,$(foreach name,$(kpool_hosts_on),\
 		$(NM) $(call kpool_own,$(name)) | grep -q ' U kpool_init$$' || { \
 		echo "error: $(name) embeds kpool, and never calls kpool_init()" >&2; exit 1; };) :)
 endif

@@ -6,7 +6,7 @@
 #   install.sh add-source           the source that DKMS builds from
 #   install.sh remove-source
 #
-# The headers, kpool.mk and kpool-sweep come with either, and go with the last that needs them.
+# The headers, kpool.mk and the tools come with either, and go with the last that needs them.
 
 set -euo pipefail
 umask 022
@@ -18,19 +18,20 @@ version=$(module/install/version.sh)
 source=${DESTDIR-}/usr/src/kpool-$version
 
 # The headers have a directory to themselves, since -I/usr/include would expose the C library's.
-# An older version's go first: one left in the overlay would still wrap the kernel's.
+# Those of an older version go first.
 add_shared() {
 	rm -rf "$prefix/include/kpool"
 	find include -name '*.h' -printf '%P\n' | while read -r header; do
 		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
 	done
-	install -Dm644 -t "$prefix/share/kpool" module/install/{*.mk,probe.sh,kernel.probes}
-	install -Dm755 -t "$prefix/bin" module/install/kpool-sweep
+	install -Dm644 -t "$prefix/share/kpool" module/install/{*.mk,probe.sh,kernel.probes} \
+		module/install/{exports.sh,imports.h,rename.h,request.h}
+	install -Dm755 -t "$prefix/bin" module/tools/kpool-{sweep,wrap}
 }
 
 remove_shared() {
 	[ -d "$prefix/lib/kpool" ] || compgen -G "${source%-*}-*/dkms.conf" >/dev/null ||
-		rm -rf "$prefix/include/kpool" "$prefix/share/kpool" "$prefix/bin/kpool-sweep"
+		rm -rf "$prefix/include/kpool" "$prefix/share/kpool" "$prefix"/bin/kpool-{sweep,wrap}
 }
 
 # DKMS's module would be the one that loads, whatever headers were installed.
@@ -73,7 +74,7 @@ install)
 	module/install/check-path.sh "${PREFIX:-/usr}" "Choose another PREFIX."
 	release=$(module/install/release.sh)
 	install -Dm644 -t "$module_root/lib/modules/$release/updates" kpool.ko
-	install -Dm644 -t "$prefix/lib/kpool/$release" Module.symvers
+	install -Dm644 -t "$prefix/lib/kpool/$release" Module.symvers module/tools/{serve,watch}-stub.ko
 	add_shared
 	"${DEPMOD:-depmod}" -b "${module_root:-/}" "$release"
 	echo "Installed kpool $version for kernel $release."
@@ -93,7 +94,7 @@ uninstall)
 add-source)
 	mkdir -p "$source"
 	cp -r --parents --no-preserve=mode Kbuild include module/*.{[ch],mk} module/*/*.[ch] \
-		module/install/{probe.mk,probe.sh,kernel.probes} "$source"
+		module/install/{probe.mk,probe.sh,kernel.probes,exports.sh} "$source"
 	install -D -t "$source/module/install" module/install/{save-symvers,rebuild-consumers}.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
 	add_shared

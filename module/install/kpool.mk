@@ -2,12 +2,11 @@
 # Include this in a module's Kbuild or Makefile to build it against kpool, installed or in a built
 # checkout. Either of these then puts that Kbuild's modules on kpool, their sources untouched:
 #
-#   KPOOL_WATCH := y         keep a record of each allocation; this wins if both are set
-#   KPOOL_SERVE := a.o b.o   serve the kmalloc calls in these files from a pool
+#   KPOOL_WATCH := y   keep a record of each allocation; this wins if both are set
+#   KPOOL_SERVE := y   answer kmalloc() from per-CPU lists of the objects that kfree() was given
 #
+# Subdirectories inherit these. One that includes kpool.mk too may set them for itself.
 # "KPOOL_EMBED := name" compiles kpool into that module, which then needs no kpool.ko.
-#
-# A subdirectory with a Kbuild of its own needs its own setting, and its own include line.
 
 kpool_here := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 kpool_prefix := $(abspath $(kpool_here)/../..)
@@ -18,6 +17,12 @@ clean-files += $(addsuffix .kpool,$(kpool_hosts))
 
 # Kbuild reads the kernel's configuration only to compile and link, so cleaning always works.
 ifdef CONFIG_MODULES
+
+# A directory above may have handed down its flags. They are made anew, for this one's settings.
+kpool_inherited := $(filter -D__KPOOL_MODE=%,$(KBUILD_CFLAGS_MODULE))
+kpool_handed_down := -D__KPOOL_MODE=% -D__KPOOL_KERNEL_% -include%/rename.h
+KBUILD_CFLAGS_MODULE := $(filter-out $(kpool_handed_down),$(KBUILD_CFLAGS_MODULE))
+KBUILD_CFLAGS_KERNEL := $(filter-out $(kpool_handed_down),$(KBUILD_CFLAGS_KERNEL))
 
 include $(kpool_here)/probe.mk
 
@@ -67,41 +72,35 @@ endif
 kpool_yes := y Y yes Yes YES 1 true on
 kpool_no := n N no No NO 0 false off
 
-kpool_watch = $(filter $(kpool_yes),$(KPOOL_WATCH))
-kpool_serve = $(strip $(subst $(kpool_comma), ,$(KPOOL_SERVE)))
+# A list of files serves the whole module too.
+kpool_serve_words = $(subst $(kpool_comma), ,$(KPOOL_SERVE))
+kpool_is = $(filter-out $(kpool_no),$(or $(strip $(2)),$(filter %_$(1),$(kpool_inherited))))
+kpool_mode = $(strip $(if $(call kpool_is,WATCH,$(KPOOL_WATCH)),WATCH,\
+	$(if $(call kpool_is,SERVE,$(kpool_serve_words)),SERVE)))
 
-# Objects are compared by absolute path, so that a.o, ./a.o and a.c are all one.
-kpool_path = $(abspath $(addprefix $(obj)/,$(1:.c=.o)))
 kpool_objects = $(abspath $(filter %.o,$(real-obj-m)))
 kpool_target = $(abspath $(basename $@).o)
-kpool_missing = $(strip $(foreach name,$(kpool_serve),\
-	$(if $(filter $(call kpool_path,$(name)),$(kpool_objects)),,$(name))))
 
 kpool_check = $(strip $(kpool_embed_check) \
 	$(if $(kpool_hosts),,$(if $(KPOOL_EMBED),$(error Set KPOOL_EMBED before including kpool.mk))) \
 	$(if $(filter-out $(kpool_yes) $(kpool_no),$(KPOOL_WATCH))$(word 2,$(KPOOL_WATCH)),\
 		$(error KPOOL_WATCH is '$(strip $(KPOOL_WATCH))'; set it to y or n)) \
-	$(if $(kpool_missing),\
-		$(error KPOOL_SERVE names $(kpool_missing), which no module of this Kbuild has. \
-			Its files are: $(or $(kpool_objects:$(abspath $(obj))/%=%),none))) \
-	$(if $(and $(kpool_watch),$(filter file,$(origin KPOOL_WATCH)),$(if $(kpool_objects),,y)),\
-		$(error KPOOL_WATCH is set in a Kbuild that builds no module itself. \
-			Set it, and include kpool.mk, in the one that lists the module's files)))
+	$(if $(filter-out $(kpool_yes) $(kpool_no) %.o %.c,$(kpool_serve_words)),\
+		$(error KPOOL_SERVE is '$(strip $(KPOOL_SERVE))'; set it to y or n)))
 
-kpool_watch_flags := -D__KPOOL_WATCH -fno-optimize-sibling-calls
-kpool_serve_flags = -D__KPOOL_SERVE \
-	$(if $(filter $(call kpool_path,$(kpool_serve)),$(kpool_target)),-D__KPOOL_SERVE_FILE)
+# A watched call's return address must be in the module. A copy of kpool calls the kernel itself.
+kpool_rename_flags = $(if $(filter $(kpool_target),$(kpool_copy_paths)),,$(if $(kpool_mode),\
+	-D__KPOOL_MODE=__KPOOL_$(kpool_mode) $(kpool_exports) -include$(kpool_here)/rename.h \
+	$(if $(filter WATCH,$(kpool_mode)),-fno-optimize-sibling-calls)))
+kpool_cflags = $(kpool_check) -I$(kpool_include) $(kpool_host_flags) $(kpool_rename_flags)
 
-# The overlay's headers wrap the kernel's of the same names, so they must be found first.
-kpool_overlay = $(if $(filter $(kpool_target),$(kpool_copy_paths)),,$(if \
-	$(kpool_watch)$(kpool_serve),-I$(kpool_include)/kpool/internal/overlay))
-kpool_cflags = $(kpool_check) -I$(kpool_include) $(kpool_host_flags) $(if $(kpool_overlay),\
-	$(kpool_features) -include $(kpool_include)/kpool/internal/redirect.h \
-	$(if $(kpool_watch),$(kpool_watch_flags),$(kpool_serve_flags)))
-
-# Set for each target, these survive whatever the Kbuild or the command line assigns.
-%.o %.i %.s %.lst: private override NOSTDINC_FLAGS += $(kpool_overlay)
-%.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_cflags)
+# Set for each target, these survive whatever the Kbuild or the command line assigns. They reach
+# the make that builds a subdirectory too. An external module may link a subdirectory's built-in.a,
+# which kbuild compiles with the second variable.
+ifneq ($(filter %/Makefile.build,$(MAKEFILE_LIST)),)
+%: private override KBUILD_CFLAGS_MODULE += $(kpool_cflags)
+%: private override KBUILD_CFLAGS_KERNEL += $(if $(KBUILD_EXTMOD),$(kpool_cflags))
+endif
 
 ifneq ($(kpool_hosts),)
 include $(kpool_here)/embed.mk

@@ -3,6 +3,7 @@
 #
 #   $(call kpool_probe,LIST)   the compiler options for that list of probes; see probe.sh
 #   $(kpool_features)          the same for kpool's own list
+#   $(kpool_exports)           the options that say which rows of imports.h the kernel exports
 #
 # Expand them in a recipe, and not as the Kbuild is read: kbuild reads that to link and clean too.
 
@@ -33,5 +34,9 @@ kpool_probe = $(or $(kpool_found_$(1)),\
 	$(eval kpool_found_$(1) := $(call kpool_probe_run,$(1)))$(kpool_found_$(1)))
 
 kpool_features = $(call kpool_probe,$(kpool_probe_dir)/kernel.probes)
+
+kpool_exports = $(or $(kpool_found_exports),$(eval kpool_found_exports := \
+	$(shell sh $(kpool_probe_dir)/exports.sh $(kpool_probe_dir)/imports.h \
+		$(objtree)/Module.symvers))$(kpool_found_exports))
 
 endif

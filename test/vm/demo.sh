@@ -17,6 +17,6 @@ fi
 say "Building kpool and the examples for Debian's 6.12 kernel"
 build=$("$VM/build.sh" stock-6.12 docs/example/{wordcount,leaky})
 cp "$build"/{kpool,docs/example/{wordcount/wordcount,leaky/leaky}}.ko \
-	"$TOP/module/install/kpool-sweep" "$files"
+	"$TOP/module/tools/kpool-sweep" "$files"
 say "Booting it in QEMU"
 "$VM/boot.sh" --show --timeout 900 stock-6.12 "$TOP/test/guest/demo.sh" "$files"/*

@@ -10,8 +10,8 @@ dir=$1
 shift
 source=${*: -1}
 
-# Watching and serving replace those headers, and pr_fmt() has to be defined ahead of them.
-if [[ $source != *.c || $* != *' -c '* || $* == */internal/overlay* ]] ||
+# pr_fmt() has to be defined ahead of those headers, and a module's imports renamed.
+if [[ $source != *.c || $* != *' -c '* || $* == *-D__KPOOL_MODE=* ]] ||
 	grep -q 'define pr_fmt' "$source"; then
 	exec "$@"
 fi

@@ -8,7 +8,6 @@
 #define _KPOOL_INTERNAL_RELEASE_H
 
 #include <kpool/version.h>
-#include <linux/compiler.h>
 
 #ifndef __KPOOL_EMBED
 
