@@ -67,12 +67,11 @@ done
 embed example 'host_00-y := example.o'
 embed tardily 'host_00-y := late.o'
 embed watched 'host_00-y := plain.o' 'KPOOL_WATCH := y'
-embed serving 'host_00-y := plain.o' 'KPOOL_SERVE := plain.o'
-embed forever 'host_00-y := plain.o' 'KPOOL_SERVE := plain.o' 'ccflags-y := -DPERMANENT'
+embed serving 'host_00-y := plain.o' 'KPOOL_SERVE := y'
+embed forever 'host_00-y := plain.o' 'KPOOL_SERVE := y' 'ccflags-y := -DPERMANENT'
 embed nesting 'host_00-y := user.o' 'KPOOL_WATCH := y'
 build outside 'host_00-y := user.o' "$include"
 other_release release version.h 's/\(define KPOOL_VERSION_MAJOR\) .*/\1 99/'
-other_release unnamed internal/release.h '/__kpool_built_for\|__kpool_import\|import_ns/d'
 
 host=('obj-m := host_00.o' 'host_00-y := plain.o')
 refused 'never calls kpool_init()' "${host[@]}" 'KPOOL_EMBED := host_00' "$include"

@@ -151,18 +151,23 @@ a_watched_module_may_call_kpool_init_too() {
 
 a_copy_serves_its_module() {
 	insmod /serving.ko label=early
-	expect "$(copy_stat serving serving objects)" = 1
+	taskset 1 sh -c 'for i in 1 2 3 4 5; do echo late >/sys/module/serving/parameters/pair; done'
+	expect "$(awk '$1 == 256 { print $3 }' $KPOOL-serving/pools/served/lists)" -ge 1
 	rmmod serving
 	dmesg >/tmp/log
 	lacks 'kpool: ' /tmp/log
 }
 
-a_parameter_may_be_freed_after_its_copy_has_stopped() {
-	insmod /serving.ko
-	tell serving label late
-	expect "$(copy_stat serving serving objects)" = 2
-	rmmod serving
-	logged 'kpool: serving: .* lost at unload'
+a_parameter_is_freed_before_its_copy_stops() {
+	for module in watched serving; do
+		insmod /$module.ko label=early
+		tell $module label late
+		rmmod $module
+		refused insmod /$module.ko label=early fail=1
+		refused insmod /$module.ko label=early fail=perhaps
+	done
+	dmesg >/tmp/log
+	lacks 'kpool: ' /tmp/log
 }
 
 a_copy_may_start_after_its_modules_init() {
@@ -175,16 +180,13 @@ a_copy_may_start_after_its_modules_init() {
 a_module_with_no_exit_function_stays() {
 	insmod /forever.ko
 	refused rmmod forever
-	expect "$(copy_stat forever forever objects)" = 1
+	expect -e $KPOOL-forever/pools/served
 }
 
 a_consumer_of_another_release_is_refused() {
 	insmod /kpool.ko
 	! insmod /release.ko 2>/dev/null || fail "another release's consumer has loaded"
 	logged 'kpool_ko_must_be_version_99_'
-	# As one of 1.0.0 does, this names no release.
-	refused insmod /unnamed.ko
-	logged 'kpool: unnamed was not built with the headers of this version'
 	expect ! -e $KPOOL/pools/same-name
 	rmmod kpool
 }
@@ -194,7 +196,7 @@ check a_consumer_of_another_release_is_refused the_example_greets \
 	an_object_belongs_to_its_own_copy a_copy_has_a_debug_parameter_of_its_own \
 	a_copy_stops_whatever_its_module_did a_copy_watches_its_module \
 	a_watched_module_may_call_kpool_init_too a_copy_serves_its_module \
-	a_parameter_may_be_freed_after_its_copy_has_stopped copies_load_and_unload_in_every_order \
+	a_parameter_is_freed_before_its_copy_stops copies_load_and_unload_in_every_order \
 	a_missing_or_extra_exit_is_logged_and_survived an_address_that_is_reused_at_once_is_no_escape \
 	a_copy_may_start_after_its_modules_init thirty_copies_load_together \
 	a_module_with_no_exit_function_stays

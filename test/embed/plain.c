@@ -18,7 +18,7 @@ static int set_label(const char *value, const struct kernel_param *param)
 	return label ? 0 : -ENOMEM;
 }
 
-/* The kernel calls this after the exit function. */
+/* This is called after the exit function. */
 static void free_label(void *unused)
 {
 	kfree(label);
@@ -26,6 +26,17 @@ static void free_label(void *unused)
 
 static const struct kernel_param_ops label_ops = { .set = set_label, .free = free_label };
 module_param_cb(label, &label_ops, NULL, 0200);
+
+static int pair(const char *value, const struct kernel_param *param)
+{
+	void *p = kmalloc(200, GFP_KERNEL);
+
+	OPTIMIZER_HIDE_VAR(p);
+	kfree(p);
+	return 0;
+}
+
+module_param_call(pair, pair, NULL, NULL, 0200);
 
 static struct kmem_cache *cache;
 static void *kept[500];

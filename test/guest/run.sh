@@ -2,16 +2,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # run.sh [SUITE...]: the checks that need a shell in the guest, the demo, and the manual's snippets.
 # In place of a suite, stock-6.12 or 6.12 stands for its share of them, and stock-5.10 for all.
+# Any other kernel that is listed below stands for those of watching and serving.
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=test/vm/kernels.sh
+. "$VM/kernels.sh"
 
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
-on_stock=(reports callsites encodings trace sweep)
+on_stock=(reports callsites encodings trace sweep tree)
 on_debug=(debugfs wordcount cycles)
-on_both=(examples watched served)
-suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray kbuild demo snippets)
-kernels=(stock-6.12 6.12 stock-5.10)
+unmodified=(watched served wrapped)
+on_both=(examples "${unmodified[@]}")
+suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray hardened slub_debug demo snippets)
+other_kernels=(stock-6.1 7.3 rt up i386 arm64 clang kcsan)
+kernels=(stock-6.12 6.12 stock-5.10 "${other_kernels[@]}")
 
 cd "$TOP"
 status=0
@@ -21,24 +26,65 @@ for suite; do
 		die "the guest suites are: ${suites[*]}; and the kernels: ${kernels[*]}"
 done
 
-# boot KERNEL SUITE...: run those that are wanted, in one guest.
+# wrap KERNEL BUILD: give the modules that were built without kpool to kpool-wrap.
+wrap() {
+	local name mode
+
+	describe_kernel "$1"
+	[ "$GUEST_ARCH" != arm64 ] || need binutils-aarch64-linux-gnu:aarch64-linux-gnu-ld
+	for name in plain cddl_plain; do
+		for mode in watch serve; do
+			CROSS_COMPILE=$([ "$GUEST_ARCH" != arm64 ] || echo aarch64-linux-gnu-) \
+				"$2/module/tools/kpool-wrap" $mode "$2"/test/guest/unwrapped/$name{,-$mode}.ko || return
+		done
+	done
+}
+
+# guest KERNEL NAME SUITES [boot.sh OPTION...]: run those suites in one guest, whose log is $log.
+guest() {
+	local kernel=$1 result=true variables=() dirs=(test/guest/*/) facts='' modules
+
+	log=$OUT/logs/$kernel-$2.log
+	rm -f "$log"
+	[[ " ${other_kernels[*]} " == *" $kernel "* ]] || dirs+=(docs/example/*/)
+	case $kernel in
+	# Every test on that kernel shares one build.
+	6.12) variables=(KPOOL_CHECK=1) facts=PASSES_THROUGH=1 ;;
+	kcsan) facts=PASSES_THROUGH=1 ;;
+	i386) facts=RANDOM_CACHES=1 ;;
+	esac
+	build=$("$VM/build.sh" "$kernel" "${dirs[@]}" "${variables[@]}") && wrap "$kernel" "$build" &&
+		mapfile -t modules < <(find "$build"/{docs/example,test/guest} -name '*.ko') &&
+		"$VM/boot.sh" --name "$kernel-$2" --timeout 900 --one-core --append "SUITES=$3 $facts" \
+			"${@:4}" "$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
+			module/tools/kpool-sweep "$build/kpool.ko" "${modules[@]}" >/dev/null ||
+		result=false
+	grep -asoE '(PASS|FAIL) [a-z_0-9]+' "$log" || true
+	verdict "${2}_checks_end_cleanly_on_$kernel" $result
+}
+
+# The manual's command must give the line in tree/one.h of each site that the guest has reported.
+# shellcheck disable=SC2317
+sites_lead_to_lines() {
+	local site lines=''
+
+	need gdb:gdb
+	while read -r _ _ site; do
+		lines+=$(gdb -batch -ex "list *$site" "$build/test/guest/tree/top.ko" |
+			sed -n '1s/.*one\.h:\([0-9]*\).*/\1 /p')
+	done < <(grep -aoE 'kpool: top: +allocate_both\+0x[0-9a-f]+' "$log")
+	[ "$(xargs -n 1 <<<"$lines" | sort -n)" = "$(grep -n 'WRITE_ONCE(' test/guest/tree/one.h | cut -d: -f1)" ]
+}
+
+# boot KERNEL SUITE...: run those that are wanted.
 boot() {
-	local kernel=$1 log=$OUT/logs/$1-guest.log chosen='' suite build result=true variables=()
+	local chosen='' suite
 
 	for suite in "${@:2}"; do
-		[[ $wanted != *" $suite "* && $wanted != *" $kernel "* ]] || chosen+=$suite,
+		[[ $wanted != *" $suite "* && $wanted != *" $1 "* ]] || chosen+=$suite,
 	done
-	[ -n "$chosen" ] || return 0
-	rm -f "$log"
-	# Every test on that kernel shares one build.
-	[ "$kernel" != 6.12 ] || variables=(KPOOL_CHECK=1)
-	build=$("$VM/build.sh" "$kernel" docs/example/*/ test/guest/*/ "${variables[@]}") &&
-		"$VM/boot.sh" --name "$kernel-guest" --timeout 900 --one-core --append "SUITES=$chosen" \
-			"$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
-			module/install/kpool-sweep "$build"/{kpool,docs/example/*/*,test/guest/*/*}.ko >/dev/null ||
-		result=false
-	grep -asoE '(PASS|FAIL) [a-z_]+' "$log" || true
-	verdict "guest_checks_end_cleanly_on_$kernel" $result
+	[ -z "$chosen" ] || guest "$1" guest "$chosen"
+	[[ $chosen != *tree,* ]] || verdict sites_lead_to_the_modules_own_lines sites_lead_to_lines
 }
 
 # shellcheck disable=SC2317
@@ -55,21 +101,16 @@ demo() {
 	FILE=LICENSE "$VM/demo.sh" | grep -ac "^$(wc -w <LICENSE) words," >/dev/null
 }
 
-# shellcheck disable=SC2317
-serve_missing_file() {
-	local build kernel output
-
-	build=$("$VM/build.sh" stock-6.12) && kernel=$("$VM/kernel.sh" stock-6.12) &&
-		! output=$(flock "$build.lock" make -C "$kernel/build" M="$build/test/guest/served" KPOOL="$build" \
-			KPOOL_SERVE='alloc.o absent.o' modules 2>&1) &&
-		[[ $output == *'KPOOL_SERVE names absent.o,'* ]]
-}
-
 boot stock-6.12 "${on_stock[@]}" "${on_both[@]}"
 boot 6.12 "${on_debug[@]}" "${on_both[@]}"
 [[ $wanted != *" stock-5.10 "* ]] || boot stock-5.10 "${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}"
+for kernel in "${other_kernels[@]}"; do
+	[[ $wanted != *" $kernel "* ]] || boot "$kernel" "${unmodified[@]}"
+done
 [[ $wanted != *" stray "* ]] || verdict kfree_of_a_small_object_only_leaks_it stray
-[[ $wanted != *" kbuild "* ]] || verdict serving_a_missing_file_stops_the_build serve_missing_file
+[[ $wanted != *" hardened "* ]] || guest stock-6.12 hardened hardened --append isolcpus=1 \
+	--expect 'cut here|WARNING: .*__fortify_report|BUG at (lib/string_helpers|mm/usercopy)|Oops: invalid opcode'
+[[ $wanted != *" slub_debug "* ]] || guest stock-6.12 slub_debug served --append 'slub_debug=F PASSES_THROUGH=1'
 [[ $wanted != *" demo "* ]] || verdict demo_counts_as_wc_does demo
 [[ $wanted != *" snippets "* ]] || verdict snippets_are_compiled test/guest/snippets.sh
 exit $status

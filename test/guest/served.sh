@@ -1,102 +1,185 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
-# A plain module that is built with KPOOL_SERVE := alloc.o.
+# A plain module that is built with KPOOL_SERVE.
 
 # shellcheck source=test/guest/plain.sh
 . /plain.sh
 
-# gives OBJECTS FREE SIZE CALL...: each CALL adds this many objects to the pool.
-gives() {
-	count=$1 free=$2 size=$3
-	shift 3
-	for call; do
-		plain alloc "$call" "$size"
-		holds "$count"
-		plain free "$free"
-		holds 0
-	done
-}
+held() { pool_stat served bytes_held; }
+keeps_nothing() { [ "$(held) $(lists kept)" = '0 0' ]; }
 
-# shellcheck disable=SC2086 # The list is split.
-served_file_allocates_from_the_pool() {
-	expect ! -e "$pool/calls"
-	gives 1 kfree 40 $KMALLOCS
-	gives 1 kfree 64 kmalloc kzalloc
-	gives 1 kfree 2 literal
-	gives 1 kvfree 100004 kvmalloc kvzalloc
-	# Too large for a run of pages, so that vfree() would be right for the kernel's object.
-	gives 1 vfree 4200004 kvmalloc
+# Have the lists hold 1,000 objects of 64 bytes, for the next three seconds.
+fill_lists() {
+	shrink served
+	plain burst kmalloc 64 1000
+	expect "$(held)" = 64000
 }
-
-other_files_and_headers_are_not_served() { gives 0 kfree 40 in_other_file in_header foreign; }
 
 # shellcheck disable=SC2086 # The lists are split.
-caches_and_vmalloc_are_not_served() {
-	gives 0 kmem_cache_free 40 $CACHE_ALLOCS
-	gives 0 vfree 40 $VMALLOCS
-	gives 0 kvfree 40 $OTHER_COPIES
-}
-
-what_only_kmalloc_can_give_is_not_served() {
-	gives 0 kfree 40 dma
-	for bytes_asked in 128 384 1024; do
-		gives 0 kfree $bytes_asked kmalloc kvmalloc kmemdup kasprintf memdup_user krealloc
+every_call_works_with_every_free() {
+	for call in $KMALLOCS $KVMALLOCS $COPIES; do
+		plain burst "$call" 40 3
 	done
-	gives 0 kfree 70004 kmalloc kzalloc krealloc
-	gives 0 kfree 4100 kmalloc
-}
-
-served_calls_refuse_what_the_kernel_does() {
-	no_memory alloc overflow 40
-	failed_with 'Bad address' try alloc bad_address 40
-	holds 0
-}
-
-every_free_takes_either_kind() {
 	for call in $FREES $RCU_FREES; do
 		plain alloc kmalloc 40
-		plain alloc in_other_file 40
 		plain free "$call"
-		holds 1
-		plain free "$call"
-		eventually has 0
+	done
+	plain alloc kvmalloc 4200004
+	plain free kvfree
+	no_memory alloc overflow 40
+}
+
+outside_code_may_free_a_served_object() {
+	for call in platform_data outside_kfree outside_kfree_rcu outside_krealloc; do
+		plain burst kmalloc 40 20
+		for _ in 1 2 3 4 5 6 7 8 9 10; do plain alloc kmalloc 40; done
+		plain free $call
+		# Each of these checks that its object is intact.
+		for _ in 1 2 3 4 5 6 7 8 9; do plain free kfree; done
 	done
 }
 
-every_realloc_takes_either_kind() {
-	for call in krealloc krealloc_array kvrealloc; do
-		plain alloc in_other_file 40
-		plain realloc $call 200
-		holds 0
-		plain alloc kmalloc 40
-		plain realloc $call 200
-		holds 1
-		# The pool cannot align this as kmalloc would.
-		plain realloc $call 512
-		holds 0
-		plain free kvfree
-		plain free kvfree
+served_object_is_aligned_and_shrinks_in_place() {
+	plain burst kmalloc 200 5
+	for _ in 1 2 3; do plain alloc kmalloc 200; done
+	plain realloc in_place 24
+	for _ in 1 2 3; do plain free kfree; done
+}
+
+# The burst checks that kzalloc() clears what the last one has left.
+lists_answer_every_kind_of_kmalloc() {
+	for call in $KMALLOCS; do
+		serves 100 "$call"
+	done
+	for size in 8 96 100 192 200 4096; do
+		serves 100 kzalloc $size
+	done
+	# With random caches, only the kernel knows which one kvmalloc() takes.
+	for call in $KVMALLOCS; do
+		[ -n "${RANDOM_CACHES-}" ] || serves 100 "$call"
 	done
 }
 
-served_module_unloads_cleanly_while_frees_wait_for_rcu() {
-	plain at_exit kfree_rcu
-	plain alloc kmalloc 40
-	unload_cleanly
+special_requests_go_to_the_kernel() {
+	shrink served
+	serves 0 accounted
+	serves 0 dma
+	serves 0 kmalloc 20000
+	expect "$(lists kept)" = 0
 }
 
-served_leak_is_reported_after_a_failed_init() {
-	refused insmod /served.ko fail_init=1
-	logged 'kpool: served(#2)?: destroyed with 1 objects'
+everything_goes_to_the_kernel() {
+	serves 0 kmalloc
+	serves 0 constant
+	expect "$(lists kept)" = 0
+}
+
+watching_sees_the_calls_of_a_served_module() {
+	fill_lists
+	insmod /watched.ko
+	serves 0 kmalloc 64
+	rmmod watched
+	serves 100 kmalloc 64
+}
+
+object_of_kfence_is_not_kept() {
+	put 1 /sys/module/kfence/parameters/sample_interval
+	shrink served
+	plain fenced 1
+	put 0 /sys/module/kfence/parameters/sample_interval
+}
+
+a_cpu_keeps_at_most_512_kib() {
+	shrink served
+	plain burst kmalloc 1024 400
+	plain burst kmalloc 2048 400
+	expect "$(held)" -le 524288
+	expect "$(held)" -ge 400000
+}
+
+limit_bounds_what_is_kept() {
+	fill_lists
+	put 8K "$pool/limit"
+	expect "$(held)" -le 8192
+	plain burst kmalloc 64 1000
+	expect "$(held) $(pool_stat served failures)" = '8192 0'
+	put 0 "$pool/limit"
+}
+
+cpu_that_only_frees_keeps_nothing() {
+	shrink served
+	for _ in 1 2 3; do plain alloc kmalloc 700; done
+	stay_on_cpu 1
+	for _ in 1 2 3; do plain free kfree; done
+	stay_on_cpu 0
+	expect "$(lists kept)" = 0
+}
+
+idle_lists_are_emptied() {
+	fill_lists
+	eventually keeps_nothing
+}
+
+pressure_empties_the_lists() {
+	fill_lists
+	put 2 /proc/sys/vm/drop_caches
+	keeps_nothing || fail "$check: $(held) bytes are kept"
+}
+
+shrink_empties_the_lists_of_an_offline_cpu() {
+	stay_on_cpu 1
+	fill_lists
+	stay_on_cpu 0
+	put 0 /sys/devices/system/cpu/cpu1/online
+	shrink served
+	keeps_nothing || fail "$check: $(held) bytes are kept"
+	put 1 /sys/devices/system/cpu/cpu1/online
+}
+
+unload_empties_the_lists_and_the_last_one_closes_the_account() {
+	insmod /apart.ko
+	fill_lists
+	rmmod served
+	keeps_nothing || fail "$check: $(held) bytes are kept"
+	rmmod apart
 	expect ! -e "$pool"
+	use served
+}
+
+double_free_is_reported_and_not_passed_on() {
+	shrink served
+	plain alloc kmalloc 40
+	plain free twice
+	logged 'kpool: served: double free of 64-byte object'
+	expect "$(lists kept) $(pool_stat served errors)" = '1 1'
+}
+
+overwritten_link_is_reported_and_not_followed() {
+	shrink served
+	plain alloc kmalloc 40
+	plain free then_write
+	plain alloc kmalloc 40
+	plain free kfree
+	shrink served
+	logged 'kpool: served: free 64-byte object .* was written to'
 }
 
 insmod /kpool.ko
-use served
-check served_file_allocates_from_the_pool other_files_and_headers_are_not_served \
-	caches_and_vmalloc_are_not_served what_only_kmalloc_can_give_is_not_served \
-	served_calls_refuse_what_the_kernel_does every_free_takes_either_kind \
-	every_realloc_takes_either_kind served_module_unloads_cleanly_while_frees_wait_for_rcu
-# A pool's leaked block would fail kmemleak's scan.
-[ -e /sys/kernel/debug/kmemleak ] || check served_leak_is_reported_after_a_failed_init
-rmmod kpool
+insmod /outsider.ko
+use served label=text
+stay_on_cpu 0
+check every_call_works_with_every_free outside_code_may_free_a_served_object \
+	served_object_is_aligned_and_shrinks_in_place
+if [ -n "${PASSES_THROUGH-}" ]; then
+	check everything_goes_to_the_kernel
+else
+	check lists_answer_every_kind_of_kmalloc special_requests_go_to_the_kernel \
+		a_cpu_keeps_at_most_512_kib limit_bounds_what_is_kept idle_lists_are_emptied \
+		pressure_empties_the_lists unload_empties_the_lists_and_the_last_one_closes_the_account
+	[ "$(nproc --all)" = 1 ] || check cpu_that_only_frees_keeps_nothing
+	[ ! -e /sys/devices/system/cpu/cpu1/online ] || check shrink_empties_the_lists_of_an_offline_cpu
+	! has_symbol tracepoint_probe_register || check watching_sees_the_calls_of_a_served_module
+	[ ! -e /sys/module/served/parameters/fenced ] || check object_of_kfence_is_not_kept
+	check double_free_is_reported_and_not_passed_on overwritten_link_is_reported_and_not_followed
+fi
+rmmod served outsider kpool

@@ -5,52 +5,29 @@
 # shellcheck source=test/guest/plain.sh
 . /plain.sh
 
-# each_is_recorded FREE CALL...: and can be made to fail, which leaves nothing behind.
-each_is_recorded() {
-	free=$1
-	shift
-	for call; do
-		plain alloc "$call" 40
-		holds 1 40
-		plain free "$free"
-		holds 0 0
-		put 1 "$pool/fail_nth"
-		! try alloc "$call" 40 2>/dev/null || fail "$check: $call did not fail"
-		holds 0 0
-	done
-}
-
-# shellcheck disable=SC2086 # The lists are split.
 watching_records_and_can_fail_every_allocator() {
 	use watched
-	each_is_recorded kvfree $KMALLOCS $OTHER_COPIES in_header in_other_file
-	each_is_recorded kmem_cache_free $CACHE_ALLOCS
-	each_is_recorded vfree $VMALLOCS
+	every_allocator_is_recorded
 	unload_cleanly
 }
 
 watching_sees_every_free_and_none_is_an_escape() {
 	use watched
-	for call in $FREES $RCU_FREES; do
-		plain alloc kmalloc 40
-		holds 1
-		plain free "$call"
-		eventually has 0 0
-	done
-	expect "$(squeezed "$pool/escapes")" = 'count allocated_by freed_by'
+	every_free_is_seen
 	unload_cleanly
 }
 
 watching_follows_a_realloc() {
 	use watched
-	for call in krealloc krealloc_array kvrealloc; do
-		plain alloc kmalloc 40
-		plain realloc $call 5000
+	for call in krealloc krealloc_array kvrealloc $(if_kernel_has vrealloc_node_align_noprof vrealloc) \
+		$(if_kernel_has krealloc_node_align_noprof krealloc_node kvrealloc_node); do
+		plain alloc "$call" 40
+		plain realloc "$call" 5000
 		holds 1 5000
 		put 1 "$pool/fail_nth"
-		no_memory realloc $call 9000
+		no_memory realloc "$call" 9000
 		holds 1 5000
-		plain realloc $call 48
+		plain realloc "$call" 48
 		holds 1 48
 		plain free kvfree
 	done
@@ -178,13 +155,37 @@ leak_report_says_that_a_free_may_be_unseen() {
 	logged 'kpool: watched: what outside code freed in bulk, .* may appear above'
 }
 
-record_is_dropped_when_its_address_is_allocated_again() {
+address_that_is_allocated_again_is_an_unseen_escape() {
+	for call in reuse reuse_after_rcu; do
+		use watched
+		# On one CPU, since each has slabs of its own.
+		taskset 1 sh -c "cd /sys/module/watched/parameters &&
+			echo kmalloc 700 >alloc && echo outside_$call >free" || fail "$check: no $call"
+		holds 0 0
+		expect "$(squeezed "$pool/escapes")" = 'count allocated_by freed_by,1 allocate[watched] (unseen)'
+		unload_cleanly
+	done
+}
+
+# The kernel frees parameters after the exit function, or as soon as it has refused one.
+string_that_a_parameter_frees_is_no_leak() {
+	use watched label=first
+	plain label second
+	holds 1
+	unload_cleanly
+	refused insmod /watched.ko label=first fail_init=perhaps
+	expect ! -e "$pool"
+	dmesg >/tmp/log
+	lacks 'kpool: ' /tmp/log
+	# insmod may try twice.
+	expect "$(grep -c 'the label is freed' /tmp/log)" = $((1 + $(grep -c perhaps /tmp/log)))
+}
+
+profiling_keeps_the_modules_names() {
 	use watched
-	# On one CPU, since each has slabs of its own.
-	taskset 1 sh -c "cd /sys/module/watched/parameters &&
-		echo kmalloc 700 >alloc && echo outside_reuse >free" || fail "$check: no reuse"
-	holds 0 0
-	expect "$(squeezed "$pool/escapes")" = 'count allocated_by freed_by'
+	plain alloc kmalloc 700
+	grep -qE '^ *1024 +1 .*alloc.c:[0-9]+ \[watched\] func:allocate' /proc/allocinfo ||
+		fail "$check: $(grep -E '^ *[1-9].*\[(kpool|watched)' /proc/allocinfo)"
 	unload_cleanly
 }
 
@@ -231,12 +232,14 @@ check watching_records_and_can_fail_every_allocator watching_sees_every_free_and
 	watched_calls_refuse_what_the_kernel_does watched_leaks_come_with_stacks_at_unload \
 	watched_leaks_come_with_stacks_after_a_failed_init what_waits_for_rcu_is_no_leak \
 	watched_module_may_free_foreign_objects leak_report_says_that_a_free_may_be_unseen \
-	watching_wins_over_serving
-if ! dmesg | grep -q 'has no tracepoints'; then
+	watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
+[ ! -e /proc/allocinfo ] || check profiling_keeps_the_modules_names
+if has_symbol tracepoint_probe_register; then
 	check escapes_are_counted_and_are_no_leaks
-	# KASAN holds a freed address back.
-	grep -qm1 ' kasan_report$' /proc/kallsyms ||
-		check record_is_dropped_when_its_address_is_allocated_again
+	# KASAN holds a freed address back, and other kernels may not give it to the outsider.
+	case $(uname -r) in
+	*cloud*) check address_that_is_allocated_again_is_an_unseen_escape ;;
+	esac
 fi
 [ ! -e /sys/kernel/debug/failslab ] || check request_succeeds_without_memory_for_its_record
 rmmod outsider kpool

@@ -26,4 +26,9 @@ modprobe watched
 expect "$(pool_stat watched objects)" = 1
 rmmod watched
 /kpool-sweep /lib/modules/*/extra/watched.ko
+
+# This is one of the distribution's, after kpool-wrap.
+insmod /served.ko
+expect -e $KPOOL/pools/served/lists
+rmmod dummy
 rmmod kpool

@@ -81,6 +81,7 @@ keep_system() {
 	install -Dm644 -t "/lib/modules/$2/extra" /play/wordcount/wordcount.ko /play/watched/watched.ko
 	depmod "$2"
 	keep_modules "$system" guest.sh "$2" kpool wordcount watched "${@:3}"
+	kpool-wrap serve "$(modinfo -nk "$2" dummy)" "$system/files/served.ko"
 	cp "$(command -v kpool-sweep)" "$system/files"
 	rm -r "/lib/modules/$2/extra"
 	depmod "$2"
@@ -238,6 +239,7 @@ install_honours_destdir_and_install_mod_path() {
 	ls /play/stage/usr/{include/kpool/kpool.h,share/kpool/kpool.mk,lib/kpool/"$old"/Module.symvers}
 	diff -r include /play/stage/usr/include/kpool
 	[ -x /play/stage/usr/bin/kpool-sweep ]
+	[ -x /play/stage/usr/bin/kpool-wrap ]
 	nothing_is_left
 	make uninstall "${places[@]}"
 	found=$(find /play/stage -name '*kpool*')

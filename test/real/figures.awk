@@ -1,7 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Print the figures in the logs of guest/measure.sh, and judge them. Set "boot" before each log.
 
-$1 == "figure" { count[boot, $2, $3] = $4 }
+# A figure is the least of those that were taken, and its noise is how far they are apart.
+$1 == "figure" {
+	key = boot SUBSEP $2 SUBSEP $3
+	if (!(key in count) || $4 < count[key])
+		count[key] = $4
+	if ($4 > most[key])
+		most[key] = $4
+}
 
 function get(boot, work, mode) {
 	if (!((boot, work, mode) in count)) {
@@ -12,19 +19,30 @@ function get(boot, work, mode) {
 }
 
 function saving(boot, work) { return 100 - 100 * get(boot, work, "served") / get(boot, work, "plain") }
+function noise(boot, work) { return 100 * most[boot, work, "plain"] / get(boot, work, "plain") - 100 }
 function added(work, mode) { return get("on", work, mode) - get("on", work, "absent") }
 function verdict(name, good) { print (good ? "PASS" : "FAIL"), name }
+
+function halved(boot, size) { return saving(boot, "pair_" size) >= 50 }
+
+function none_slower(boot) {
+	return saving(boot, "churn") >= -noise(boot, "churn") && saving(boot, "copy") >= -noise(boot, "copy") &&
+	       saving(boot, "learn") >= -noise(boot, "learn")
+}
 
 function rows(title, work,    i, boot) {
 	for (i = 0; i < 2; i++) {
 		boot = i ? "off" : "on"
-		printf "%-42s %13s %9d %9d %6.1f%%\n", i ? "" : title, boot,
-		       get(boot, work, "plain"), get(boot, work, "served"), saving(boot, work)
+		printf "%-42s %13s %9d %9d %6.1f%% %6.1f%%\n", i ? "" : title, boot,
+		       get(boot, work, "plain"), get(boot, work, "served"), saving(boot, work), noise(boot, work)
 	}
 }
 
 END {
-	printf "%-42s %13s %9s %9s %7s\n", "Instructions", "init_on_alloc", "plain", "served", "fewer"
+	printf "%-42s %13s %9s %9s %7s %7s\n", "Instructions", "init_on_alloc", "plain", "served",
+	       "fewer", "noise"
+	rows("kmalloc(56) and kfree()", "pair_constant")
+	rows("the same, of a size that varies", "pair_variable")
 	rows("overlayfs: list 1,000 merged entries", "list")
 	rows("overlayfs: create and delete 100 files", "churn")
 	rows("dm-snapshot: copy 100 chunks on write", "copy")
@@ -38,6 +56,9 @@ END {
 
 	verdict("served_listing_saves_15_percent_with_init_on_alloc", saving("on", "list") >= 15)
 	verdict("served_listing_saves_15_percent_without_it", saving("off", "list") >= 15)
+	verdict("served_pair_takes_half_with_init_on_alloc", halved("on", "variable") && halved("on", "constant"))
+	verdict("served_pair_takes_half_without_it", halved("off", "variable") && halved("off", "constant"))
+	verdict("no_served_workload_is_slower", none_slower("on") && none_slower("off"))
 	verdict("watching_costs_under_half_of_slub_debug", watching < slub_debug / 2)
 	verdict("watching_adds_at_most_150_to_a_kfree", added("kfree", "watched") <= 150)
 	verdict("kpool_alone_adds_nothing_to_a_kfree", added("kfree", "loaded") == 0)

@@ -4,7 +4,7 @@
 # kpool, unmodified. KERNEL picks stock-6.12 or real-7.3, and PART one of these:
 #
 #   watch     real work gives no false leak or report, and the escapes that it should
-#   serve     overlayfs works with readdir.o served
+#   serve     the same work with each module served, and a listing comes from the lists
 #   sweep     kpool-sweep finds the leaks of plant.sh; "sweep-overlay" and so on take one module
 #   measure   instruction counts, on stock-6.12
 
@@ -33,6 +33,8 @@ prepare() {
 	rm -rf "$files"
 	mkdir -p "$files/needed"
 	cp "$kpool"/{kpool,test/real/kfree/kfree_cost}.ko "$here"/guest/{common,work}.sh "$files"
+	cp "$kpool/test/real/kfree/pair_cost.ko" "$files/pair-plain.ko"
+	"$kpool/module/tools/kpool-wrap" serve "$files"/pair-{plain,served}.ko
 	gcc -static -O2 -Wall -Werror -o "$files/tool" "$here/tool.c"
 	find "$tree/" -regextype egrep \
 		-regex '.*/(exportfs|llc|stp|tun|dummy|configfs|netconsole|brd|dm-mod|dm-bufio)\.ko(\.xz)?' \
@@ -43,13 +45,13 @@ prepare() {
 # boot NAME SCRIPT 'MODE/MODULE...' [boot.sh OPTION...]: print the guest's verdicts, and one on how
 # it ended. Its log is $log.
 boot() {
-	local root=$OUT/real/$kernel/root verdict=PASS wanted built
+	local root=$OUT/real/$kernel/root verdict=PASS wanted
 
 	log=$OUT/logs/real-$kernel-$1.log
 	rm -rf "$root" "$log"
 	for wanted in $3; do
-		built=$("$here/build.sh" "$kernel" "$kpool" "${wanted#*/}" "${wanted%/*}") || return
-		install -D "$built/${wanted#*/}.ko" "$root/$wanted.ko"
+		"$here/build.sh" "$kernel" "$kpool" "${wanted#*/}" "${wanted%/*}" "$root/$wanted.ko" ||
+			return
 	done
 	"$VM/boot.sh" --name "real-$kernel-$1" --timeout 1800 --append cryptomgr.notests=1 "${@:4}" \
 		"$kernel" "$here/guest/$2.sh" "$files"/* "$root"/* >/dev/null || verdict=FAIL
@@ -58,14 +60,14 @@ boot() {
 }
 
 watch() { boot watch watch "${modules[*]/#/watched/}"; }
-serve() { boot serve serve served/overlay; }
+serve() { boot serve serve "${modules[*]/#/served/}"; }
 
 sweep() {
 	local known=''
 
 	# A fault of the module's own, which guest/sweep.sh describes and pins to its rows.
 	[ "$1" != dm-snapshot ] || known='\[ cut here \]|WARNING: .*vfree'
-	cp "$TOP/module/install/kpool-sweep" "$files"
+	cp "$TOP/module/tools/kpool-sweep" "$files"
 	boot "sweep-$1" sweep "planted/$1" --append "MODULE=$1" --expect "$known"
 	say "The sweep's rows are in $log"
 }

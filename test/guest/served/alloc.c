@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every way to allocate, by name. This is the one file that is served. */
+/* Every way to allocate, by name. */
 
 /* This would be a redefinition, had kpool included any of the kernel's headers before it. */
 #define pr_fmt(fmt) "plain: " fmt
 
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/string_helpers.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "plain.h"
 
 /* Keeps one of three objects. */
@@ -21,6 +23,46 @@ static __always_inline void *cache_bulk(void)
 		return NULL;
 	kmem_cache_free_bulk(plain_cache, 2, objects);
 	return objects[2];
+}
+
+/* Unless the module is built to be watched, this ends with a jump to the kernel. */
+static void *tail_call(size_t size)
+{
+	return kmalloc(size, GFP_KERNEL);
+}
+
+static void *called_from_outside(size_t size)
+{
+	typeof(outsider_call) *outsider = symbol_get(outsider_call);
+	void *p;
+
+	if (!outsider)
+		return ERR_PTR(-ENOENT);
+	p = outsider(tail_call, size);
+	symbol_put(outsider_call);
+	return p;
+}
+
+/* The calls that only some kernels have. */
+static __always_inline void *allocate_newer(const char *call, size_t size, gfp_t gfp, int node)
+{
+#ifdef krealloc_node
+	CALL(call, krealloc_node, NULL, size, gfp, node);
+	CALL(call, kvrealloc_node, NULL, size, gfp, node);
+#endif
+#ifdef kmalloc_nolock
+	CALL(call, kmalloc_nolock, size, 0, node);
+#endif
+#ifdef kmem_buckets_alloc
+	CALL(call, kmem_buckets_alloc, NULL, size, gfp);
+#endif
+#ifdef __KPOOL_HAS_EXPORTED_VREALLOC_NODE_ALIGN_NOPROF
+	CALL(call, vrealloc, NULL, size, gfp);
+#endif
+#ifdef __KPOOL_HAS_VMALLOC_HUGE
+	CALL(call, vmalloc_huge, size, gfp);
+#endif
+	return ERR_PTR(-EINVAL);
 }
 
 noinline void *allocate(const char *call, size_t size)
@@ -47,7 +89,15 @@ noinline void *allocate(const char *call, size_t size)
 	CALL(call, vmalloc_node, size, node);
 	CALL(call, vmalloc_array, size / 4, 4);
 	CALL(call, __vmalloc, size, gfp);
-	CALL(call, in_header, size);
+	CALL(call, called_from_outside, size);
+	if (!strcmp(call, "constant") && size == 40)
+		return kmalloc(40, gfp);
+	if (!strcmp(call, "constant_node") && size == 40)
+		return kmalloc_node(40, gfp, node);
+	if (!strcmp(call, "constant") && size == 300000)
+		return kmalloc(300000, gfp);
+	if (!strcmp(call, "accounted"))
+		return kmalloc(size, GFP_KERNEL_ACCOUNT);
 	if (!strcmp(call, "kvrealloc"))
 		return compat_kvrealloc(NULL, 0, size, gfp);
 	if (!strcmp(call, "kmem_cache_alloc_bulk"))
@@ -59,7 +109,7 @@ noinline void *allocate(const char *call, size_t size)
 	if (!strcmp(call, "overflow"))
 		return kmalloc_array(SIZE_MAX / size + 2, size, gfp) ?:
 		       kvmalloc_array(SIZE_MAX / size + 2, size, gfp);
-	return ERR_PTR(-EINVAL);
+	return allocate_newer(call, size, gfp, node);
 }
 
 noinline void *allocate_zeroed(const char *call, size_t size)
@@ -84,13 +134,14 @@ noinline void *allocate_zeroed(const char *call, size_t size)
 	return ERR_PTR(-EINVAL);
 }
 
-static __printf(1, 2) char *with_va_list(const char *fmt, ...)
+static __printf(2, 3) char *with_va_list(bool constant, const char *fmt, ...)
 {
 	va_list args;
 	char *s;
 
 	va_start(args, fmt);
-	s = kvasprintf(GFP_KERNEL, fmt, args);
+	s = constant ? (char *)kvasprintf_const(GFP_KERNEL, fmt, args) :
+		       kvasprintf(GFP_KERNEL, fmt, args);
 	va_end(args);
 	return s;
 }
@@ -114,11 +165,8 @@ noinline void *duplicate(const char *call, const char *text, const char __user *
 	CALL(call, strndup_user, user, size);
 	CALL(call, vmemdup_user, user, size);
 	CALL(call, vmemdup_array_user, user, size / 4, 4);
-	if (!strcmp(call, "kvasprintf"))
-		return with_va_list("%c%s", FILL, text + 1);
-	/* The commas of a compound literal do not separate arguments. */
-	if (!strcmp(call, "literal") && size == 2)
-		return kmemdup((char[]){ FILL, '\0' }, 2, gfp);
+	if (str_has_prefix(call, "kvasprintf"))
+		return with_va_list(strstr(call, "const"), "%c%s", FILL, text + 1);
 	if (!strcmp(call, "bad_address"))
 		return memdup_user(NULL, size);
 	/* The kernel allocates this one itself. */

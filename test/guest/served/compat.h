@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The allocator calls that differ between kernels, as kpool's own probes find them. */
+/* The allocator calls that differ between kernels, as kernel.probes finds them. */
 #ifndef KPOOL_TEST_PLAIN_COMPAT_H
 #define KPOOL_TEST_PLAIN_COMPAT_H
 
@@ -35,7 +35,7 @@
 #endif
 
 #ifndef __KPOOL_HAS_KVMEMDUP
-/* A stand-in as real modules write them, which a macro of kpool's would break. */
+/* A stand-in as real modules write them, which must keep its name. */
 static inline void *kvmemdup(const void *src, size_t size, gfp_t gfp)
 {
 	void *copy = kvmalloc(size, gfp);

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every way to free or resize, by name, in a file that is not served. */
+/* Every way to free or resize, by name. */
 #include <linux/kmemleak.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/platform_device.h>
 #include <linux/rcupdate.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "plain.h"
-
-struct deferred {
-	long before;
-	struct rcu_head rcu;
-};
 
 static const struct {
 	const char *name;
@@ -45,6 +42,60 @@ static int give_away(const char *call, void *p, size_t size)
 	err = outsider(call, plain_cache, p, size);
 	symbol_put(outsider_free);
 	return err;
+}
+
+/* The kernel frees a device's data with the device. */
+static int give_to_device(void *p)
+{
+	struct platform_device *device = platform_device_alloc("plain", 0);
+
+	if (!device)
+		return -ENOMEM;
+	device->dev.platform_data = p;
+	platform_device_put(device);
+	return 0;
+}
+
+static int misuse(const char *call, void *p)
+{
+	void *again = p;
+
+	OPTIMIZER_HIDE_VAR(again);
+	preempt_disable();
+	kfree(p);
+	if (!strcmp(call, "twice"))
+		kfree(again);
+	else
+		WRITE_ONCE(*(long *)again, 1);
+	preempt_enable();
+	return 0;
+}
+
+static int release_newer(const char *call, struct deferred *deferred)
+{
+#ifdef kmalloc_nolock
+	unsigned long flags;
+
+	if (!strcmp(call, "kfree_nolock")) {
+		kfree_nolock(deferred);
+		return 0;
+	}
+	if (!strcmp(call, "kfree_nolock_irqs_off")) {
+		local_irq_save(flags);
+		kfree_nolock(deferred);
+		local_irq_restore(flags);
+		return 0;
+	}
+#endif
+#ifdef kfree_rcu_nolock
+	if (!strcmp(call, "kfree_rcu_nolock")) {
+		struct { struct kvfree_rcu_head head; } *object = (void *)deferred;
+
+		kfree_rcu_nolock(object, head);
+		return 0;
+	}
+#endif
+	return -EINVAL;
 }
 
 noinline int release(const char *call, void *p, size_t size)
@@ -81,8 +132,12 @@ noinline int release(const char *call, void *p, size_t size)
 		kmemleak_ignore(p);
 	else if (str_has_prefix(call, "outside_"))
 		return give_away(call + strlen("outside_"), p, size);
+	else if (!strcmp(call, "platform_data"))
+		return give_to_device(p);
+	else if (!strcmp(call, "twice") || !strcmp(call, "then_write"))
+		return misuse(call, p);
 	else
-		return -EINVAL;
+		return release_newer(call, p);
 	return 0;
 }
 
@@ -90,6 +145,15 @@ noinline void *resize(const char *call, void *p, size_t old_size, size_t size)
 {
 	CALL(call, krealloc, p, size, GFP_KERNEL);
 	CALL(call, krealloc_array, p, size / 4, 4, GFP_KERNEL);
+#ifdef krealloc_node
+	CALL(call, krealloc_node, p, size, GFP_KERNEL, numa_node_id());
+	CALL(call, kvrealloc_node, p, size, GFP_KERNEL, numa_node_id());
+#endif
+#ifdef __KPOOL_HAS_EXPORTED_VREALLOC_NODE_ALIGN_NOPROF
+	CALL(call, vrealloc, p, size, GFP_KERNEL);
+#endif
+	if (!strcmp(call, "in_place"))
+		return krealloc(p, size, GFP_KERNEL) == p ? p : ERR_PTR(-EBADMSG);
 	if (!strcmp(call, "kvrealloc"))
 		return compat_kvrealloc(p, old_size, size, GFP_KERNEL);
 	return ERR_PTR(-EINVAL);

@@ -7,7 +7,7 @@
 #ifndef KPOOL_TEST_PLAIN_H
 #define KPOOL_TEST_PLAIN_H
 
-#include "compat.h"
+#include <linux/slab.h>
 
 /* An object is this byte over and over, and then a NUL. */
 #define FILL		'x'
@@ -30,10 +30,12 @@ int release(const char *call, void *p, size_t size);
 
 /* Of ../modules/outsider.c. */
 int outsider_free(const char *call, struct kmem_cache *cache, void *p, size_t size);
+void *outsider_call(void *(*function)(size_t size), size_t size);
 
-static inline void *in_header(size_t size)
-{
-	return kmalloc(size, GFP_KERNEL);
-}
+/* The start of an object that is freed by RCU. */
+struct deferred {
+	long before;
+	struct rcu_head rcu;
+};
 
 #endif /* KPOOL_TEST_PLAIN_H */

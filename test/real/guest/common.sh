@@ -25,6 +25,20 @@ unload_cleanly() {
 	expect ! -e "$(pool_file "$1" stats)"
 }
 
+# Have netconsole log through a bridge, whose port is a dummy that drops it all.
+log_through_a_bridge() {
+	ip link add port0 type dummy
+	ip link add br0 type bridge
+	brctl addif br0 port0
+	ip link set port0 up
+	ip link set br0 up
+	insmod /needed/netconsole.ko netconsole=@192.0.2.1/br0,@192.0.2.2/
+	logged 'network logging started'
+	rmmod netconsole
+}
+
+remove_bridge() { ip link del br0 && ip link del port0; }
+
 # Mount at /o/merged a directory of 1,000 entries, half of them from each layer.
 mount_thousand() {
 	mkdir -p /o

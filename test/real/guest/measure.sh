@@ -21,6 +21,14 @@ time_kfree() {
 	rmmod kfree_cost
 }
 
+pairs() {
+	insmod "/pair-$mode.ko"
+	for size in constant variable; do
+		figure "pair_$size" cat /sys/module/pair_cost/parameters/$size
+	done
+	rmmod pair_cost
+}
+
 overlay() {
 	load overlay "$mode"
 	mount_thousand
@@ -62,8 +70,10 @@ sleep 5
 mode=absent && time_kfree
 insmod /kpool.ko
 mode=loaded && time_kfree
-for mode in plain served watched; do
+# The modes take turns, since a workload costs more or less for what has run before it.
+for mode in plain served served plain plain served watched; do
 	[ -d /$mode ] || continue
+	[ $mode = watched ] || pairs
 	overlay
 	[ ! -e "/$mode/bridge.ko" ] || bridge
 	[ ! -e "/$mode/dm-snapshot.ko" ] || snapshot

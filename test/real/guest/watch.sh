@@ -8,41 +8,28 @@
 # show MODULE: leave what watching saw in the log.
 show() { cat "$(pool_file "$1" calls)" "$(pool_file "$1" escapes)"; }
 
-# works_watched MODULE CALLERS SERVED: CALLERS is a function that must be seen to allocate, and
-# SERVED the functions in the files that build.sh serves. Both are regular expressions.
+# works_watched MODULE CALLERS: a function that matches that expression must be seen to allocate.
 works_watched() {
 	load "$1" watched
 	/work.sh "$1"
 	show "$1"
 	grep -qE "$2" "$(pool_file "$1" calls)" || fail "$check: no call from $2"
-	lacks "^ *[0-9]+ +($3)" "$(pool_file "$1" escapes)"
+	lacks __kpool_ "$(pool_file "$1" calls)"
 	unload_cleanly "$1"
 }
 
-watched_overlay_is_clean() {
-	works_watched overlay ovl_cache_entry_new 'ovl_(cache|dir_open|iterate|fill)'
-}
+watched_overlay_is_clean() { works_watched overlay ovl_cache_entry_new; }
+watched_bridge_is_clean() { works_watched bridge fdb_create; }
+watched_snapshot_is_clean() { works_watched dm-snapshot snapshot_ctr; }
 
-watched_bridge_is_clean() { works_watched bridge fdb_create 'fdb_|br_fdb|new_nbp|br_add_if'; }
-watched_snapshot_is_clean() { works_watched dm-snapshot snapshot_ctr .; }
-
-# The port is a dummy, which drops all that the console sends.
 netpoll_of_a_bridge_port_is_an_escape() {
 	load bridge watched
-	ip link add port0 type dummy
-	ip link add br0 type bridge
-	brctl addif br0 port0
-	ip link set port0 up
-	ip link set br0 up
-	insmod /needed/netconsole.ko netconsole=@192.0.2.1/br0,@192.0.2.2/
-	logged 'network logging started'
-	rmmod netconsole
+	log_through_a_bridge
 	show bridge
 	# Where __netpoll_free() ends in a jump to kfree(), its caller is the one on record.
 	grep -qE '^ *1 +_*br_netpoll_[a-z]*\[bridge\] +(__netpoll_free|br_netpoll_)' \
 		"$(pool_file bridge escapes)" || fail "$check: no such escape"
-	ip link del br0
-	ip link del port0
+	remove_bridge
 	unload_cleanly bridge '1 objects escaped from _*br_netpoll_'
 	logged 'objects escaped from'
 }
