@@ -11,8 +11,6 @@ shopt -s nullglob globstar
 awk '
 function unindented(line) { sub(/^[ \t]+/, "", line); return line "\n" }
 
-# A frozen copy of an example must not vouch for a snippet that the example has left behind.
-FILENAME ~ /^test\/compat\// { next }
 FILENAME ~ /\.[ch]$/ { code[FILENAME] = code[FILENAME] unindented($0); next }
 /^ *```[cC] *$/ { start = FNR; snippet = "\n"; next }
 start && !/^ *```/ { snippet = snippet unindented($0); next }

@@ -17,7 +17,8 @@
 table() {
 	# Cleanup that is skipped.
 	bug dead_cpu_keeps_arena_pages hotplug.offline_cpu_keeps_no_arena_pages \
-		module/pool/reclaim.c 's/kpool_idle_drain_dead\(pool, cpu\);//'
+		module/cache/pcp.c \
+		's/detach_all\(&detached, cpu\);/cache->raw ? (void)(detached.all = true) : $&/'
 	bug destroy_keeps_the_handler oom.destroyed_pool_calls_no_handler \
 		module/pool/create.c 's/kpool_set_oom_handler\(pool, NULL\);//'
 	bug free_keeps_the_header_valid harden.freed_object_leaves_no_valid_header \
@@ -31,20 +32,20 @@ table() {
 		's/WRITE_ONCE\(object\[0\], 0\);/if (want_init_on_alloc(gfp)) { $& }/'
 	bug refill_leaves_the_link secret.refill_leaves_no_link_in_an_object \
 		module/pool/route.c \
-		's/entry = kpool_refill.*/{ $& if (!want_init_on_alloc(req->gfp)) { return entry; } }/'
+		's/return kpool_class_post_alloc/if (!want_init_on_alloc(req->gfp)) { return entry; } $&/'
 
 	# A check of corruption that is not made.
 	bug free_ignores_the_seal harden.free_of_an_object_with_a_damaged_header_is_reported_and_ignored \
-		module/block/lookup.h 's/header->seal == kpool_header_seal\(p, info->owner\) &&//'
+		module/block/raw.h 's/header->seal == kpool_header_seal\(p, info->owner\) &&//'
 	bug free_takes_the_middle_of_a_page \
 		harden.free_of_the_middle_of_a_run_of_pages_is_reported_and_ignored \
-		module/block/lookup.h 's/if \(offset_in_page\(p\)\)/if (false)/'
+		module/block/raw.h 's/if \(offset_in_page\(p\)\)/if (false)/'
 	bug block_takes_an_object_twice harden.double_free_across_a_shrink_is_reported_and_frees_no_block \
 		module/cache/bin.c 's/if \(block->nr_free && block->head == head\)/if (false)/'
 
 	# A rule of typed caches that is broken.
 	bug typed_alignment_stops_at_64 cache.every_alignment_is_honoured \
-		module/cache/typed.c 's/8, options->align \?:/8, min_t(size_t, options->align, 64) ?:/'
+		module/cache/cache.c 's/8, options->align \?:/8, min_t(size_t, options->align, 64) ?:/'
 	bug typed_name_outlives_its_cache \
 		cache_create.name_in_use_in_the_pool_gets_a_suffix_until_it_is_released \
 		module/pool/cache.c 's/kpool_name_release\(cache->name, pool\);\n}/}/'
@@ -52,13 +53,13 @@ table() {
 		cache_ctor.object_with_a_block_of_its_own_is_constructed_each_time \
 		module/pool/route.c 's/if \(cache->ctor\)/if (false)/'
 	bug typed_free_takes_any_cache cache_misuse.object_freed_to_the_wrong_cache_goes_to_its_own \
-		module/cache/typed.h 's/named && named != actual/named && !actual/'
+		module/cache/cache.h 's/named && named != actual/named && !actual/'
 	bug typed_block_skips_rcu cache_rcu.block_stays_whole_and_charged_under_a_reader \
-		module/cache/bin.c 's/if \(cache->typesafe\)/if (false)/'
+		module/cache/bin.c 's/cost && bin->cache->typesafe/false/'
 	bug typed_own_block_skips_rcu cache_rcu.own_block_stays_whole_and_charged_under_a_reader \
-		module/cache/typed.c 's/if \(cache->typesafe\)/if (false)/'
+		module/cache/cache.c 's/if \(cache->typesafe\)/if (false)/'
 	bug typed_debug_object_skips_rcu cache_rcu.debug_object_stays_whole_and_charged_under_a_reader \
-		module/debug/guard.c 's/ \|\| \(cache && cache->typesafe\)//'
+		module/check/guard.c 's/ \|\| \(cache && cache->typesafe\)//'
 	bug typed_mempool_keeps_no_reserve mempool.reserve_is_objects_of_the_cache \
 		module/pool/cache.c 's/mempool_create\(min_nr,/mempool_create(!!min_nr,/'
 
@@ -66,13 +67,13 @@ table() {
 	bug family_calloc_does_not_clear copy.calloc_clears_memory_that_was_used \
 		include/kpool/family.h 's/gfp \| __GFP_ZERO/gfp/'
 	bug family_string_is_not_terminated copy.strings_of_any_length_are_whole_and_terminated \
-		module/pool/string.c 's/copy\[length\] = [^;]*;/copy[length] = length == 63;/'
+		module/pool/alloc.c 's/copy\[length\] = [^;]*;/copy[length] = length == 63;/'
 	bug family_fault_leaks_the_copy copy.memdup_user_keeps_nothing_after_a_fault \
-		module/pool/string.c 's/kpool_free_slow\(copy, caller\);//'
+		module/pool/alloc.c 's/kpool_free_slow\(copy, _RET_IP_\);//'
 	bug family_owns_trusts_the_seal owns.kmalloc_object_behind_a_forged_header_is_not_owned \
-		module/block/lookup.h 's/ \|\| !kpool_index_has\(p\)//'
+		module/block/raw.h 's/ \|\| !kpool_index_has\(p\)//'
 	bug family_owns_misses_debug_objects owns.every_kind_of_object_is_owned_and_freed \
-		module/pool/object.c 's/ \|\| kpool_guard_size\(p, NULL\)//'
+		module/pool/free.c 's/!kpool_guard_find\(p, NULL, &size, 0\)/($& \&\& false)/'
 	bug family_index_does_not_grow owns.many_atomic_accounted_objects_are_all_owned \
 		module/block/index.c 's/READ_ONCE\(\*entry\) \?/READ_ONCE(*entry) || !gfpflags_allow_blocking(gfp) ?/'
 	bug family_free_skips_rcu free_rcu.object_is_whole_under_a_reader_and_shrink_waits \
@@ -82,23 +83,23 @@ table() {
 	bug family_far_head_is_not_found free_rcu.every_kind_of_object_is_freed_from_every_context \
 		module/pool/rcu.c 's/head - p < __KPOOL_RCU_OFFSET_MAX/$& - 8/'
 	bug family_secret_stays sensitive.every_kind_of_object_is_cleared_and_freed \
-		module/pool/object.c 's/size - from\)/(size - from) \/ 2)/'
+		module/pool/free.c 's/size - from\)/(size - from) \/ 2)/'
 	bug family_wipe_takes_the_link sensitive.immediate_double_free_is_reported_and_ignored \
-		module/pool/object.c 's/\? sizeof\(long\) : 0/? 0 : 0/'
+		module/pool/free.c 's/\? 0 : sizeof\(long\)/? 0 : 0/'
 	bug family_roundup_passes_max_small roundup.rounded_size_costs_no_more_whatever_is_small \
-		module/pool/object.c 's/min\((kpool_class_size\(size\)), pool->head.max_small\)/$1/'
+		module/pool/alloc.c 's/min\((kpool_class_size\(size\)), pool->head.max_small\)/$1/'
 	bug family_roundup_forgets_the_header roundup.rounded_size_costs_no_more \
-		module/pool/object.c 's/return kpool_raw_cost\(rounded.*/return rounded + 8;/'
+		module/pool/alloc.c 's/return kpool_raw_cost\(rounded.*/return rounded + 8;/'
 	bug family_bad_node_is_not_reported node.node_that_cannot_exist_is_reported_and_refused \
 		module/pool/alloc.c 's/kpool_misuse\(pool, "there is no node %d", node\);//'
 
 	# A type-safe cache at its pool's limit.
 	bug limit_ignores_deferred_blocks cache_limit.sleeping_caller_waits_for_the_blocks_that_were_freed \
-		module/pool/oom.c 's/return kpool_free_rcu_wait.*/return false;/'
+		module/reclaim/oom.c 's/kpool_defer_wait\(pool, KPOOL_WAIT\)/false/g'
 	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
-		module/pool/oom.c 's/>= need;/>= need && false;/'
+		module/reclaim/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
-		module/pool/free.c 's/kpool_misuse\(owner, "double free of object.*//'
+		module/pool/free.c 's/kpool_misuse\(owner, "double free of object[^;]*;//'
 
 	# A block that is kept or reused when it must not be, or is not when it should be.
 	bug idle_block_is_not_cleared idle.reused_block_is_cleared_for_gfp_zero \
@@ -109,23 +110,23 @@ table() {
 	bug idle_block_is_any_size idle.object_takes_a_block_of_at_most_a_quarter_more \
 		module/cache/idle.h 's/bytes \/ 4 :/bytes :/'
 	bug idle_block_crowds_a_limit idle.object_under_a_limit_takes_no_spare_pages \
-		module/cache/idle.c 's/ \|\| READ_ONCE\(pool->limit\)//'
+		module/cache/idle.c 's/ \|\| kpool_limit\(pool\)//'
 	bug idle_block_makes_growth_move idle.object_grows_in_place_into_a_larger_block \
 		module/pool/realloc.c 's/ \+ kpool_idle_spare\(cost\)//'
 	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
 		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
 	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
-		module/pool/reclaim.h 's/idle_max \/ 8/idle_max/'
+		module/pool/route.c 's/idle_max \/ 8/idle_max/'
 	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_no_limit_takes_wide_blocks \
-		module/cache/bin.c 's/ \|\| READ_ONCE\(cache->pool->limit\)//'
+		module/cache/bin.c 's/ \|\| kpool_limit\(cache->pool\)//'
 	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
-		module/pool/realloc.c 's/req->size > info->held \/ 3/false/'
+		module/pool/realloc.c 's/req->size > old->bytes \/ 3/false/'
 	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \
 		module/pool/realloc.c 's/limit \? room : SIZE_MAX/SIZE_MAX/'
 
 	# A figure that is wrong only in a race.
 	bug peak_counts_refused_requests corner.refused_request_sets_no_peak_for_another_cpu \
-		module/block/budget.h 's/held -= .* - answered;/(void)answered;/'
+		module/core/account.h 's/held -= .* - answered;/(void)answered;/'
 }
 
 copy=$OUT/planted together='' status=0 names=()

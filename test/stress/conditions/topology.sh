@@ -30,9 +30,10 @@ bind_policy_keeps_memory_off_the_cpus_own_node() { on 0 'expect_memory_when_boun
 
 thisnode_succeeds_on_a_cpu_whose_node_has_no_memory() { on 3 ask_for_this_node; }
 
-# wakes CPU: how often it has run kpool's works. One that another sets off at once counts with it.
+# wakes CPU: how often it has run kpool's works, or been interrupted by kpool. Those that come
+# together count once.
 wakes() {
-	sed -n 's/.* \([0-9.]*\): workqueue_execute_start: .*\[kpool\].*/\1/p' \
+	sed -En 's/.* ([0-9.]+): (workqueue_execute_start|csd_function_entry): .*\[kpool\].*/\1/p' \
 		"$TRACING/per_cpu/cpu$1/trace" |
 		awk '{ n += NR == 1 || $1 - last > 0.5; last = $1 } END { print n + 0 }'
 }
@@ -64,7 +65,7 @@ idle_cpu_is_woken_at_most_once_after_its_last_use() {
 	let_go_and_shrink
 }
 
-isolated_cpu_runs_no_work_but_for_a_shrink() {
+isolated_cpu_is_disturbed_only_by_a_shrink() {
 	expect "$(cat /sys/devices/system/cpu/isolated)" = 2
 	forget_works
 	work_on 2
@@ -104,8 +105,8 @@ check cpuset_keeps_memory_off_the_cpus_own_node bind_policy_keeps_memory_off_the
 	thisnode_succeeds_on_a_cpu_whose_node_has_no_memory
 
 mount -t tracefs tracing $TRACING
-put 'workqueue_execute_start workqueue_queue_work' $TRACING/set_event
-check idle_cpu_is_woken_at_most_once_after_its_last_use isolated_cpu_runs_no_work_but_for_a_shrink
+put 'workqueue_execute_start workqueue_queue_work csd_function_entry' $TRACING/set_event
+check idle_cpu_is_woken_at_most_once_after_its_last_use isolated_cpu_is_disturbed_only_by_a_shrink
 : >$TRACING/set_event
 
 for cpu in 1 2 3; do
