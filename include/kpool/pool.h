@@ -78,9 +78,9 @@ struct kpool_stats {
  *
  * It is called once the pool has released what it caches, before the kernel's OOM
  * killer, and never for a request that could not fit whatever it freed. For a
- * caller that may sleep it is called until the request fits, or 64 calls in a row
- * free nothing; for any other, and with %__GFP_NOFAIL, at most 64 times. It is not
- * called while frees that wait for RCU would make room.
+ * caller that may sleep it is called until the request fits, or a round of 64 calls
+ * leaves no fewer bytes live; for any other, and with %__GFP_NOFAIL, at most 64 times.
+ * It is not called while frees that wait for RCU would make room.
  *
  * Embed it, and reach your own state with container_of().
  */
@@ -256,8 +256,8 @@ void kpool_free_bulk(size_t n, void **objects);
  *
  * While a CPU is coming or going, what it and the offline ones have cached may stay.
  *
- * Context: Process context, a shrinker included. Sleeps until each CPU has drained
- * its lists, and for an RCU grace period if any frees wait for one.
+ * Context: Process context, a shrinker included. It interrupts each CPU that has
+ * something cached, and sleeps for an RCU grace period if any frees wait for one.
  */
 void kpool_shrink(struct kpool *pool);
 
