@@ -5,9 +5,9 @@ obj-m := kpool.o
 obj-m += module/tools/serve-stub.o module/tools/watch-stub.o
 CFLAGS_module/tools/watch-stub.o := -fno-optimize-sibling-calls
 
-include $(src)/module/build.mk
+include $(src)/module/install/parts.mk
 
-kpool-y := $(addprefix module/, main.o $(kpool_parts))
+kpool-y := $(addprefix module/, $(kpool_parts))
 
 %.o %.i %.s %.lst: private override KBUILD_CFLAGS_MODULE += $(kpool_part_flags)
 
@@ -19,11 +19,10 @@ $(foreach object,$(filter-out %/block/index.o %/block/node.o %/check/site.o \
 	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
 kpool-y += module/check/invariants.o test/stress/module/tap.o
 
-# Only an embedding module links these. They are compiled here for the linters.
-always-y += module/embed.o module/wrap.o
-$(obj)/module/embed.o $(obj)/module/wrap.o: part-of-module := y
-CFLAGS_module/embed.o := -D__KPOOL_EMBED -D__KPOOL_HOST='"lint"'
-CFLAGS_module/wrap.o := $(CFLAGS_module/embed.o)
+# Only an embedding module links this. It is compiled here for the linters.
+always-y += module/install/embed.o
+$(obj)/module/install/embed.o: part-of-module := y
+CFLAGS_module/install/embed.o := -D__KPOOL_EMBED -D__KPOOL_HOST='"lint"'
 endif
 
 ifeq ($(KPOOL_GCOV),1)

@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$1"
 
-# Lowest first. The headers at the top of module/ are below them all, and its C files above.
+# Lowest first. The headers at the top of module/ are below them all, and main.c and embed.c above.
 layers='install core block cache reclaim pool arena serve check tools'
 # The allocator may call what this header declares, although check/ defines it.
 hooks=module/check/hooks.h
@@ -29,6 +29,8 @@ uses() {
 	function layer(path,    part) {
 		if (path ~ /^include/)
 			return -1
+		if (path == "module/install/embed.c")
+			return count + 1
 		return split(path, part, "/") > 2 ? rank[part[2]] : path ~ /\.h$/ ? 0 : count + 1
 	}
 	BEGIN { count = split(layers, name); for (i = 1; i <= count; i++) rank[name[i]] = i }

@@ -76,7 +76,7 @@ struct kpool_arena_mark {
 /* Flags that the current block, as it stands, may not satisfy. */
 #define __KPOOL_ARENA_SLOW_GFP	(__GFP_THISNODE | GFP_ZONEMASK)
 
-void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
+void *__kpool_arena_slow(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
 	__realloc_size(2);
 
 /**
@@ -138,12 +138,12 @@ void *kpool_arena_alloc_aligned(struct kpool_arena *arena, size_t size, size_t a
 	void *memory;
 
 	if (__KPOOL_CHECKED)
-		return __kpool_arena_alloc(arena, size, align, gfp);
+		return __kpool_arena_slow(arena, size, align, gfp);
 
 	/* "next <= p" is a size of 0, or one so large that it wraps. */
 	if (unlikely(next <= p || next > arena->fast_end || (gfp & __KPOOL_ARENA_SLOW_GFP) ||
 		     !is_power_of_2(align) || align > PAGE_SIZE))
-		return __kpool_arena_alloc(arena, size, align, gfp);
+		return __kpool_arena_slow(arena, size, align, gfp);
 
 	arena->next = next;
 	memory = (void *)p;

@@ -184,7 +184,7 @@ noinline void *kpool_arena_alloc_for(struct kpool_arena *arena, size_t size, siz
 	return size ? serve(arena, &req) : ZERO_SIZE_PTR;
 }
 
-void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
+void *__kpool_arena_slow(struct kpool_arena *arena, size_t size, size_t align, gfp_t gfp)
 {
 	unsigned int flags = KPOOL_BLOCK_ARENA | (size > KPOOL_ARENA_HALF ? KPOOL_BLOCK_SINGLE : 0);
 	size_t bytes = PAGE_ALIGN(size);
@@ -212,7 +212,7 @@ void *__kpool_arena_alloc(struct kpool_arena *arena, size_t size, size_t align, 
 	kpool_arena_count(arena, 1, bytes);
 	return kpool_arena_zero(block, size, gfp);
 }
-EXPORT_SYMBOL_GPL(__kpool_arena_alloc);
+EXPORT_SYMBOL_GPL(__kpool_arena_slow);
 
 /* The room for @req, which leaves @behind bytes unused. */
 static size_t doubled(const struct kpool_request *req, size_t behind)

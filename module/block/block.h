@@ -72,7 +72,7 @@ static inline struct page *kpool_raw_page(const void *block)
 
 static __always_inline u16 kpool_header_seal(const void *block, const void *owner)
 {
-	return ((unsigned long)block ^ (unsigned long)owner) * __kpool_map.key >>
+	return ((unsigned long)block ^ (unsigned long)owner) * __kpool_mem.key >>
 	       (BITS_PER_LONG - 16);
 }
 

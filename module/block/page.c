@@ -5,24 +5,24 @@
 
 #include "block/page.h"
 
-struct __kpool_map __kpool_map __read_mostly __aligned(64);
-EXPORT_SYMBOL_GPL(__kpool_map);
+struct __kpool_mem __kpool_mem __read_mostly __aligned(64);
+EXPORT_SYMBOL_GPL(__kpool_mem);
 
 struct kpool_page_kinds kpool_page_kinds;
 
 /* Make the span cover @size bytes at @p, which may be in memory that was plugged in later. */
 void kpool_map_extend(const void *p, size_t size)
 {
-	unsigned long need = (unsigned long)p + size - __kpool_map.base;
-	unsigned long span = READ_ONCE(__kpool_map.span);
+	unsigned long need = (unsigned long)p + size - __kpool_mem.base;
+	unsigned long span = READ_ONCE(__kpool_mem.span);
 
-	while (span < need && cmpxchg(&__kpool_map.span, span, need) != span)
-		span = READ_ONCE(__kpool_map.span);
+	while (span < need && cmpxchg(&__kpool_mem.span, span, need) != span)
+		span = READ_ONCE(__kpool_mem.span);
 }
 
 bool __kpool_link_plausible(const void *next)
 {
-	return next == __kpool_map.end ||
+	return next == __kpool_mem.end ||
 	       (virt_addr_valid(next) &&
 		(kpool_small_block(next) ||
 		 kpool_page_kind(virt_to_page(next)) == KPOOL_PAGE_RAW));
@@ -30,7 +30,7 @@ bool __kpool_link_plausible(const void *next)
 
 int kpool_map_init(void)
 {
-	struct __kpool_map *map = &__kpool_map;
+	struct __kpool_mem *map = &__kpool_mem;
 	unsigned long *end = kmalloc(sizeof(*end), GFP_KERNEL);
 
 	if (!end)
@@ -54,7 +54,7 @@ int kpool_map_init(void)
 
 void kpool_map_exit(void)
 {
-	kfree(__kpool_map.end);
-	__kpool_map.end = NULL;
-	__kpool_map.span = 0;
+	kfree(__kpool_mem.end);
+	__kpool_mem.end = NULL;
+	__kpool_mem.span = 0;
 }

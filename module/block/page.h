@@ -67,10 +67,10 @@ static inline void kpool_page_clear(struct page *page)
 /* The page of @p if it is in the direct map, or else NULL. */
 static __always_inline struct page *kpool_direct_page(const void *p)
 {
-	unsigned long offset = (unsigned long)p - __kpool_map.base;
+	unsigned long offset = (unsigned long)p - __kpool_mem.base;
 
 	/* The span grew before any object beyond it was handed out. */
-	if (unlikely(offset >= data_race(__kpool_map.span)))
+	if (unlikely(offset >= data_race(__kpool_mem.span)))
 		return NULL;
 	return __kpool_not_null(kpool_virt_to_page(p, offset));
 }
@@ -118,12 +118,12 @@ static __always_inline struct kpool_block *kpool_small_block(const void *p)
 
 static __always_inline void kpool_link_write(void *entry, const void *next)
 {
-	__kpool_link_write(&__kpool_map, entry, next);
+	__kpool_link_write(&__kpool_mem, entry, next);
 }
 
 static __always_inline bool kpool_link_read(const void *entry, void **next)
 {
-	return __kpool_link_read(&__kpool_map, entry, next);
+	return __kpool_link_read(&__kpool_mem, entry, next);
 }
 
 #endif /* KPOOL_BLOCK_PAGE_H */

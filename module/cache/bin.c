@@ -116,7 +116,7 @@ void kpool_shuffle_init(void)
 static void link_new_block(struct kpool_block *block, void *first, unsigned int stride)
 {
 	/* A copy stays in registers, whatever the links are written over. */
-	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
+	const struct __kpool_mem map = { .base = __kpool_mem.base, .inverse = __kpool_mem.inverse };
 	unsigned int i, count = block->nr_objects;
 	unsigned int n = KPOOL_SHUFFLED ? roundup_pow_of_two(count) : count;
 	/* Each block reads the table in an order of its own, and renumbers what it reads. */

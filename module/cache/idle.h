@@ -22,7 +22,7 @@ static __always_inline struct __kpool_pcp __percpu *kpool_idle_pcp(struct kpool 
 /* As virt_to_page(), but faster, for a block that may be kept. */
 static __always_inline struct page *kpool_idle_page(const void *block)
 {
-	return kpool_virt_to_page(block, (unsigned long)block - __kpool_map.base);
+	return kpool_virt_to_page(block, (unsigned long)block - __kpool_mem.base);
 }
 
 /* Give the idle @block of @bytes its new @owner and @flags. It is still poisoned. */

@@ -40,8 +40,8 @@ void kpool_pcp_init(struct __kpool_pcp __percpu *pcp)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu_ptr(pcp, cpu)->head = __kpool_map.end;
-		per_cpu_ptr(pcp, cpu)->remote = __kpool_map.end;
+		per_cpu_ptr(pcp, cpu)->head = __kpool_mem.end;
+		per_cpu_ptr(pcp, cpu)->remote = __kpool_mem.end;
 	}
 }
 
@@ -123,7 +123,7 @@ static void detach_local(struct __kpool_pcp *pcp, struct kpool_detached *detache
 {
 	detached->head = pcp->head;
 	detached->count = length(pcp);
-	pcp->head = __kpool_map.end;
+	pcp->head = __kpool_mem.end;
 	WRITE_ONCE(pcp->room, pcp->cap);
 }
 
@@ -134,7 +134,7 @@ static void detach_remote(struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
 	detached->nr_remote = pcp->nr_remote;
 	if (pcp->nr_remote)
 		atomic_dec(&cpu->pcp_budget_used);
-	pcp->remote = __kpool_map.end;
+	pcp->remote = __kpool_mem.end;
 	WRITE_ONCE(pcp->nr_remote, 0);
 }
 
@@ -176,7 +176,7 @@ void *kpool_pcp_take(struct kpool_cache *cache, struct kpool_chain *chain)
 	cap = pcp->cap;
 	__kpool_pcp_unlock(cache->head.pcp);
 
-	if (entry != __kpool_map.end)
+	if (entry != __kpool_mem.end)
 		kpool_report_corrupt(cache, entry);
 	chain->min = kpool_pcp_batch(cache);
 	chain->max = max(min(cap / 2, load(cache)), chain->min);
@@ -203,7 +203,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 		cap = pcp->cap + afford(cache->pool, cap, cache->stride);
 		set_cap(cache, cpu, pcp, max(cap, taken + chain->min));
 		if (chain->count) {
-			kpool_link_write(chain->tail, __kpool_map.end);
+			kpool_link_write(chain->tail, __kpool_mem.end);
 			pcp->head = chain->head;
 			WRITE_ONCE(pcp->room, pcp->room - chain->count);
 		}

@@ -136,7 +136,7 @@ static void check_cpu(struct kpool_checker *c, int id)
 			continue;
 		last = check_list(c, cache, pcp->head, length, NULL);
 		if (last && (!length || kpool_link_read(last, &end)))
-			holds(c, end == __kpool_map.end, "a CPU's list is as long as it says");
+			holds(c, end == __kpool_mem.end, "a CPU's list is as long as it says");
 		else
 			holds(c, false, "a CPU's list is whole");
 		check_list(c, cache, pcp->remote, pcp->nr_remote, NULL);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Modules that ask to be watched or served; see install/request.h. kpool.ko hears of
- * them from the module notifier, and a copy of kpool hears of its own from wrap.c.
+ * them from the module notifier, and a copy of kpool hears of its own from embed.c.
  */
 #include <linux/module.h>
 #include <linux/sysfs.h>

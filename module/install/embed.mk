@@ -4,14 +4,14 @@
 # Each of kpool's sources gets a one-line C file in NAME.kpool/ that includes it. So kbuild's own
 # rules compile them, kpool's tree can be anywhere, and nothing is written there.
 
-ifeq ($(wildcard $(kpool_prefix)/module/build.mk),)
+ifeq ($(wildcard $(kpool_prefix)/module/main.c),)
 $(error KPOOL_EMBED needs kpool's source, which an installed kpool lacks. \
 	Include module/install/kpool.mk of a git submodule or a copy)
 endif
 
-include $(kpool_prefix)/module/build.mk
+include $(kpool_prefix)/module/install/parts.mk
 
-kpool_embedded_parts := $(kpool_parts) embed.o wrap.o
+kpool_embedded_parts := $(kpool_parts) install/embed.o
 
 # A module whose option is off is not built, and is no mistake.
 kpool_hosts_on = $(filter-out $(basename $(obj-) $(obj-n)),$(kpool_hosts))
@@ -28,7 +28,7 @@ kpool_host_name = $(subst -,_,$(notdir $(1)))
 kpool_copy_flags = -D__KPOOL_EMBED -D__DISABLE_EXPORTS $(kpool_part_flags) \
 	-D__KPOOL_HOST='"$(kpool_host_name)"' -D__KPOOL_TRACE_SYSTEM=kpool_$(kpool_host_name)
 
-# For one of the module's own files; see wrap.c. Some kernels' CFI makes up the last two names.
+# For one of the module's own files; see embed.c. Some kernels' CFI makes up the last two names.
 kpool_host_flags = $(if $(filter $(kpool_target),$(kpool_own_paths)),-D__KPOOL_EMBED \
 	-Dinit_module=__kpool_host_init -Dcleanup_module=__kpool_host_exit \
 	-D__cfi_jt_init_module=__kpool_cfi_init -D__cfi_jt_cleanup_module=__kpool_cfi_exit)

@@ -24,7 +24,7 @@ add_shared() {
 	find include -name '*.h' -printf '%P\n' | while read -r header; do
 		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
 	done
-	install -Dm644 -t "$prefix/share/kpool" module/install/{*.mk,probe.sh,kernel.probes} \
+	install -Dm644 -t "$prefix/share/kpool" module/install/{kpool.mk,embed.mk,probe.mk,probe.sh,kernel.probes} \
 		module/install/{exports.sh,imports.h,rename.h,request.h}
 	install -Dm755 -t "$prefix/bin" module/tools/kpool-{sweep,wrap}
 }
@@ -93,8 +93,8 @@ uninstall)
 	;;
 add-source)
 	mkdir -p "$source"
-	cp -r --parents --no-preserve=mode Kbuild include module/*.{[ch],mk} module/*/*.[ch] \
-		module/install/{probe.mk,probe.sh,kernel.probes,exports.sh} "$source"
+	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] module/*/*.[ch] \
+		module/install/{parts.mk,probe.mk,probe.sh,kernel.probes,exports.sh} "$source"
 	install -D -t "$source/module/install" module/install/{save-symvers,rebuild-consumers}.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"
 	add_shared

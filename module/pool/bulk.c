@@ -44,7 +44,7 @@ static __always_inline unsigned long negated_page(const void *p)
 /* Push the first of @objects, and those after it that share its list. Returns how many. */
 static __always_inline size_t push_run(size_t n, void **objects)
 {
-	const struct __kpool_map map = { .base = __kpool_map.base, .inverse = __kpool_map.inverse };
+	const struct __kpool_mem map = { .base = __kpool_mem.base, .inverse = __kpool_mem.inverse };
 	unsigned long known = negated_page(*objects);
 	struct page *page = kpool_direct_page(*objects);
 	struct __kpool_pcp __percpu *pcp;

@@ -243,7 +243,7 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	might_sleep();
 	if (!arguments_valid(name, &chosen))
 		return ERR_PTR(-EINVAL);
-	if (!__kpool_map.end) {
+	if (!__kpool_mem.end) {
 		pr_err("%s: cannot create it before kpool_init() or after kpool_exit()\n",
 		       name);
 		return ERR_PTR(-EINVAL);

@@ -110,7 +110,7 @@ static void detach(struct kpool_served_drain *drain, unsigned int cpu)
 	drain->head = list->pcp.head;
 	drain->count = list->pcp.cap - list->pcp.room;
 	drain->done = true;
-	list->pcp.head = __kpool_map.end;
+	list->pcp.head = __kpool_mem.end;
 	list->spent = list->misses;
 	WRITE_ONCE(list->pcp.cap, 0);
 	WRITE_ONCE(list->pcp.room, 0);
@@ -287,7 +287,7 @@ static int make_lists(void)
 		return -ENOMEM;
 	for (i = 0; i < KPOOL_SLAB_CACHES; i++)
 		for_each_possible_cpu(cpu)
-			per_cpu_ptr(cpus, cpu)->lists[i].pcp.head = __kpool_map.end;
+			per_cpu_ptr(cpus, cpu)->lists[i].pcp.head = __kpool_mem.end;
 	if (KPOOL_CAN_SERVE)
 		kpool_slab_find_caches();
 	for (i = 0; i < KPOOL_SLAB_CACHES; i++)

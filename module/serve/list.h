@@ -23,7 +23,7 @@ void kpool_serve_free_slow(void *object, size_t index, unsigned long traits);
 /* Read the link in a free @object of cache @index. False if it has none, or ends a list. */
 static __always_inline bool kpool_served_next(const void *object, size_t index, void **next)
 {
-	const struct __kpool_map *map = &__kpool_map;
+	const struct __kpool_mem *map = &__kpool_mem;
 	unsigned long offset = (*(const unsigned long *)object * map->key) ^ (unsigned long)object;
 	struct page *page;
 

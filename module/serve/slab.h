@@ -78,10 +78,10 @@ static __always_inline const unsigned long *kpool_slab_words(const struct page *
 /* Set @page to the first page of the memory that has @p. False for NULL, and for vmalloc's. */
 static __always_inline bool kpool_slab_page(const void *p, struct page **page)
 {
-	unsigned long offset = (unsigned long)p - __kpool_map.base;
+	unsigned long offset = (unsigned long)p - __kpool_mem.base;
 
 	/* The span only grows, and memory beyond it is merely not served. */
-	if (unlikely(offset >= data_race(__kpool_map.span)))
+	if (unlikely(offset >= data_race(__kpool_mem.span)))
 		return false;
 	*page = compound_head(kpool_virt_to_page(p, offset));
 	return true;

@@ -31,7 +31,7 @@
 
 /* One CPU's free objects of one cache. Only that CPU changes it; others read it for statistics. */
 struct __kpool_pcp {
-	void *head;		/* the list, which ends at __kpool_map.end */
+	void *head;		/* the list, which ends at __kpool_mem.end */
 	unsigned int room;	/* @cap minus the length of the list */
 	u8 locked;
 	u16 cap;		/* the longest that the list may get */
@@ -41,7 +41,7 @@ struct __kpool_pcp {
 } __aligned(32);
 
 /* The bounds of the kernel's direct map, and the secret that encodes free-list links. */
-struct __kpool_map {
+struct __kpool_mem {
 	unsigned long base;	/* start of the direct map */
 	unsigned long span;	/* every cache's blocks end before @base + @span; only grows */
 	unsigned long key;	/* secret and odd */
@@ -49,7 +49,7 @@ struct __kpool_map {
 	void *end;		/* ends every list; its own link is invalid */
 };
 
-extern struct __kpool_map __kpool_map;
+extern struct __kpool_mem __kpool_mem;
 
 bool __kpool_link_plausible(const void *next);
 
@@ -88,7 +88,7 @@ static __kpool_unchecked_write void __kpool_write_nocheck(void *p, unsigned long
  * the high bits, so one compare rejects nearly every link that was overwritten,
  * and the end of the list as well.
  */
-static __always_inline void __kpool_link_write(const struct __kpool_map *map, void *entry,
+static __always_inline void __kpool_link_write(const struct __kpool_mem *map, void *entry,
 					       const void *next)
 {
 	unsigned long offset = (unsigned long)next - map->base;
@@ -96,7 +96,7 @@ static __always_inline void __kpool_link_write(const struct __kpool_map *map, vo
 	__kpool_write_nocheck(entry, (offset ^ (unsigned long)entry) * map->inverse);
 }
 
-static __always_inline bool __kpool_link_read(const struct __kpool_map *map, const void *entry,
+static __always_inline bool __kpool_link_read(const struct __kpool_mem *map, const void *entry,
 					      void **next)
 {
 	unsigned long offset = (__kpool_read_nocheck(entry) * map->key) ^ (unsigned long)entry;
@@ -138,7 +138,7 @@ static __always_inline void *__kpool_pcp_pop(struct __kpool_pcp __percpu *pcp)
 	if (!__kpool_pcp_trylock(pcp))
 		return NULL;
 	entry = raw_cpu_read(pcp->head);
-	if (!__kpool_link_read(&__kpool_map, entry, &next)) {
+	if (!__kpool_link_read(&__kpool_mem, entry, &next)) {
 		__kpool_pcp_unlock(pcp);
 		return NULL;
 	}
@@ -160,7 +160,7 @@ static __always_inline bool __kpool_pcp_push(struct __kpool_pcp __percpu *pcp, v
 		__kpool_pcp_unlock(pcp);
 		return false;
 	}
-	__kpool_link_write(&__kpool_map, entry, head);
+	__kpool_link_write(&__kpool_mem, entry, head);
 	raw_cpu_write(pcp->head, entry);
 	raw_cpu_dec(pcp->room);
 	__kpool_pcp_unlock(pcp);

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What kpool is made of and how that is compiled, whether as kpool.ko or inside another module.
 
-kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+kpool_source := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
 
 include $(kpool_source)/install/probe.mk
 
-kpool_parts := start.o \
+kpool_parts := main.o \
 	$(addprefix core/, work.o name.o account.o) \
 	$(addprefix block/, node.o defer.o page.o index.o block.o) \
 	$(addprefix cache/, class.o bin.o pcp.o cache.o idle.o) \
