@@ -73,6 +73,9 @@ extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_re
 			       bench_evict_cases[], bench_grow_cases[], bench_nolock_cases[];
 extern struct task_struct *bench_counted;	/* whose locks count; it sets this itself */
 
+unsigned long pair_SERVED(struct bench *b);
+unsigned long pair_SERVED_VAR(struct bench *b);
+
 bool bench_wanted(const char *workload);
 void bench_time(struct bench *b, const struct bench_case *cases);
 void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases);

@@ -16,7 +16,7 @@ function median(list, digits, spread,    v, n, i, j, t) {
 # kpool's has, or else kmem_cache's. Any other row has none.
 function rival(row,    name) {
 	split(row, name, " ")
-	if (name[2] !~ /^(KPOOL|ARENA)/)
+	if (name[2] !~ /^(KPOOL|ARENA|SERVED)/)
 		return ""
 	if (name[2] ~ /_NOLOCK$/)
 		return name[1] " KMALLOC_NOLOCK"

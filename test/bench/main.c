@@ -13,7 +13,7 @@
 #include "bench.h"
 
 #define BENCH_GEN_POOL_BYTES	SZ_1M
-#define BENCH_MAX_PEERS		10
+#define BENCH_MAX_PEERS		12
 
 static unsigned int ops = 200000;
 module_param(ops, uint, 0444);

@@ -145,6 +145,8 @@ const struct bench_case bench_pool_cases[] = {
 	BENCH_CASE(pair, KPOOL_VAR),
 	BENCH_CASE(pair, KPOOL_SIZED),
 	BENCH_CASE(pair, KPOOL_SIZED_VAR),
+	BENCH_CASE(pair, SERVED),
+	BENCH_CASE(pair, SERVED_VAR),
 	BENCH_CASE(pair, KMALLOC),
 	BENCH_CASE(pair, KMALLOC_VAR),
 	BENCH_CASE(pair, KMEM_CACHE),

@@ -50,6 +50,11 @@ struct allocator {
 	void (*cache_destroy)(void *cache);
 };
 
+/* served_calls.c, which is compiled as KPOOL_SERVE compiles a module */
+extern const struct allocator served_allocator;
+void served_kvfree_sensitive(void *p, size_t size);
+void served_kfree_rcu_mightsleep(void *p);
+
 /* Indices of cache_kinds[]. */
 enum cache_kind { PLAIN_CACHE, CTOR_CACHE, TYPESAFE_CACHE };
 
