@@ -7,8 +7,9 @@
  * Each wrapper has its original's licence. It calls the function that takes no
  * profiling tag, so allocation profiling keeps the one that the module has set.
  *
- * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE, as they define
- * functions.
+ * These macros define functions, which checkpatch takes for statements.
+ * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
  */
 #include "check/probe.h"
 #include "check/watch.h"

@@ -11,6 +11,12 @@
 #include "install/request.h"
 #include "serve/list.h"
 
+#define SAME_PLACE(ours, theirs) \
+	(offsetof(struct __kpool_request, ours) == offsetof(struct kernel_param, theirs))
+
+static_assert(sizeof(struct __kpool_request) == sizeof(struct kernel_param));
+static_assert(SAME_PLACE(ops, ops) && SAME_PLACE(mode, level) && SAME_PLACE(argument, arg));
+
 struct kpool_reached {
 	struct list_head list;
 	struct module *module;
@@ -51,10 +57,6 @@ int kpool_reach_mode(const struct module *module)
 	unsigned int i;
 	int mode = 0;
 
-	BUILD_BUG_ON(sizeof(struct __kpool_request) != sizeof(struct kernel_param));
-	BUILD_BUG_ON(offsetof(struct __kpool_request, ops) != offsetof(struct kernel_param, ops));
-	BUILD_BUG_ON(offsetof(struct __kpool_request, mode) != offsetof(struct kernel_param, level));
-	BUILD_BUG_ON(offsetof(struct __kpool_request, argument) != offsetof(struct kernel_param, arg));
 	for (i = 0; i < module->num_kp; i++)
 		if (module->kp[i].ops == &__kpool_request_ops)
 			mode = max_t(int, mode, module->kp[i].level);

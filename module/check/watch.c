@@ -243,8 +243,10 @@ void kpool_watch_free_nolock(const void *p, unsigned long caller)
 bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size, gfp_t gfp,
 			    unsigned long caller)
 {
+	*move = (struct kpool_move){ .size = size, .gfp = gfp, .caller = caller };
+	move->watch = watch_at(caller);
 	/* The record leaves the table, or the kernel's free of @p would look like an escape. */
-	*move = (struct kpool_move){ watch_at(caller), kpool_record_take(p), NULL, size, gfp, caller };
+	move->old = kpool_record_take(p);
 
 	/* The kernel shrinks an object in place, so that cannot fail. */
 	if (move->old && size <= move->old->size)
@@ -263,7 +265,7 @@ bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size,
 void *kpool_watch_move_end(struct kpool_move *move, void *moved)
 {
 	struct kpool_record *old = move->old;
-	/* Given a size of 0, an older kernel's kvrealloc() keeps the object, and the others free it. */
+	/* A size of 0 frees the object, except in an older kernel's kvrealloc(). */
 	bool stays = move->size ? !moved : old && moved == old->object;
 
 	if (move->watch && move->size && !moved)

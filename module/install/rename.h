@@ -7,6 +7,7 @@
  * It includes nothing that would keep a source file from defining pr_fmt() or DEBUG.
  *
  * checkpatch-ignore: MACRO_ARG_UNUSED, as it needs only two of the table's columns.
+ * checkpatch-ignore: CAMELCASE,CONSTANT_COMPARISON,TRAILING_SEMICOLON, as it has no C code.
  */
 #ifndef __KPOOL_RENAME_H
 #define __KPOOL_RENAME_H

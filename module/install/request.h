@@ -3,6 +3,8 @@
  * How a module asks to be watched or served. Its table of parameters is the one
  * place where kpool can find that before the init function runs, so the request is
  * a parameter with no file in sysfs. This includes none of the kernel's headers.
+ *
+ * checkpatch-ignore: CONST_STRUCT,MACRO_ARG_REUSE, as it only declares that struct and an address.
  */
 #ifndef __KPOOL_REQUEST_H
 #define __KPOOL_REQUEST_H

@@ -4,6 +4,7 @@
  * Include this last, since it defines some very common words.
  *
  * checkpatch-ignore: COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_ARG_REUSE,SPACING, as they build lists.
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE, as one begins a function.
  */
 #ifndef KPOOL_INSTALL_WRAPPER_H
 #define KPOOL_INSTALL_WRAPPER_H

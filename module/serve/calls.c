@@ -7,8 +7,9 @@
  * promises of its own objects holds. A call that a list cannot answer exactly as the
  * kernel would goes to the kernel.
  *
- * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE, as they define
- * functions.
+ * These macros define functions, which checkpatch takes for statements.
+ * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
  */
 #include <trace/events/kmem.h>
 #ifdef CONFIG_KFENCE

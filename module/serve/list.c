@@ -144,7 +144,7 @@ static size_t drain_list(size_t index, unsigned int cpu)
 
 	for (i = 0, object = drain.head; i < drain.count; i++, object = next) {
 		if (!kpool_served_next(object, index, &next)) {
-			(kpool_misuse)(&account, "free %u-byte object %p was written to; %u are lost",
+			(kpool_misuse)(&account, "free %u-byte object %p was written to; lost %u",
 				       size, object, drain.count - i);
 			break;
 		}
@@ -230,7 +230,7 @@ static struct kpool_served_sums sum(unsigned int index)
 	for (; index < KPOOL_SLAB_CACHES; index += KPOOL_SLAB_SIZES) {
 		sums.size = sums.size ?: kpool_slab.sizes[index];
 		for_each_possible_cpu(cpu) {
-			const struct kpool_served_list *list = &per_cpu_ptr(cpus, cpu)->lists[index];
+			struct kpool_served_list *list = &per_cpu_ptr(cpus, cpu)->lists[index];
 			int kept = READ_ONCE(list->pcp.cap) - READ_ONCE(list->pcp.room);
 
 			/* That CPU may have changed one of the two, and not yet the other. */

@@ -11,7 +11,8 @@
 			    IS_ENABLED(CONFIG_DEBUG_OBJECTS_FREE))
 
 /* A page's flags must have room for its node, as they do on every 64-bit kernel. */
-#define KPOOL_CAN_SERVE (IS_ENABLED(CONFIG_SLUB) && !KPOOL_SLAB_CHECKED && NODES_WIDTH == NODES_SHIFT)
+#define KPOOL_CAN_SERVE \
+	(IS_ENABLED(CONFIG_SLUB) && !KPOOL_SLAB_CHECKED && NODES_WIDTH == NODES_SHIFT)
 
 /* A hardened kernel has several copies of each cache, and picks one for each call site. */
 #if defined(CONFIG_KMALLOC_PARTITION_CACHES)

@@ -2,6 +2,9 @@
 /*
  * What the two stub modules share. kpool-wrap links one of them into a module that
  * is already built. That brings in the request, and the versions of kpool's symbols.
+ *
+ * These macros make declarations, which checkpatch takes for statements.
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON,MACRO_ARG_REUSE
  */
 #ifndef KPOOL_TOOLS_STUB_H
 #define KPOOL_TOOLS_STUB_H

@@ -6,8 +6,9 @@
  * function with a jump to kmalloc(), and that address is then its caller's. So its
  * allocations go through these stubs, which are in the module and make a real call.
  *
- * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE, as they define
- * functions.
+ * These macros define functions, which checkpatch takes for statements.
+ * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
  */
 #include "tools/stub.h"
 

@@ -18,6 +18,7 @@ left_out=(
 )
 
 # exports SERIES
+# shellcheck disable=SC2317
 exports() {
 	local source file
 

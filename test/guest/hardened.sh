@@ -16,7 +16,7 @@ is_stopped() {
 		eventually said 'end trace|not stopped'
 		logged "$2"
 		eventually is_gone
-		rmmod $file
+		rmmod "$file"
 	done
 }
 

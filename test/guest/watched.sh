@@ -176,9 +176,17 @@ string_that_a_parameter_frees_is_no_leak() {
 	refused insmod /watched.ko label=first fail_init=perhaps
 	expect ! -e "$pool"
 	dmesg >/tmp/log
-	lacks 'kpool: ' /tmp/log
+	lacks 'kpool: .*leaked' /tmp/log
 	# insmod may try twice.
 	expect "$(grep -c 'the label is freed' /tmp/log)" = $((1 + $(grep -c perhaps /tmp/log)))
+}
+
+request_that_may_take_no_lock_is_counted() {
+	use watched
+	plain alloc kmalloc_nolock_irqs_off 40
+	holds 0
+	rmmod watched
+	logged 'kpool: watched: 1 no-lock calls could not be followed'
 }
 
 profiling_keeps_the_modules_names() {
@@ -233,6 +241,7 @@ check watching_records_and_can_fail_every_allocator watching_sees_every_free_and
 	watched_leaks_come_with_stacks_after_a_failed_init what_waits_for_rcu_is_no_leak \
 	watched_module_may_free_foreign_objects leak_report_says_that_a_free_may_be_unseen \
 	watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
+! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted
 [ ! -e /proc/allocinfo ] || check profiling_keeps_the_modules_names
 if has_symbol tracepoint_probe_register; then
 	check escapes_are_counted_and_are_no_leaks

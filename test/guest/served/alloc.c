@@ -52,6 +52,15 @@ static __always_inline void *allocate_newer(const char *call, size_t size, gfp_t
 #endif
 #ifdef kmalloc_nolock
 	CALL(call, kmalloc_nolock, size, 0, node);
+	if (!strcmp(call, "kmalloc_nolock_irqs_off")) {
+		unsigned long flags;
+		void *p;
+
+		local_irq_save(flags);
+		p = kmalloc_nolock(size, 0, node);
+		local_irq_restore(flags);
+		return p;
+	}
 #endif
 #ifdef kmem_buckets_alloc
 	CALL(call, kmem_buckets_alloc, NULL, size, gfp);

@@ -211,7 +211,7 @@ static int overrun(void *by_memset)
 	/* From here on, only the slab allocator knows the size. */
 	OPTIMIZER_HIDE_VAR(p);
 	if (by_memset || copy_to_user(NULL, p, size))
-		pr_err("overrun: not stopped\n");
+		pr_err("the thread was not stopped\n");
 	kfree(p);
 	return 0;
 }
