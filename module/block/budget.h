@@ -14,8 +14,9 @@ extern atomic_long_t kpool_idle_total;
 /* Charge @bytes for @req, or note in it that the limit has refused them. */
 static inline bool kpool_charge(struct kpool *pool, size_t bytes, struct kpool_request *req)
 {
-	req->charge = bytes;
 	req->at_limit = !kpool_account_charge(&pool->account, bytes, req->gfp & __GFP_NOFAIL);
+	if (unlikely(req->at_limit))
+		req->charge = bytes;
 	return !req->at_limit;
 }
 

@@ -36,10 +36,4 @@ static inline bool kpool_task_is_placed(void)
 #endif
 }
 
-/* The node that the caller's next objects should be on. */
-static inline int kpool_task_node(void)
-{
-	return unlikely(kpool_task_is_placed()) ? kpool_placed_node() : kpool_local_node();
-}
-
 #endif /* KPOOL_BLOCK_NODE_H */

@@ -11,7 +11,7 @@ kpool_parts := main.o \
 	$(addprefix cache/, class.o bin.o pcp.o cache.o idle.o) \
 	$(addprefix reclaim/, flush.o oom.o) \
 	$(addprefix pool/, stats.o route.o alloc.o free.o realloc.o bulk.o) \
-	$(addprefix pool/, rcu.o stock.o cache.o create.o) \
+	$(addprefix pool/, stock.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
 	$(addprefix serve/, slab.o list.o calls.o) \
 	$(addprefix check/, site.o record.o probe.o sweep.o tracker.o guard.o debug.o) \

@@ -163,7 +163,6 @@ static void release_if_empty(struct kpool_cache *cache)
 		}
 		list_del(&cache->list);
 	}
-	kpool_stock_quiesce(cache);
 	/* Walkers of the pool's lists may still see it, as may whoever freed its last object. */
 	kpool_defer_rcu(&cache->deferred, delete_cache_rcu, sizeof(*cache));
 }

@@ -89,7 +89,6 @@ static void teardown(struct kpool *pool)
 	struct kpool_cache *cache, *next;
 
 	list_for_each_entry_safe(cache, next, &pool->caches, list) {
-		kpool_stock_quiesce(cache);
 		kpool_stock_delete(cache);
 		kpool_cache_delete(cache);
 	}

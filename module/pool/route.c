@@ -56,9 +56,9 @@ static __always_inline void share_budget(struct kpool *pool, const struct kpool_
 /* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
 static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
 {
-	struct kpool_bin *local = &cache->bins[kpool_task_node()];
+	int node = unlikely(kpool_task_is_placed()) ? kpool_placed_node() : kpool_local_node();
+	struct kpool_bin *local = &cache->bins[node];
 	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
-	int node;
 
 	kpool_bin_take(local, chain);
 	if (chain->count >= chain->min)

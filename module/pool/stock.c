@@ -49,6 +49,18 @@ static noinline void misuse(struct kpool_stock *stock, const char *fault, unsign
 	kpool_job_ask(&stock->job, KPOOL_NOW);
 }
 
+static void report_faults(struct kpool_stock *stock)
+{
+	struct kpool *pool = stock->cache->pool;
+	int faults = atomic_xchg(&stock->faults, 0);
+
+	if (!faults)
+		return;
+	atomic_long_add(faults - 1, &pool->account.errors);
+	kpool_misuse(pool, "cache %s: %s, in a call that takes no lock, by %pS", stock->cache->name,
+		     READ_ONCE(stock->fault), (void *)READ_ONCE(stock->fault_caller));
+}
+
 /* An object is about to go into a slot. An RCU reader may still look at a type-safe one. */
 static __always_inline void poison(const struct kpool_cache *cache, const void *object)
 {
@@ -149,6 +161,8 @@ static void free_waiting(struct kpool_deferred *deferred)
 	struct kpool_cache *cache = stock->cache;
 	void *link, *next, *p;
 
+	/* A destroyed cache has no job left to do this. */
+	report_faults(stock);
 	for (p = xchg(&stock->waiting, NULL); p; p = next) {
 		link = link_of(stock, p);
 		if (!link) {
@@ -275,18 +289,6 @@ static int refill(struct kpool_stock *stock, int id, gfp_t gfp)
 	return 0;
 }
 
-static void report_faults(struct kpool_stock *stock)
-{
-	struct kpool *pool = stock->cache->pool;
-	int faults = atomic_xchg(&stock->faults, 0);
-
-	if (!faults)
-		return;
-	atomic_long_add(faults - 1, &pool->account.errors);
-	kpool_misuse(pool, "cache %s: %s, in a call that takes no lock, by %pS", stock->cache->name,
-		     READ_ONCE(stock->fault), (void *)READ_ONCE(stock->fault_caller));
-}
-
 static void stock_job(void *data)
 {
 	struct kpool_stock *stock = data;
@@ -396,9 +398,7 @@ void kpool_stock_stop(struct kpool_cache *cache)
 			cache->pool->stock_bytes -= stock->bytes;
 		synchronize_rcu();	/* for the frees that saw room */
 	}
-
-	/* A run that begins from now on fills no slot. */
-	flush_work(&stock->job.work.work);
+	kpool_job_stop(&stock->job);
 	report_faults(stock);
 
 	for_each_possible_cpu(id) {
@@ -411,14 +411,7 @@ void kpool_stock_stop(struct kpool_cache *cache)
 	}
 }
 
-/* @cache, which may have no stock, has no live object. Stop its job for good. */
-void kpool_stock_quiesce(struct kpool_cache *cache)
-{
-	if (cache->stock)
-		kpool_job_stop(&cache->stock->job);
-}
-
-/* Its worker has been stopped or has never been asked for, and a grace period has passed. */
+/* Its job has been stopped or has never been asked for, and a grace period has passed. */
 void kpool_stock_delete(struct kpool_cache *cache)
 {
 	struct kpool_stock *stock = cache->stock;

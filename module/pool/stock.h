@@ -8,7 +8,6 @@
 int kpool_stock_create(struct kpool_cache *cache, unsigned int n);
 int kpool_stock_fill(struct kpool_cache *cache);
 void kpool_stock_stop(struct kpool_cache *cache);
-void kpool_stock_quiesce(struct kpool_cache *cache);
 void kpool_stock_delete(struct kpool_cache *cache);
 
 #endif /* KPOOL_POOL_STOCK_H */

@@ -79,9 +79,9 @@ table() {
 	bug family_free_skips_rcu free_rcu.object_is_whole_under_a_reader_and_shrink_waits \
 		module/block/defer.c 's/synchronize_rcu(_expedited)?\(\);/barrier();/g'
 	bug family_debug_free_skips_rcu free_rcu.debug_object_is_whole_under_a_reader_and_shrink_waits \
-		module/pool/rcu.c 's/\.rcu = true/.rcu = false/'
+		module/pool/free.c 's/\.rcu = true/.rcu = false/'
 	bug family_far_head_is_not_found free_rcu.every_kind_of_object_is_freed_from_every_context \
-		module/pool/rcu.c 's/head - p < __KPOOL_RCU_OFFSET_MAX/$& - 8/'
+		module/pool/free.c 's/head - p < __KPOOL_RCU_OFFSET_MAX/$& - 8/'
 	bug family_secret_stays sensitive.every_kind_of_object_is_cleared_and_freed \
 		module/pool/free.c 's/size - from\)/(size - from) \/ 2)/'
 	bug family_wipe_takes_the_link sensitive.immediate_double_free_is_reported_and_ignored \

@@ -42,7 +42,7 @@ load_survives_or_unwinds_each_failure() {
 		if [ "$result" != 0 ]; then
 			expect "$result" = -12
 			expect -e $KPOOL/pools/default/stats
-			expect "$(workqueues)" = 3
+			expect "$(workqueues)" = 2
 			refusals=$((refusals + 1))
 		fi
 		rmmod kpool
