@@ -171,11 +171,11 @@ static __always_inline void *from_idle_block(struct kpool *pool, struct kpool_re
 	return block;
 }
 
-/* Give @req a block of its own with @size bytes, or in a debug pool a guarded one. */
+/* Give @req, for the typed @cache or none, a block of @size bytes; guarded in a debug pool. */
 static __always_inline void *from_own_block(struct kpool *pool, struct kpool_request *req,
-					    size_t size, unsigned int flags)
+					    size_t size, struct kpool_cache *cache,
+					    unsigned int flags)
 {
-	struct kpool_cache *cache = req->cache;
 	struct kpool_block_info info = {
 		.owner = cache ?: (void *)pool,
 		.flags = KPOOL_BLOCK_OBJECT | (cache ? KPOOL_BLOCK_TYPED : flags),
@@ -213,7 +213,7 @@ void *kpool_try_roomy_object(struct kpool *pool, struct kpool_request *req, size
 
 	req->gfp = kpool_gfp_noretry(gfp);
 	req->at_limit = false;
-	object = from_own_block(pool, req, room, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
+	object = from_own_block(pool, req, room, NULL, KPOOL_BLOCK_GROWN | KPOOL_BLOCK_PAGES);
 	req->gfp = gfp;
 	req->impossible = false;	/* the object alone may still be possible */
 	return object;
@@ -251,9 +251,10 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 		    (!req->stage && kpool_has_local(pool, req->source)))
 			return NULL;
 	}
-	object = from_own_block(pool, req, unlikely(req->cache) ?
-				kpool_typed_large_size(req->cache) : req->size, 0);
-	if (object && !req->cache)
+	if (unlikely(req->cache))
+		return from_own_block(pool, req, kpool_typed_large_size(req->cache), req->cache, 0);
+	object = from_own_block(pool, req, req->size, NULL, 0);
+	if (object)
 		kpool_note_misplaced(pool, req->size);
 	return object;
 }
