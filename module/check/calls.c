@@ -111,32 +111,35 @@ static inline size_t size_if_copied(const char *s)
 }
 
 #define WATCH_FREE(type, call, object) {				\
-	kpool_watch_free(object, _RET_IP_, true);			\
-	call;								\
+	if (kpool_watch_free(object, _RET_IP_, true))			\
+		call;							\
 }
 
 #define WATCH_FREE_CACHE(type, call, object) {				\
-	kpool_watch_free(object, _RET_IP_, true);			\
-	kpool_kmem_cache_free_unseen(cache, object);			\
+	if (kpool_watch_free(object, _RET_IP_, true))			\
+		kpool_kmem_cache_free_unseen(cache, object);		\
 }
 
+/* What must not be freed leaves the array, which the kernel too may overwrite. */
 #define WATCH_FREE_BULK(type, call, object) {				\
 	size_t i;							\
 									\
-	for (i = 0; i < n; i++)						\
-		kpool_watch_free(object, _RET_IP_, true);		\
-	call;								\
+	for (i = n; i--;)						\
+		if (!kpool_watch_free(object, _RET_IP_, true))		\
+			object = objects[--n];				\
+	if (n)								\
+		call;							\
 }
 
 /* kfree_rcu() may be called under a raw spinlock, where kfree() may not. */
 #define WATCH_FREE_RCU(type, call, object) {				\
-	kpool_watch_free(object, _RET_IP_, false);			\
-	call;								\
+	if (kpool_watch_free(object, _RET_IP_, false))			\
+		call;							\
 }
 
 #define WATCH_FREE_NOLOCK(type, call, object) {				\
-	kpool_watch_free_nolock(object, _RET_IP_);			\
-	call;								\
+	if (kpool_watch_free_nolock(object, _RET_IP_))			\
+		call;							\
 }
 
 #define __KPOOL_IMPORT(symbol, licence, kind, served, type, params, what)	\

@@ -18,6 +18,7 @@
 #include "check/guard.h"
 
 #define KPOOL_QUARANTINE	SZ_1M
+#define KPOOL_FAULT_KFREE	"given to kfree() instead of kpool_free()"
 
 struct kpool_guard {
 	union {
@@ -461,7 +462,7 @@ void kpool_guard_lost(struct kpool_record *record, unsigned long caller)
 	/* The kernel is using the address again, and that has been reported before. */
 	if (!caller && !is_object(guard))
 		return;
-	report(guard, caller ?: _RET_IP_, "given to kfree() instead of kpool_free()");
+	report(guard, caller ?: _RET_IP_, KPOOL_FAULT_KFREE);
 	if (!is_object(guard) && !READ_ONCE(guard->freed_by))
 		kpool_record_add(record);
 	if (!is_object(guard) || cmpxchg(&guard->freed_by, NULL, "kfree()"))
@@ -470,6 +471,20 @@ void kpool_guard_lost(struct kpool_record *record, unsigned long caller)
 	kpool_defer_block(pool_of(guard), cost(guard), &guard->deferred, forget_kfreed);
 	if (cache)
 		atomic_long_dec(&cache->nr_large);
+}
+
+/* A watched module's @caller has been stopped from giving @p to kfree(). The object stays live. */
+void kpool_guard_report_kfree(const void *p, unsigned long caller)
+{
+	struct kpool_stray stray = { .p = p };
+	bool found;
+
+	rcu_read_lock();
+	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p))
+		found = holds_stray(kpool_record_find(p), &stray);
+	if (found)
+		report(&stray.seen, caller, KPOOL_FAULT_KFREE);
+	rcu_read_unlock();
 }
 
 /* Resize @p in place, if it is in a guarded block of @kind that has the room. */

@@ -14,5 +14,6 @@ struct kpool_debug {
 };
 
 void kpool_guard_lost(struct kpool_record *record, unsigned long caller);
+void kpool_guard_report_kfree(const void *p, unsigned long caller);
 
 #endif /* KPOOL_CHECK_GUARD_H */

@@ -9,9 +9,11 @@
 #include <linux/module.h>
 
 #include "block/defer.h"
-#include "check/events.h"
+#include "check/guard.h"
 #include "check/watch.h"
 #include "core/account.h"
+
+#include "check/events.h"
 
 /* What a record may take of its object's flags. */
 #define KPOOL_RECORD_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOLOCKDEP)
@@ -158,33 +160,51 @@ void *kpool_watch_kvmalloc(const void *p, size_t size, gfp_t gfp, unsigned long 
 	return NULL;
 }
 
+/*
+ * Take out the record of @p, which the code at @caller is about to give to the kernel; or NULL.
+ * ERR_PTR() after a report if @p is a debug pool's, since the kernel must not get that.
+ */
+static struct kpool_record *take(const void *p, unsigned long caller)
+{
+	struct kpool_record *record;
+	bool watched;
+
+	if (!kpool_record_may_exist(p))
+		return NULL;
+	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
+		record = kpool_record_find(p);
+		watched = record && record->site->tracker->lost == lost;
+		if (watched)
+			hlist_del_init(&record->node);
+	}
+	if (likely(watched || !record))
+		return record;
+	kpool_guard_report_kfree(p, caller);
+	return ERR_PTR(-EINVAL);
+}
+
 /* @record is out of the table, and the code at @caller frees its object. This is within RCU. */
 static void freed(struct kpool_record *record, unsigned long caller, bool may_kfree)
 {
-	struct kpool_watch *owner, *freer;
+	struct kpool_watch *owner = kpool_watch_of(record->site), *freer = watch_at(caller);
 
-	if (record->site->tracker->lost != lost) {
-		kpool_record_lost(record, caller);
-		return;
-	}
-	owner = kpool_watch_of(record->site);
-	freer = watch_at(caller);
 	trace_kpool_object_free(&owner->account, record->object, record->size, caller);
 	if (freer && freer != owner)
 		kpool_escape_add(record->site, caller);
 	drop(record, may_kfree);
 }
 
-/* A watched module is about to give the kernel's object @p back. */
-void kpool_watch_free(const void *p, unsigned long caller, bool may_kfree)
+/* A watched module is about to give the kernel's object @p back. False if it must not. */
+bool kpool_watch_free(const void *p, unsigned long caller, bool may_kfree)
 {
 	struct kpool_record *record;
 
 	rcu_read_lock();
-	record = kpool_record_take(p);
-	if (record)
+	record = take(p, caller);
+	if (!IS_ERR_OR_NULL(record))
 		freed(record, caller, may_kfree);
 	rcu_read_unlock();
+	return !IS_ERR(record);
 }
 
 /* The code at @caller has made a no-lock call whose record cannot be added or dropped. */
@@ -212,18 +232,16 @@ static bool try_lock(raw_spinlock_t *lock)
 }
 
 /* As kpool_watch_free(), but in any context, even an NMI. */
-void kpool_watch_free_nolock(const void *p, unsigned long caller)
+bool kpool_watch_free_nolock(const void *p, unsigned long caller)
 {
 	raw_spinlock_t *lock = kpool_record_lock(p);
 	struct kpool_record *record;
 	unsigned long flags;
 
-	if (kpool_watch_may_lock()) {
-		kpool_watch_free(p, caller, false);
-		return;
-	}
+	if (kpool_watch_may_lock())
+		return kpool_watch_free(p, caller, false);
 	if (!kpool_record_may_exist(p))
-		return;
+		return true;
 
 	local_irq_save(flags);
 	if (try_lock(lock)) {
@@ -237,6 +255,7 @@ void kpool_watch_free_nolock(const void *p, unsigned long caller)
 		kpool_watch_miss(caller);
 	}
 	local_irq_restore(flags);
+	return true;
 }
 
 /* The code at @caller is about to reallocate @p. False if that must fail, and leave @p alone. */
@@ -246,7 +265,9 @@ bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size,
 	*move = (struct kpool_move){ .size = size, .gfp = gfp, .caller = caller };
 	move->watch = watch_at(caller);
 	/* The record leaves the table, or the kernel's free of @p would look like an escape. */
-	move->old = kpool_record_take(p);
+	move->old = take(p, caller);
+	if (IS_ERR(move->old))
+		return false;
 
 	/* The kernel shrinks an object in place, so that cannot fail. */
 	if (move->old && size <= move->old->size)

@@ -47,8 +47,8 @@ struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed);
 void kpool_watch_stop(struct kpool_watch *watch);
 bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller);
 void *kpool_watch_kvmalloc(const void *p, size_t size, gfp_t gfp, unsigned long caller);
-void kpool_watch_free(const void *p, unsigned long caller, bool may_kfree);
-void kpool_watch_free_nolock(const void *p, unsigned long caller);
+bool kpool_watch_free(const void *p, unsigned long caller, bool may_kfree);
+bool kpool_watch_free_nolock(const void *p, unsigned long caller);
 void kpool_watch_miss(unsigned long caller);
 bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size, gfp_t gfp,
 			    unsigned long caller);
