@@ -18,7 +18,6 @@
 #include <linux/swap.h>
 #include <linux/workqueue.h>
 
-
 /* What this copy of kpool is called, wherever the kernel shows it by name. */
 #ifdef __KPOOL_EMBED
 #define KPOOL_COPY		"kpool-" __KPOOL_HOST

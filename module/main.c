@@ -9,9 +9,8 @@
 #include "cache/class.h"
 #include "check/reach.h"
 #include "check/tracker.h"
-#include "core/account.h"
 #include "install/embed.h"
-#include "pool/create.h"
+#include "pool/pool.h"
 
 /* Each part needs those above it. One that fails to start has undone its own work. */
 static const struct {
@@ -36,7 +35,7 @@ int kpool_start(void)
 
 	for_each_possible_cpu(cpu)
 		kpool_node_update(cpu);
-	kpool_budget_init();
+	kpool_idle_max_init();
 	kpool_class_init();
 	kpool_shuffle_init();
 	while (!err && started < ARRAY_SIZE(parts)) {

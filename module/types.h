@@ -114,7 +114,7 @@ struct kpool_bin {
 	struct list_head full;
 	struct list_head empty;
 	unsigned long nr_blocks;	/* on all three lists */
-	unsigned long nr_objects;	/* that those blocks have room for */
+	unsigned long nr_objects;	/* that those have room for; bytes, in a raw cache */
 	unsigned long nr_free;		/* objects on the blocks' free lists */
 	struct kpool_cache *cache;	/* constant, as is @node */
 	int node;
@@ -160,7 +160,7 @@ enum kpool_counter {
 	KPOOL_OTHER_BLOCKS,	/* caches' blocks, and raw ones that are freed but wait */
 	KPOOL_ARENA_BLOCKS,
 	KPOOL_ARENA_BYTES,
-	KPOOL_DEFERRED,		/* bytes whose free has ever been deferred; see kpool_deferred() */
+	KPOOL_DEFERRED,		/* bytes ever deferred; see kpool_deferred_bytes() */
 	KPOOL_DEFERRED_DONE,	/* those of them that have been freed since */
 	KPOOL_DEFERRED_SMALL,	/* the part of the rest that is in small objects */
 	KPOOL_NR_COUNTERS
@@ -206,7 +206,7 @@ struct kpool {
 	atomic_t flush_scope;		/* what the next run of @flush_job is to add */
 
 	raw_spinlock_t active_lock;
-	struct mutex flush_lock;	/* keeps statistics from seeing a flush half done */
+	struct mutex flush_lock;	/* hides all but a request's flushes from statistics */
 	struct srcu_struct handler_srcu;
 	struct lock_class_key handler_key;	/* each pool's handler takes other locks */
 	struct kpool_job flush_job;	/* the timer; see reclaim/flush.c */

@@ -79,7 +79,7 @@ struct kpool_stats {
  * It is called once the pool has released what it caches, before the kernel's OOM
  * killer, and never for a request that could not fit whatever it freed. For a
  * caller that may sleep it is called until the request fits, or a round of 64 calls
- * leaves no fewer bytes live; for any other, and with %__GFP_NOFAIL, at most 64 times.
+ * frees nothing; for any other, and with %__GFP_NOFAIL, at most 64 times.
  * It is not called while frees that wait for RCU would make room.
  *
  * Embed it, and reach your own state with container_of().
@@ -164,6 +164,7 @@ void kpool_free(const void *p);
  */
 void kpool_free_sized(struct kpool *pool, const void *p, size_t size);
 
+/* This makes kpool_alloc() and kpool_free_sized() macros, which call pool/alloc.c and free.c. */
 #include <kpool/internal/inline.h>
 
 /**

@@ -85,14 +85,8 @@ static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *
 	unsigned int flags;
 	size_t bytes;
 
-	if (!page || kpool_page_kind(page) != KPOOL_PAGE_RAW)
+	if (!kpool_idle_may_push(page, KPOOL_BLOCK_ARENA, KPOOL_BLOCK_SINGLE, &bytes))
 		return false;
-	/* Any other flag is left in the low bits. */
-	bytes = page_private(page) & ~KPOOL_BLOCK_SINGLE;
-	bytes ^= KPOOL_BLOCK_ARENA | KPOOL_BLOCK_PAGES;
-	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
-		return false;
-
 	arena->blocks = kpool_page_owner(page);
 	flags = scrub(arena, block, bytes);
 	kpool_arena_count(arena, -1, -bytes);

@@ -33,7 +33,7 @@ struct kpool_vfree {
 size_t kpool_idle_max __read_mostly;
 atomic_long_t kpool_idle_total __cacheline_aligned_in_smp;
 
-void kpool_budget_init(void)
+void kpool_idle_max_init(void)
 {
 	kpool_idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
 }

@@ -77,8 +77,8 @@ static __always_inline void kpool_count_raw(struct kpool *pool, long sign, size_
 }
 
 /*
- * The pool has just cached something, so have its timer take that back; at once,
- * with KPOOL_NOW. If the pool may have been destroyed, the caller is within RCU.
+ * The pool has just cached something, so have its timer, @flush_job, take that back;
+ * with KPOOL_NOW at once. If the pool may have been destroyed, the caller is within RCU.
  */
 static inline void kpool_start_timer(struct kpool *pool, int when)
 {

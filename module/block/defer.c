@@ -242,7 +242,7 @@ void kpool_defer_done(struct kpool *pool, size_t bytes, bool small)
 		kpool_count(pool, KPOOL_DEFERRED_SMALL, -bytes);
 	if (unlikely(READ_ONCE(pool->handler_defers)))
 		WRITE_ONCE(pool->handler_defers, false);
-	/* Pairs with kpool_deferred(): what counts as freed is on its list, or uncharged. */
+	/* Pairs with kpool_deferred_bytes(): what counts as freed is on its list, or uncharged. */
 	smp_wmb();
 	kpool_count(pool, KPOOL_DEFERRED_DONE, bytes);
 }
@@ -250,13 +250,15 @@ void kpool_defer_done(struct kpool *pool, size_t bytes, bool small)
 /* Sleep until what @pool has deferred so far is freed. False if @timeout comes first. */
 bool kpool_defer_wait(struct kpool *pool, long timeout)
 {
-	if (kpool_deferred(pool))
+	if (kpool_deferred_bytes(pool))
 		kpool_run_deferred();
-	if (!kpool_deferred(pool))
+	if (!kpool_deferred_bytes(pool))
 		return true;
 	if (!wait_for_rcu(timeout))
 		return false;
-	kpool_run_deferred();	/* for those that needed both */
+	/* A big object needs both, and if it is vmalloc's, its free defers once more. */
+	if (kpool_run_deferred())
+		kpool_run_deferred();
 	return true;
 }
 

@@ -26,7 +26,7 @@ void kpool_defer_done(struct kpool *pool, size_t bytes, bool small);
 bool kpool_defer_wait(struct kpool *pool, long timeout);
 
 /* The bytes of @pool that wait to be freed. If 0, all that began to wait before now are freed. */
-static inline size_t kpool_deferred(struct kpool *pool)
+static inline size_t kpool_deferred_bytes(struct kpool *pool)
 {
 	unsigned long done;
 

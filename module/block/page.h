@@ -7,10 +7,10 @@
  * a cache's block	in kpool_page_kinds	its per-CPU lists	struct kpool_block
  * a raw block		KPOOL_PAGE_RAW		see block.h		bytes | flags
  *
- * Every page of a cache's block has them, and the first page of a raw block. A
- * kind is an address inside kpool, so no other page can hold one. Its two low
- * bits are clear, so the kernel never takes it for a tail page's or a reserve
- * page's flag.
+ * Every page of a cache's block has them, and the first page of a raw block, but
+ * in a bin an idle raw block has no kind, and its lru is a list. A kind is an
+ * address inside kpool, so no other page can hold one. Its two low bits are
+ * clear, so the kernel never takes it for a tail page's or a reserve page's flag.
  */
 #ifndef KPOOL_BLOCK_PAGE_H
 #define KPOOL_BLOCK_PAGE_H

@@ -191,11 +191,10 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 }
 
 enum kpool_address {
-	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, or guarded, which only check/ can tell */
+	KPOOL_ADDRESS_UNKNOWN,	/* not kpool's, damaged by an underrun, or guarded */
 	KPOOL_ADDRESS_SMALL,	/* in a cache's block */
 	KPOOL_ADDRESS_LARGE,	/* an object with a raw block to itself */
 	KPOOL_ADDRESS_ARENA,	/* the start of an arena's block */
-	KPOOL_ADDRESS_DAMAGED,	/* a raw block that has lost its header to an underrun */
 };
 
 /* Fill in @info from the header of @p, which is in the index. False if it is damaged. */
@@ -257,10 +256,9 @@ static __always_inline enum kpool_address kpool_lookup_in(const void *p, struct 
 		info->held = page_private(page) & PAGE_MASK;
 		info->capacity = info->held;
 		info->flags = page_private(page) & ~PAGE_MASK;
-	} else if (!PageSlab(compound_head(page)) || !kpool_index_has(p)) {
+	} else if (!PageSlab(compound_head(page)) || !kpool_index_has(p) ||
+		   unlikely(!kpool_header_read(p, info))) {
 		return KPOOL_ADDRESS_UNKNOWN;
-	} else if (unlikely(!kpool_header_read(p, info))) {
-		return KPOOL_ADDRESS_DAMAGED;
 	}
 
 	if ((info->flags & (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_GUARDED)) == KPOOL_BLOCK_OBJECT)

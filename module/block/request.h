@@ -11,6 +11,17 @@
  */
 #define KPOOL_COSTLY		(PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER)
 
+/* What a refused request does next; see reclaim/oom.c. */
+enum kpool_stage {
+	KPOOL_STAGE_LOCAL,	/* flush what this CPU can reach */
+	KPOOL_STAGE_CPUS,	/* flush the other CPUs' lists */
+	KPOOL_STAGE_EVICT,	/* call the handler, or wait for what it has freed by RCU */
+	KPOOL_STAGE_LAST,	/* wait for all that is still on its way back */
+	/* An object may wait for RCU, and then its type-safe block. Two more rounds are spare. */
+	KPOOL_STAGE_KILL = KPOOL_STAGE_LAST + 4,	/* allow the kernel its OOM killer */
+	KPOOL_STAGE_NOFAIL,	/* pass the limit */
+};
+
 /* One call to an allocation function, on its way down the layers. */
 struct kpool_request {
 	size_t size;
@@ -34,9 +45,11 @@ struct kpool_request {
 	struct kpool_cache *source;	/* the cache that it drew on, or NULL */
 
 	/* How far kpool_retry() has got. */
-	u8 stage;
+	u8 stage;		/* where to resume */
 	u8 waits;		/* for deferred frees */
 	u16 waited;		/* jiffies, for other CPUs */
+	u16 stalls;		/* rounds in a row that have not lowered @live */
+	bool freed;		/* the handler has been seen to free in this round */
 	unsigned int calls;	/* of the handler */
 	size_t live;		/* the pool's live bytes, as this round of calls began */
 };

@@ -130,8 +130,8 @@ bool kpool_cache_deactivate(struct kpool_cache *cache)
 /*
  * The fast paths keep no statistics. Live objects are those that the blocks
  * have room for, minus those on any list, and every list knows its length. So
- * the time this takes depends on CPUs and nodes, never on objects. Only the
- * pool's flush_lock keeps objects that are being drained from counting as live.
+ * the time this takes depends on CPUs and nodes, never on objects. Objects
+ * that a request is draining, or any flush without flush_lock held, count as live.
  */
 void kpool_cache_get_stats(struct kpool_cache *cache, struct kpool_cache_stats *stats)
 {

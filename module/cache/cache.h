@@ -35,9 +35,7 @@ bool kpool_cache_deactivate(struct kpool_cache *cache);
 /* A list of @cache has just been opened, or one of its blocks has emptied. */
 static inline void kpool_cache_activate(struct kpool_cache *cache)
 {
-	if (!kpool_if_typed(cache))
-		return;
-	/* Pairs with kpool_cache_deactivate(): it sees that change, or this sees its flag. */
+	/* kpool_cache_deactivate() and the timer see that change, or this CPU sees their flags. */
 	smp_mb();
 	if (!READ_ONCE(cache->active))
 		__kpool_cache_activate(cache);

@@ -73,9 +73,9 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 	void *block;
 
 	if (bytes <= KPOOL_IDLE_PCP_MAX) {
-		block = kpool_pcp_take(cache, &chain);
+		block = kpool_pcp_pop_or_plan(cache, &chain);
 		if (!block && take(bin, &chain, bytes, 0))
-			block = kpool_pcp_refill(cache, &chain);
+			block = kpool_pcp_install(cache, &chain);
 	} else {
 		/* Under a limit, each byte counts. */
 		bool exact = !(info->flags & KPOOL_BLOCK_OBJECT) || kpool_limit(pool);

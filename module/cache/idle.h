@@ -33,7 +33,7 @@ static __always_inline void *kpool_idle_reuse(void *block, size_t bytes, void *o
 
 	__kpool_write_nocheck(block, 0);	/* the link would give the secret away */
 	kpool_mark_uninit(block, bytes);
-	/* An arena hands its bytes out as they are. */
+	/* An arena hands its bytes out as they are. A clear block was zero but for that link. */
 	if (want_init_on_alloc(0) && (flags & KPOOL_BLOCK_ARENA) &&
 	    !(page_private(page) & KPOOL_BLOCK_CLEAR)) {
 		kpool_unpoison(block, bytes);
@@ -52,6 +52,17 @@ static __always_inline void *kpool_idle_pop(struct kpool *pool, size_t bytes, vo
 	void *block = __kpool_pcp_pop(kpool_idle_pcp(pool, bytes));
 
 	return likely(block) ? kpool_idle_reuse(block, bytes, owner, flags) : NULL;
+}
+
+/* Whether the block at @page, of *@bytes, has just @flags and a size that CPUs keep. */
+static __always_inline bool kpool_idle_may_push(struct page *page, unsigned int flags,
+						unsigned int ignored, size_t *bytes)
+{
+	if (kpool_kasan_tags() || !page || kpool_page_kind(page) != KPOOL_PAGE_RAW)
+		return false;
+	/* This clears the expected flags. Any other leaves the size unaligned. */
+	*bytes = (page_private(page) & ~(size_t)ignored) ^ (flags | KPOOL_BLOCK_PAGES);
+	return !offset_in_page(*bytes) && *bytes <= KPOOL_IDLE_PCP_MAX;
 }
 
 /* As kpool_idle_put(), but inline, for a @block at @page of a size that CPUs keep. */

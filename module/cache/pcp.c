@@ -5,7 +5,8 @@
  * A list's cap follows its use. Each refill raises it by what was taken, while
  * the CPU has budget, so that what a burst allocated fits when it comes back.
  * An overflow sends one load to the bins, and raises the cap only as far as a
- * load, so a CPU that only frees keeps little. A drain sets it back to 0.
+ * load, so a CPU that only frees keeps little. A drain sets it back to 0. A list
+ * of objects may pass the budget by two batches, but a list of raw blocks may not.
  *
  * A locked list has preemption off, and there PREEMPT_RT forbids taking a bin's
  * spinlock. So objects are detached with the list locked, and moved to the bins
@@ -153,7 +154,7 @@ static void put_detached(const struct kpool_detached *detached)
  * Take the first entry of this CPU's list. If it has none, set how many objects the
  * empty @chain is to get. If the list is corrupt, report that, and abandon it.
  */
-void *kpool_pcp_take(struct kpool_cache *cache, struct kpool_chain *chain)
+void *kpool_pcp_pop_or_plan(struct kpool_cache *cache, struct kpool_chain *chain)
 {
 	struct kpool_detached corrupt;
 	struct __kpool_pcp *pcp;
@@ -201,7 +202,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 	if (empty) {
 		cap = min_t(unsigned int, taken, KPOOL_CAP_MAX - pcp->cap);
 		cap = pcp->cap + afford(cache->pool, cap, cache->stride);
-		set_cap(cache, cpu, pcp, max(cap, taken + chain->min));
+		set_cap(cache, cpu, pcp, max(cap, cache->raw ? chain->count : taken + chain->min));
 		if (chain->count) {
 			kpool_link_write(chain->tail, __kpool_mem.end);
 			pcp->head = chain->head;
@@ -213,7 +214,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 }
 
 /* Put all of @chain but its first entry on this CPU's list, and return that one, or NULL. */
-void *kpool_pcp_refill(struct kpool_cache *cache, struct kpool_chain *chain)
+void *kpool_pcp_install(struct kpool_cache *cache, struct kpool_chain *chain)
 {
 	void *entry = chain->head;
 
@@ -252,19 +253,19 @@ static void detach_some(struct __kpool_pcp *pcp, unsigned int count,
 static void overflow(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
 		     struct kpool_detached *detached)
 {
-	unsigned int more, cap = pcp->cap, most = load(cache);
+	unsigned int cap = pcp->cap, most = load(cache), least = 2 * kpool_pcp_batch(cache);
 
 	if (cap > most) {
 		detach_some(pcp, most, detached);
 		return;
 	}
 	detach_local(pcp, detached);
-	more = afford(cache->pool, min(cap, most - cap), cache->stride);
-	set_cap(cache, cpu, pcp, max(cap + more, 2 * kpool_pcp_batch(cache)));
+	cap += afford(cache->pool, max(min(2 * cap, most), least) - cap, cache->stride);
+	set_cap(cache, cpu, pcp, cache->raw ? cap : max(cap, least));
 }
 
-/* With this CPU's list locked: add @entry, of @bin, and detach what must go to the bins. */
-static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached *detached)
+/* With this CPU's list locked: add @entry, of @bin, if the list can have room for it. */
+static bool add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached *detached)
 {
 	struct kpool_cache *cache = bin->cache;
 	struct kpool_cpu *cpu = this_cpu_ptr(cache->pool->cpus);
@@ -281,14 +282,17 @@ static void add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 		}
 		if (pcp->nr_remote >= 2 * kpool_pcp_batch(cache))
 			detach_remote(cpu, pcp, detached);
-		return;
+		return true;
 	}
 
 	if (!pcp->room)
 		overflow(cache, cpu, pcp, detached);
+	if (!pcp->room)
+		return false;
 	kpool_link_write(entry, pcp->head);
 	pcp->head = entry;
 	WRITE_ONCE(pcp->room, pcp->room - 1);
+	return true;
 }
 
 /* Free an object of @bin, where the fast path has not. */
@@ -298,7 +302,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	struct __kpool_pcp __percpu *pcp = cache->head.pcp;
 	struct kpool_detached detached = { .cache = cache };
 	void *entry = object + cache->head.entry_offset;
-	bool twice = false;
+	bool twice = false, listed = false;
 
 	if (cache->wipe_on_free) {
 		/* Not the first word: it gets the link, and in a double free has one already. */
@@ -316,10 +320,10 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	rcu_read_lock();
 	if (__kpool_pcp_trylock(pcp)) {
 		twice = entry == raw_cpu_read(pcp->head) || entry == raw_cpu_read(pcp->remote);
-		if (!twice)
-			add_locked(bin, entry, &detached);
+		listed = twice || add_locked(bin, entry, &detached);
 		__kpool_pcp_unlock(pcp);
-	} else {
+	}
+	if (!listed) {
 		detached.head = entry;
 		detached.count = 1;
 	}

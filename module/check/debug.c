@@ -6,7 +6,7 @@
 
 #include "block/request.h"
 #include "check/guard.h"
-#include "pool/create.h"
+#include "pool/pool.h"
 
 /* Between the names in the debug parameter. */
 #define SEPARATORS	", \t\r\n"

@@ -158,7 +158,7 @@ static void check_totals(struct kpool_checker *c)
 	long large_bytes = raw_bytes - c->raw_bytes - kpool_counter(pool, KPOOL_ARENA_BYTES);
 	size_t headers = kpool_held(pool) - c->held - raw_bytes;
 
-	holds(c, !kpool_deferred(pool), "deferred blocks are freed in the end");
+	holds(c, !kpool_deferred_bytes(pool), "deferred blocks are freed in the end");
 	holds(c, large >= (long)c->typed_large, "the caches' large objects are among the pool's");
 	holds(c, large ? large_bytes > 0 : !large_bytes, "only large objects have large bytes");
 	holds(c, c->idle == kpool_idle_bytes(pool), "idle bytes equal the empty blocks");
@@ -177,7 +177,7 @@ static void lock_settled(struct kpool *pool)
 	for (;;) {
 		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 		mutex_lock(&pool->flush_lock);
-		if (!kpool_deferred(pool) || !--tries)
+		if (!kpool_deferred_bytes(pool) || !--tries)
 			return;
 		mutex_unlock(&pool->flush_lock);
 	}

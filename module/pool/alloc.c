@@ -4,10 +4,10 @@
 
 #include "cache/idle.h"
 #include "cache/cache.h"
-#include "pool/free.h"
+#include "pool/pool.h"
 #include "pool/route.h"
 
-/* For what no class serves: this CPU may have an idle block of the size. */
+/* For all that no class serves, even size 0. This CPU may have an idle block of the size. */
 static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
 {
 	size_t bytes = PAGE_ALIGN(size);
@@ -23,7 +23,7 @@ static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, un
 	return kpool_large_post_alloc(object, size, bytes, want_init_on_alloc(gfp));
 }
 
-/* The fast path again, for when the object must be cleared, or the flags are otherwise odd. */
+/* The fast path again, to clear the object. Flags that no class serves go to alloc_large(). */
 static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
 				    unsigned long caller)
 {
@@ -88,6 +88,7 @@ void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
 	if (!size)
 		return ZERO_SIZE_PTR;
 	req.impossible = !node_state(node, N_MEMORY);
+	/* An impossible request gets no retry: that call only counts and logs the failure. */
 	return !req.impossible || kpool_retry(pool, &req) ? kpool_get_object(pool, &req) : NULL;
 }
 EXPORT_SYMBOL_GPL(kpool_alloc_node);

@@ -6,7 +6,7 @@
  * each object.
  */
 #include "cache/pcp.h"
-#include "pool/free.h"
+#include "pool/pool.h"
 #include "pool/route.h"
 
 /* Returns how many of the @n objects this CPU's list had. */

@@ -10,9 +10,8 @@
 #include "cache/pcp.h"
 #include "cache/cache.h"
 #include "core/name.h"
-#include "pool/cache.h"
-#include "pool/stock.h"
-#include "reclaim/flush.h"
+#include "pool/pool.h"
+#include "reclaim/reclaim.h"
 
 /* The caches whose destroy has not begun, by address. So a second destroy reads no freed cache. */
 static DEFINE_XARRAY(handles);
@@ -99,8 +98,7 @@ static unsigned long flush_cache(struct kpool_cache *cache)
 	int id;
 
 	for_each_possible_cpu(id)
-		while (!kpool_pcp_drain_cpu(cache, id))
-			schedule_timeout_uninterruptible(1);
+		kpool_pcp_drain_cpu(cache, id);	/* what it cannot reach is the timer's */
 	guard(mutex)(&cache->pool->flush_lock);
 	for_each_node(id)
 		while (kpool_bin_free_empty(&cache->bins[id], KPOOL_FLUSH_STEP))
@@ -116,7 +114,7 @@ static void mark_destroyed(struct kpool_cache *cache)
 	unsigned long live = flush_cache(cache);
 
 	/* Objects may only be waiting for RCU, or be on their way to the bins in another flush. */
-	if (live && kpool_deferred(pool)) {
+	if (live && kpool_deferred_bytes(pool)) {
 		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 		live = flush_cache(cache);
 	}

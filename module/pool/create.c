@@ -11,14 +11,10 @@
 #include "cache/cache.h"
 #include "cache/class.h"
 #include "cache/pcp.h"
-#include "core/account.h"
 #include "core/name.h"
 #include "check/hooks.h"
-#include "pool/cache.h"
-#include "pool/create.h"
-#include "pool/stats.h"
-#include "pool/stock.h"
-#include "reclaim/flush.h"
+#include "pool/pool.h"
+#include "reclaim/reclaim.h"
 
 static struct kpool default_pool;
 
@@ -200,8 +196,7 @@ static void stop(struct kpool *pool)
 	kpool_account_close(&pool->account);
 	kpool_shrinker_delete(pool->shrinker);
 	kpool_destroy_caches(pool);
-	while (!kpool_try_shrink(pool))
-		schedule_timeout_uninterruptible(1);
+	kpool_shrink(pool);
 	report_live(pool);
 
 	guard(mutex)(&kpool_pools_lock);
@@ -315,6 +310,8 @@ void kpool_pools_exit(void)
 
 	scoped_guard(mutex, &kpool_pools_lock) {
 		list_for_each_entry_safe(pool, next, &kpool_pools, list) {
+			while (!kpool_flush(pool, KPOOL_FLUSH_ALL, NULL, SIZE_MAX))
+				schedule_timeout_uninterruptible(1);
 			kpool_shrink(pool);
 			/* Something may still point to leaked memory, so it is not given back. */
 			if (kpool_held(pool))

@@ -3,7 +3,7 @@
 #include "cache/idle.h"
 #include "cache/pcp.h"
 #include "cache/cache.h"
-#include "pool/free.h"
+#include "pool/pool.h"
 #include "pool/route.h"
 
 /* Report what is untrue in @call, given that @p is of @owner, and of @typed if any. */
@@ -79,12 +79,8 @@ static __always_inline bool push_large(const void *p, struct page *page)
 {
 	size_t bytes;
 
-	if (__KPOOL_CHECKED || kpool_kasan_tags() || want_init_on_free() || !page ||
-	    offset_in_page(p) || kpool_page_kind(page) != KPOOL_PAGE_RAW)
-		return false;
-	/* Any other flag is left in the low bits. */
-	bytes = page_private(page) ^ (KPOOL_BLOCK_OBJECT | KPOOL_BLOCK_PAGES);
-	if (offset_in_page(bytes) || bytes > KPOOL_IDLE_PCP_MAX)
+	if (__KPOOL_CHECKED || want_init_on_free() || offset_in_page(p) ||
+	    !kpool_idle_may_push(page, KPOOL_BLOCK_OBJECT, 0, &bytes))
 		return false;
 	kpool_idle_push(kpool_page_owner(page), page, (void *)p, bytes, 0);
 	return true;
@@ -99,7 +95,7 @@ static __always_inline bool push_small(const void *p, struct page *page)
 	return __kpool_pcp_push(kpool_page_pcp(page), (void *)p);
 }
 
-/* The first is for a call that names no pool or cache, and so has none of those to check. */
+/* free_named() checks the pool or cache that a call names. free_plain() has none to check. */
 static noinline void free_plain(const void *p, struct page *page, unsigned long caller)
 {
 	free_any_kind(p, page, (struct kpool_free_call){ .caller = caller });

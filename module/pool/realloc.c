@@ -3,7 +3,7 @@
 #include "cache/bin.h"
 #include "cache/idle.h"
 #include "cache/cache.h"
-#include "pool/free.h"
+#include "pool/pool.h"
 #include "pool/route.h"
 
 /* Find out what @p is. False, after a report, if it is not a live, untyped object of @pool. */
@@ -101,7 +101,7 @@ static void *grow_at_limit(struct kpool *pool, struct kpool_request *req, size_t
 	while (!p && req->at_limit && kpool_find_room(pool, req) && !(req->gfp & __GFP_NOFAIL))
 		p = kpool_try_roomy_object(pool, req, room);
 	req->gfp = gfp;
-	req->stage = 0;
+	req->stage = KPOOL_STAGE_LOCAL;
 
 	left = (kpool_limit(pool) - kpool_held(pool)) & PAGE_MASK;
 	if (!p && left >= (long)req->size)

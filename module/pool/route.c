@@ -40,9 +40,9 @@ static void make_way(struct kpool *pool, const struct kpool_request *req, size_t
 }
 
 /*
- * Each time that this CPU's lists have gone without a whole budget's worth, close
- * those that it has left, so that the list of @wanted can grow. A caller that cannot
- * sleep is spared the delay, and leaves this to the pool's timer.
+ * Once this CPU's lists have been denied a whole budget of growth, drain the unused
+ * ones, so that the list of @wanted can grow. A caller that cannot sleep is spared
+ * the delay, and leaves this to the pool's timer.
  */
 static __always_inline void share_budget(struct kpool *pool, const struct kpool_request *req,
 					 const struct kpool_cache *wanted)
@@ -88,13 +88,13 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 static noinline void *refill(struct kpool_cache *cache, struct kpool_request *req)
 {
 	struct kpool_chain chain = {};
-	void *entry = kpool_pcp_take(cache, &chain);
+	void *entry = kpool_pcp_pop_or_plan(cache, &chain);
 
 	if (entry)
 		return entry;
 	share_budget(cache->pool, req, cache);
 	gather(cache, req, &chain);
-	return kpool_pcp_refill(cache, &chain);
+	return kpool_pcp_install(cache, &chain);
 }
 
 /* For a request that names a node. This CPU's list is for its own, so take just one object. */
@@ -248,7 +248,7 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 	if (req->source && req->at_limit) {
 		req->charge = kpool_raw_cost(req->size, req->align);
 		if (!kpool_fits(pool, req->charge) ||
-		    (!req->stage && kpool_has_local(pool, req->source)))
+		    (req->stage == KPOOL_STAGE_LOCAL && kpool_has_local(pool, req->source)))
 			return NULL;
 	}
 	if (unlikely(req->cache))

@@ -13,7 +13,7 @@
 #define KPOOL_POOL_ROUTE_H
 
 #include "cache/class.h"
-#include "reclaim/oom.h"
+#include "reclaim/reclaim.h"
 
 /* Can a size class serve this? A size of 0 wraps, and so cannot. */
 static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
@@ -23,8 +23,8 @@ static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t 
 
 /*
  * An object is about to have @size, without being in that size's class. If there is
- * such a class, a sized free would put it there, so from now on this pool's look the
- * address up. The CPU that frees the object sees the bit through whatever hands it over.
+ * such a class, a sized free would put it there, so from now on the pool's sized frees
+ * look the address up. Whatever hands the object to another CPU makes the bit visible there.
  */
 static inline void kpool_note_misplaced(struct kpool *pool, size_t size)
 {

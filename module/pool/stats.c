@@ -5,7 +5,7 @@
 #include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
-#include "pool/stats.h"
+#include "pool/pool.h"
 
 static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 {
@@ -15,7 +15,7 @@ static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 	long large, large_bytes;
 
 	/* So that a vmalloc object is gone from the figures once its free has returned. */
-	if (kpool_deferred(pool))
+	if (kpool_deferred_bytes(pool))
 		kpool_run_deferred();
 
 	guard(mutex)(&pool->flush_lock);

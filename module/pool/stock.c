@@ -13,7 +13,7 @@
  */
 #include "cache/cache.h"
 #include "pool/route.h"
-#include "pool/stock.h"
+#include "pool/pool.h"
 
 #define KPOOL_REFILL_DELAY	DIV_ROUND_UP(HZ, 100)
 #define KPOOL_RETRY_MAX		(HZ / 10)

@@ -16,7 +16,7 @@
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
-#include "reclaim/flush.h"
+#include "reclaim/reclaim.h"
 
 /* How long a pool keeps what it has cached. */
 #define KPOOL_TIMER_DELAY	(3 * HZ)
@@ -119,23 +119,14 @@ bool kpool_flush(struct kpool *pool, unsigned int scope, const struct kpool_cach
 	return done;
 }
 
-/* As kpool_shrink(). Returns false if CPU hotplug has kept some lists out of reach. */
-bool kpool_try_shrink(struct kpool *pool)
+void kpool_shrink(struct kpool *pool)
 {
-	bool done;
-
 	/* Objects that wait must be freed first, and the type-safe blocks that they empty last. */
 	kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
 	/* Under the lock, so that whatever the shrinker has begun to free is gone too. */
 	scoped_guard(mutex, &pool->flush_lock)
-		done = kpool_flush(pool, KPOOL_FLUSH_ALL, NULL, SIZE_MAX);
+		kpool_flush(pool, KPOOL_FLUSH_ALL, NULL, SIZE_MAX);
 	kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
-	return done;
-}
-
-void kpool_shrink(struct kpool *pool)
-{
-	kpool_try_shrink(pool);
 }
 EXPORT_SYMBOL_GPL(kpool_shrink);
 
@@ -152,7 +143,7 @@ static unsigned long count(struct shrinker *shrinker, struct shrink_control *sc)
 	for_each_possible_cpu(cpu)
 		bytes += atomic_read(&per_cpu_ptr(pool->cpus, cpu)->pcp_budget_used);
 	bytes += READ_ONCE(pool->quarantined);
-	return DIV_ROUND_UP(bytes + kpool_deferred(pool), PAGE_SIZE);
+	return DIV_ROUND_UP(bytes + kpool_deferred_bytes(pool), PAGE_SIZE);
 }
 
 /* Allocates nothing, and waits for no lock's holder and no CPU. */
@@ -192,6 +183,7 @@ static void flush_job(void *data)
 	kpool_flush(pool, scope, NULL, SIZE_MAX);
 }
 
+/* Give @pool its timer and its shrinker. */
 int kpool_shrinker_add(struct kpool *pool)
 {
 	kpool_job_init(&pool->flush_job, kpool_wq, flush_job, pool);

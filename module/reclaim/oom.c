@@ -3,30 +3,21 @@
  * What happens when the limit or the kernel refuses an attempt to allocate.
  *
  * A request that could never fit fails at once. Any other goes through the
- * stages below, and is tried again after each that has given anything. Each
+ * stages in turn, and is tried again after each that has given anything. Each
  * eviction starts them anew, since it may have left a block empty.
  */
 #include <linux/delay.h>
 #include <linux/memcontrol.h>
-#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
 #include "cache/cache.h"
-#include "reclaim/oom.h"
+#include "reclaim/reclaim.h"
 #include "trace.h"
-
-enum kpool_stage {
-	KPOOL_STAGE_LOCAL,	/* flush what this CPU can reach */
-	KPOOL_STAGE_CPUS,	/* flush the other CPUs' lists */
-	KPOOL_STAGE_EVICT,	/* call the handler, or wait for what it has freed by RCU */
-	KPOOL_STAGE_LAST,	/* wait for all that is still on its way back; see last_round() */
-	/* An object may wait for RCU, and then its type-safe block. Two more rounds are spare. */
-	KPOOL_STAGE_KILL = KPOOL_STAGE_LAST + 4,	/* let the kernel start the OOM killer */
-	KPOOL_STAGE_NOFAIL,	/* pass the limit */
-};
 
 /* The calls of the handler from one test of its progress to the next. */
 #define KPOOL_ROUND		64
+/* The rounds in a row whose frees may all be taken by others. */
+#define KPOOL_STALLS		64
 
 /* Whether @size is more than one of the caller's memory cgroups may ever have. */
 static bool exceeds_cgroup(size_t size)
@@ -74,7 +65,7 @@ static bool flush_local(struct kpool *pool, const struct kpool_request *req)
 {
 	bool sleeps = kpool_may_sleep(req);
 	/* A stock's worker may sleep, although its flags do not block. */
-	bool freed = (sleeps || req->unasked) && kpool_deferred(pool) && kpool_run_deferred();
+	bool freed = (sleeps || req->unasked) && kpool_deferred_bytes(pool) && kpool_run_deferred();
 
 	if (!kpool_has_local(pool, req->source))
 		return freed;
@@ -125,7 +116,7 @@ static noinline bool flush_cpus(struct kpool *pool, struct kpool_request *req)
  */
 static size_t expected_bytes(struct kpool *pool)
 {
-	size_t all = kpool_deferred(pool);
+	size_t all = kpool_deferred_bytes(pool);
 	size_t small = all ? clamp_t(long, kpool_counter(pool, KPOOL_DEFERRED_SMALL), 0, all) : 0;
 
 	return READ_ONCE(pool->handler_defers) || small >= kpool_held(pool) / 4 ? all : all - small;
@@ -143,21 +134,32 @@ static noinline bool deferred_would_do(struct kpool *pool, const struct kpool_re
 
 /*
  * The one test of the handler's progress: a round of calls must lower the pool's live
- * bytes. Those cost something to add up, and most requests need just one call, so the
- * first round begins after it. A caller that cannot wait, or that has another way out,
- * gets one round.
+ * bytes, or else have been seen to free what other CPUs then took. Live bytes cost
+ * something to add up, and most requests need just one call, so the first round begins
+ * after it. A caller that cannot wait, or that has another way out, gets one round.
  */
 static bool may_call_handler(struct kpool *pool, struct kpool_request *req)
 {
 	size_t live, before = req->live;
+	bool freed = req->freed;
 
 	if (!kpool_may_sleep(req) || (req->caller_gfp & __GFP_NOFAIL))
 		return req->calls < KPOOL_ROUND;
 	if (req->calls % KPOOL_ROUND != 1)
 		return true;
 	live = kpool_live_bytes(pool);
-	req->live = live - min_t(size_t, live, kpool_deferred(pool));
-	return req->calls == 1 || req->live < before;
+	req->live = live - min_t(size_t, live, kpool_deferred_bytes(pool));
+	req->freed = false;
+	req->stalls = req->calls == 1 || req->live < before ? 0 : req->stalls + 1;
+	return !req->stalls || (freed && req->stalls < KPOOL_STALLS);
+}
+
+/* What @cpu has freed, less a constant. It has been drained, so a small free opens a list. */
+static long freed_on(const struct kpool_cpu *cpu)
+{
+	/* That CPU changes its counters without a lock, and a handler that sleeps may leave it. */
+	return data_race(cpu->counters[KPOOL_DEFERRED] - cpu->counters[KPOOL_RAW_BYTES]) +
+	       atomic_read(&cpu->pcp_budget_used);
 }
 
 /* The caller's flags, less what its scope forbids. */
@@ -173,9 +175,9 @@ static gfp_t handler_gfp(gfp_t gfp)
 /* Call the handler once, if it may be called again for @req. Returns its answer. */
 static bool call_handler(struct kpool *pool, struct kpool_request *req)
 {
-	/* That CPU changes this without a lock, and a handler that sleeps may leave it. */
-	const long *deferred = &raw_cpu_ptr(pool->cpus)->counters[KPOOL_DEFERRED];
-	long before = data_race(READ_ONCE(*deferred));	/* see above */
+	const struct kpool_cpu *cpu = raw_cpu_ptr(pool->cpus);
+	long deferred = data_race(cpu->counters[KPOOL_DEFERRED]);	/* as in freed_on() */
+	long freed = freed_on(cpu), switches = current->nvcsw + current->nivcsw;
 	struct kpool_oom_handler *handler;
 	gfp_t gfp = handler_gfp(req->caller_gfp);
 	bool retry = false;
@@ -191,8 +193,10 @@ static bool call_handler(struct kpool *pool, struct kpool_request *req)
 		trace_kpool_oom_handler(pool, req->size, gfp, retry);
 	}
 	srcu_read_unlock(&pool->handler_srcu, index);
-	if (data_race(READ_ONCE(*deferred)) != before)	/* see above */
+	/* Did it free by RCU? Did it free at all, and not some task that ran meanwhile? */
+	if (data_race(cpu->counters[KPOOL_DEFERRED]) != deferred)
 		WRITE_ONCE(pool->handler_defers, true);
+	req->freed |= freed_on(cpu) > freed && switches == current->nvcsw + current->nivcsw;
 	return retry;
 }
 
@@ -235,12 +239,12 @@ static bool evict(struct kpool *pool, struct kpool_request *req)
  */
 static bool last_round(struct kpool *pool, struct kpool_request *req)
 {
-	bool first = req->stage++ == KPOOL_STAGE_LAST;
+	bool first = req->stage == KPOOL_STAGE_LAST;
 	bool again = first && (req->at_limit || rcu_access_pointer(pool->handler));
 	size_t held = kpool_held(pool);
 
 	/* Any object may be all that pins a block, and that may have to wait in its turn. */
-	if (kpool_deferred(pool) && !(first && (req->gfp & __GFP_NORETRY)))
+	if (kpool_deferred_bytes(pool) && !(first && (req->gfp & __GFP_NORETRY)))
 		again |= kpool_defer_wait(pool, KPOOL_WAIT);
 	again |= flush_local(pool, req);
 	req->waited = 0;
@@ -252,8 +256,10 @@ static bool last_round(struct kpool *pool, struct kpool_request *req)
 /* The stages after eviction, for a caller that may sleep. */
 static noinline bool last_stages(struct kpool *pool, struct kpool_request *req)
 {
-	if (req->stage < KPOOL_STAGE_KILL && last_round(pool, req))
+	if (req->stage < KPOOL_STAGE_KILL && last_round(pool, req)) {
+		req->stage++;
 		return true;
+	}
 	if (req->stage < KPOOL_STAGE_NOFAIL) {
 		req->stage = KPOOL_STAGE_NOFAIL;
 		if (!req->at_limit && req->size <= KPOOL_COSTLY &&

@@ -58,6 +58,39 @@ static void traffic_does_not_keep_a_fruitless_handler_going(struct kunit *test)
 	kpool_free(pinned);
 }
 
+/* Evicts an entry at each call, but at first has each one taken again, as other CPUs would. */
+struct rival {
+	struct kpool_oom_handler handler;
+	struct lru *lru;
+	unsigned int nr_taken;
+	void *taken[3 * 64];
+};
+
+static bool evict_for_rival(struct kpool_oom_handler *handler, size_t size, gfp_t gfp)
+{
+	struct rival *rival = container_of(handler, struct rival, handler);
+	struct lru *lru = rival->lru;
+	bool more = gfpflags_allow_blocking(gfp) && lru->handler.reclaim(&lru->handler, size, gfp);
+
+	if (more && rival->nr_taken < ARRAY_SIZE(rival->taken))
+		rival->taken[rival->nr_taken++] = kpool_alloc(lru->pool, 64, GFP_NOWAIT);
+	return more;
+}
+
+static void handler_goes_on_while_others_take_what_it_frees(struct kunit *test)
+{
+	struct rival *rival = scratch(test, sizeof(*rival));
+
+	rival->lru = new_full_lru(test, 64);
+	rival->handler.reclaim = evict_for_rival;
+	kpool_set_oom_handler(rival->lru->pool, &rival->handler);
+	KUNIT_EXPECT_TRUE(test, lru_serves(rival->lru, 16 * PAGE_SIZE, GFP_KERNEL));
+	KUNIT_EXPECT_EQ(test, rival->nr_taken, (unsigned int)ARRAY_SIZE(rival->taken));
+	lru_empty(rival->lru);
+	while (rival->nr_taken)
+		kpool_free(rival->taken[--rival->nr_taken]);
+}
+
 static void other_frees_by_rcu_do_not_keep_an_atomic_caller_from_the_handler(struct kunit *test)
 {
 	struct kpool *pool = NEW_POOL(test, .limit = LRU_LIMIT);
@@ -88,6 +121,7 @@ static void idle_blocks_go_back_before_an_object_gets_a_block_of_its_own(struct 
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(traffic_does_not_keep_a_fruitless_handler_going),
+	KUNIT_CASE(handler_goes_on_while_others_take_what_it_frees),
 	KUNIT_CASE(other_frees_by_rcu_do_not_keep_an_atomic_caller_from_the_handler),
 	KUNIT_CASE(idle_blocks_go_back_before_an_object_gets_a_block_of_its_own),
 	{}

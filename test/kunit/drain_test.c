@@ -41,6 +41,26 @@ static void sleeper_gets_what_another_cpu_caches(struct kunit *test)
 	EXPECT_STAT(test, pool, failures, 0);
 }
 
+static void cpu_keeps_no_more_idle_blocks_than_its_budget(struct kunit *test)
+{
+	struct kpool *pool = new_shared_pool(test);
+	void *objects[7];
+	unsigned int i;
+
+	move_to(nth_cpu(1));
+	for (i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = must_alloc(test, pool, (i + 2) * PAGE_SIZE);
+	for (i = 0; i < ARRAY_SIZE(objects); i++)
+		kpool_free(objects[i]);
+	/* A caller that cannot sleep gets nothing that is on another CPU's lists. */
+	move_to(nth_cpu(0));
+	for (i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = kpool_alloc(pool, LRU_LIMIT / 8, GFP_NOWAIT);
+	EXPECT_STAT(test, pool, failures, 0);
+	for (i = 0; i < ARRAY_SIZE(objects); i++)
+		kpool_free(objects[i]);
+}
+
 static void what_another_cpu_caches_comes_before_eviction(struct kunit *test)
 {
 	struct lru *lru = new_lru(test, new_shared_pool(test), 256, 8);
@@ -128,6 +148,7 @@ static void wait_for_a_grace_period_that_never_ends_is_bounded(struct kunit *tes
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(sleeper_gets_what_another_cpu_caches),
+	KUNIT_CASE(cpu_keeps_no_more_idle_blocks_than_its_budget),
 	KUNIT_CASE(what_another_cpu_caches_comes_before_eviction),
 	KUNIT_CASE(sleeper_gets_another_cpus_typed_objects_and_arena_pages),
 	KUNIT_CASE(wait_for_a_cpu_that_never_schedules_is_bounded),

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Giving back what holds no live object. */
-#ifndef KPOOL_RECLAIM_FLUSH_H
-#define KPOOL_RECLAIM_FLUSH_H
+/* Finding room: giving back what holds no live object, and retrying a refused request. */
+#ifndef KPOOL_RECLAIM_RECLAIM_H
+#define KPOOL_RECLAIM_RECLAIM_H
 
 #include "block/defer.h"
 #include "check/hooks.h"
@@ -20,7 +20,8 @@
 
 bool kpool_flush(struct kpool *pool, unsigned int scope, const struct kpool_cache *wanted,
 		 size_t goal);
-bool kpool_try_shrink(struct kpool *pool);
+bool kpool_find_room(struct kpool *pool, struct kpool_request *req);
+bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 int kpool_shrinker_add(struct kpool *pool);
 
 /* Have the pool's timer fire now, and add @scope to its flush. Any context. */
@@ -31,8 +32,9 @@ static inline void kpool_flush_soon(struct kpool *pool, unsigned int scope)
 }
 
 /*
- * Between these two, the caller has memory in hand that is in no list, and that
- * others can soon use. So a refused request waits until @flushers is 0.
+ * Between these two, the caller holds memory that is in no list, and that others
+ * can soon use: what a flush has drained, or a shared arena's new block.
+ * So a refused request waits until @flushers is 0.
  */
 static inline void kpool_flush_begin(struct kpool *pool)
 {
@@ -67,4 +69,4 @@ static __always_inline bool kpool_has_local(struct kpool *pool, const struct kpo
 	       kpool_idle_bytes(pool) || READ_ONCE(pool->quarantined);
 }
 
-#endif /* KPOOL_RECLAIM_FLUSH_H */
+#endif /* KPOOL_RECLAIM_RECLAIM_H */
