@@ -17,9 +17,9 @@ includes() {
 		sed -E 's,:#include "(.*)", module/\1,; s,:#include <(.*)>, include/\1,'
 }
 
-# Print "FILE DEFINING_FILE SYMBOL" for each use of a symbol that another file defines.
+# Print "FILE DEFINING_FILE SYMBOL" for each use of a symbol that another file of kpool.ko defines.
 uses() {
-	find module -name '*.c' | sed 's/c$/o/' | xargs nm -A -g | sed 's/\.o:[0-9a-f]*/.c /' |
+	find module -name '*.c' ! -path 'module/tools/*' | sed 's/c$/o/' | xargs nm -A -g | sed 's/\.o:[0-9a-f]*/.c /' |
 		awk '$2 == "U" { used[$1 " " $3] } $2 != "U" { home[$3] = $1 }
 		     END { for (use in used) if (split(use, u) && u[2] in home) print u[1], home[u[2]], u[2] }'
 }

@@ -216,26 +216,28 @@ void kpool_watch_miss(unsigned long caller)
 		atomic_long_inc(&watch->missed);
 }
 
-static bool try_lock(raw_spinlock_t *lock)
+/* Drop the record of @p, if it has one. False if its lock is held. Interrupts are off. */
+static bool try_drop(const void *p)
 {
-	unsigned int tries;
+	raw_spinlock_t *lock = kpool_record_lock(p);
+	struct kpool_record *record;
 
-	/* With one CPU a trylock always succeeds, even against the code that an NMI interrupted. */
-	if (!IS_ENABLED(CONFIG_SMP) && in_nmi())
+	if (!raw_spin_trylock(lock))
 		return false;
-	for (tries = 0; tries < KPOOL_LOCK_TRIES; tries++) {
-		if (raw_spin_trylock(lock))
-			return true;
-		cpu_relax();
+	record = kpool_record_find(p);
+	if (record && record->site->tracker->lost == lost) {
+		hlist_del_init(&record->node);
+		drop(record, false);
 	}
-	return false;
+	raw_spin_unlock(lock);
+	return true;
 }
 
 /* As kpool_watch_free(), but in any context, even an NMI. */
 bool kpool_watch_free_nolock(const void *p, unsigned long caller)
 {
-	raw_spinlock_t *lock = kpool_record_lock(p);
-	struct kpool_record *record;
+	/* With one CPU a trylock always succeeds, even against the code that an NMI interrupted. */
+	unsigned int tries = IS_ENABLED(CONFIG_SMP) || !in_nmi() ? KPOOL_LOCK_TRIES : 0;
 	unsigned long flags;
 
 	if (kpool_watch_may_lock())
@@ -244,17 +246,11 @@ bool kpool_watch_free_nolock(const void *p, unsigned long caller)
 		return true;
 
 	local_irq_save(flags);
-	if (try_lock(lock)) {
-		record = kpool_record_find(p);
-		if (record && record->site->tracker->lost == lost) {
-			hlist_del_init(&record->node);
-			drop(record, false);
-		}
-		raw_spin_unlock(lock);
-	} else {
-		kpool_watch_miss(caller);
-	}
+	for (; tries && !try_drop(p); tries--)
+		cpu_relax();
 	local_irq_restore(flags);
+	if (!tries)
+		kpool_watch_miss(caller);
 	return true;
 }
 

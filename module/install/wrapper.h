@@ -106,10 +106,11 @@ static const int node __maybe_unused = NUMA_NO_NODE;
 
 /*
  * Begin the definition of @name, which stands in for the kernel's @symbol. The
- * declaration makes it an error if their types differ, as CFI would at run time.
+ * first declaration makes it an error if their types differ, as CFI would at run time.
  */
 #define KPOOL_WRAPPER(name, symbol, type, params)	\
-	typeof(symbol) name;				\
+	extern typeof(symbol) name;			\
+	type name KPOOL_DECLARE params;			\
 	type name KPOOL_DECLARE params
 
 #endif /* KPOOL_INSTALL_WRAPPER_H */

@@ -19,7 +19,7 @@
 
 /* kpool-wrap points the module's calls of @symbol straight to kpool.ko's @name. */
 #define KPOOL_STRAIGHT(name, symbol) \
-	typeof(symbol) name;	\
+	extern typeof(symbol) name; \
 	KPOOL_KEEP(name)
 
 /* kpool-wrap points this to the module that it wraps. */

@@ -15,7 +15,7 @@
 __KPOOL_REQUEST(&__kpool_wrapped, __KPOOL_WATCH_STUBBED);
 
 #define STUB(symbol, type, params)						\
-	typeof(symbol) __kpool_watch_##symbol;					\
+	extern typeof(symbol) __kpool_watch_##symbol;				\
 	KPOOL_WRAPPER(__kpool_stub_##symbol, symbol, notrace type, params)	\
 	{									\
 		return __kpool_watch_##symbol params;				\
@@ -23,7 +23,7 @@ __KPOOL_REQUEST(&__kpool_wrapped, __KPOOL_WATCH_STUBBED);
 	KPOOL_KEEP(__kpool_stub_##symbol)
 
 #define STUB_FORMAT(symbol, type, params)					\
-	typeof(kvasprintf) __kpool_watch_kvasprintf;				\
+	extern typeof(kvasprintf) __kpool_watch_kvasprintf;			\
 	KPOOL_WRAPPER(__kpool_stub_##symbol, symbol, notrace type, params)	\
 	{									\
 		va_list args;							\

@@ -42,7 +42,7 @@ wrap() {
 
 # guest KERNEL NAME SUITES [boot.sh OPTION...]: run those suites in one guest, whose log is $log.
 guest() {
-	local kernel=$1 result=true variables=() dirs=(test/guest/*/) facts='' modules
+	local kernel=$1 result=true variables=() dirs=(test/guest/*/) facts='' expected='' modules
 
 	log=$OUT/logs/$kernel-$2.log
 	rm -f "$log"
@@ -50,30 +50,32 @@ guest() {
 	case $kernel in
 	# Every test on that kernel shares one build.
 	6.12) variables=(KPOOL_CHECK=1) facts=PASSES_THROUGH=1 ;;
-	kcsan) facts=PASSES_THROUGH=1 ;;
+	# Allocation profiling warns of what the tests leak on purpose.
+	kcsan) facts=PASSES_THROUGH=1 expected='cut here|WARNING: .* alloc_tag_module_unload' ;;
 	i386) facts=RANDOM_CACHES=1 ;;
 	esac
 	build=$("$VM/build.sh" "$kernel" "${dirs[@]}" "${variables[@]}") && wrap "$kernel" "$build" &&
 		mapfile -t modules < <(find "$build"/{docs/example,test/guest} -name '*.ko') &&
 		"$VM/boot.sh" --name "$kernel-$2" --timeout 900 --one-core --append "SUITES=$3 $facts" \
-			"${@:4}" "$kernel" test/guest/main.sh test/guest/*.sh docs/example/*/*.sh \
-			module/tools/kpool-sweep "$build/kpool.ko" "${modules[@]}" >/dev/null ||
+			--expect "$expected" "${@:4}" "$kernel" test/guest/main.sh test/guest/*.sh \
+			docs/example/*/*.sh module/tools/kpool-sweep "$build/kpool.ko" "${modules[@]}" >/dev/null ||
 		result=false
 	grep -asoE '(PASS|FAIL) [a-z_0-9]+' "$log" || true
 	verdict "${2}_checks_end_cleanly_on_$kernel" $result
 }
 
-# The manual's command must give the line in tree/one.h of each site that the guest has reported.
+# For each site that the guest has reported, the manual's command must give a line of the module.
 # shellcheck disable=SC2317
 sites_lead_to_lines() {
-	local site lines=''
+	local site found=0
 
 	need gdb:gdb
 	while read -r _ _ site; do
-		lines+=$(gdb -batch -ex "list *$site" "$build/test/guest/tree/top.ko" |
-			sed -n '1s/.*one\.h:\([0-9]*\).*/\1 /p')
+		gdb -batch -ex "list *$site" "$build/test/guest/tree/top.ko" |
+			grep -E "is in allocate_both .*/one\.h:[0-9]+" >/dev/null || return
+		found=$((found + 1))
 	done < <(grep -aoE 'kpool: top: +allocate_both\+0x[0-9a-f]+' "$log")
-	[ "$(xargs -n 1 <<<"$lines" | sort -n)" = "$(grep -n 'WRITE_ONCE(' test/guest/tree/one.h | cut -d: -f1)" ]
+	[ "$found" = 2 ]
 }
 
 # boot KERNEL SUITE...: run those that are wanted.

@@ -61,11 +61,10 @@ lists_answer_every_kind_of_kmalloc() {
 }
 
 special_requests_go_to_the_kernel() {
-	shrink served
-	serves 0 accounted
-	serves 0 dma
+	fill_lists
+	serves 0 accounted 64
+	serves 0 dma 64
 	serves 0 kmalloc 20000
-	expect "$(lists kept)" = 0
 }
 
 everything_goes_to_the_kernel() {

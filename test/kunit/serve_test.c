@@ -9,7 +9,7 @@
 #define BYTE	0xa7
 
 /* All from one call site, so that a kernel with random caches picks one. */
-static void *take(size_t size, gfp_t gfp)
+static noinline void *take(size_t size, gfp_t gfp)
 {
 	return opaque_ptr(served_allocator.alloc(NULL, size, gfp));
 }
