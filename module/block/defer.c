@@ -87,8 +87,9 @@ bool kpool_run_ripe(void)
 		if (freed || !atomic_read(&nr_ripe))
 			break;
 		/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
-		if (READ_ONCE(cpu->ripe) && !spin_is_locked(&cpu->lock) &&
-		    spin_trylock(&cpu->lock)) {
+		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock))
+			continue;
+		if (spin_trylock(&cpu->lock)) {
 			freed = run_batch(cpu);
 			spin_unlock(&cpu->lock);
 		}

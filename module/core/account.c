@@ -233,7 +233,8 @@ static ssize_t knob_read(struct file *file, char __user *to, size_t count, loff_
 
 	if (!knob->get)
 		return -EINVAL;
-	return simple_read_from_buffer(to, count, pos, text, sprintf(text, "%lu\n", knob->get(knob)));
+	sprintf(text, "%lu\n", knob->get(knob));
+	return simple_read_from_buffer(to, count, pos, text, strlen(text));
 }
 
 ssize_t kpool_knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos)

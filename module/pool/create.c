@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Creating and destroying pools.
+ * Creating, configuring and destroying pools.
  *
  * A pool that is destroyed with memory still live is retired: it loses its name
  * and keeps its structures, so that what is live can still be freed. Its timer
@@ -21,7 +21,7 @@ static struct kpool default_pool;
 struct kpool *const kpool_default = &default_pool;
 EXPORT_SYMBOL_GPL(kpool_default);
 
-DEFINE_MUTEX(kpool_pools_lock);
+DEFINE_MUTEX(kpool_pools_lock);	/* for the list, and each pool's @retired */
 LIST_HEAD(kpool_pools);
 
 /* The pools whose destroy has not begun, by address. So a second destroy reads no freed pool. */
@@ -253,6 +253,37 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 	return pool;
 }
 EXPORT_SYMBOL_GPL(kpool_create);
+
+struct kpool_oom_handler *kpool_set_oom_handler(struct kpool *pool,
+						struct kpool_oom_handler *handler)
+{
+	struct kpool_oom_handler *old;
+
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and takes no handler");
+		return NULL;
+	}
+	if (handler && !handler->reclaim) {
+		kpool_misuse(pool, "a handler needs a reclaim function");
+		return NULL;
+	}
+
+	old = (void __force *)xchg(&pool->handler, RCU_INITIALIZER(handler));
+	if (old)
+		synchronize_srcu(&pool->handler_srcu);
+	return old;
+}
+EXPORT_SYMBOL_GPL(kpool_set_oom_handler);
+
+int kpool_set_limit(struct kpool *pool, size_t limit)
+{
+	if (pool == kpool_default) {
+		kpool_misuse(pool, "the default pool is shared, and only debugfs sets its limit");
+		return -EINVAL;
+	}
+	return kpool_account_set_limit(&pool->account, limit);
+}
+EXPORT_SYMBOL_GPL(kpool_set_limit);
 
 void kpool_destroy(struct kpool *pool)
 {
