@@ -40,7 +40,7 @@ static inline size_t size_if_copied(const char *s)
 #define WATCH_ALLOC(type, call, size) {					\
 	type result = call;						\
 									\
-	return kpool_watch_kvmalloc(result, size, gfp, _RET_IP_);	\
+	return kpool_watch_or_kvfree(result, size, gfp, _RET_IP_);	\
 }
 
 #define WATCH_KMALLOC		WATCH_ALLOC
@@ -110,6 +110,7 @@ static inline size_t size_if_copied(const char *s)
 	return kpool_watch_move_end(&move, call);			\
 }
 
+/* The record goes first, or the probe on the kernel's free would report an escape. */
 #define WATCH_FREE(type, call, object) {				\
 	if (kpool_watch_free(object, _RET_IP_, true))			\
 		call;							\

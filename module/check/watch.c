@@ -2,7 +2,8 @@
 /*
  * Watching an unmodified module. Its objects are the kernel's own. Its tracker
  * keeps a record of each, and its account is charged their sizes. The module's
- * own calls come here from calls.c, and probe.c sees other code's frees.
+ * own calls come here from calls.c, and probe.c sees other code's frees. reach.c
+ * starts and stops the watch, as the module comes and goes.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
@@ -17,6 +18,9 @@
 
 /* What a record may take of its object's flags. */
 #define KPOOL_RECORD_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOLOCKDEP)
+
+/* The frames that come before the module's on a stack: a function of this file, and a wrapper. */
+#define KPOOL_OWN_FRAMES	2
 
 /* How often a no-lock free tries a lock, which the code that it interrupted may hold. */
 #define KPOOL_LOCK_TRIES	1000
@@ -53,6 +57,12 @@ static void lost(struct kpool_record *record, unsigned long freed_by)
 {
 	kpool_escape_add(record->site, freed_by);
 	drop(record, false);
+}
+
+/* The table also has debug pools' records, whose trackers have another way to lose them. */
+static bool is_watched(const struct kpool_record *record)
+{
+	return record && record->site->tracker->lost == lost;
 }
 
 /* The watched module that has the code at @caller, or NULL. It cannot go while that code runs. */
@@ -139,16 +149,17 @@ static __always_inline bool note(const void *p, size_t size, gfp_t gfp, unsigned
  */
 bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller)
 {
-	return note(p, size, gfp, caller, 2);
+	return note(p, size, gfp, caller, KPOOL_OWN_FRAMES);
 }
 
 /*
  * The same for memory that kvfree() takes. This returns @p, or frees it and returns NULL,
  * so that a wrapper can end with a jump here, and has no frame to unwind.
  */
-void *kpool_watch_kvmalloc(const void *p, size_t size, gfp_t gfp, unsigned long caller)
+void *kpool_watch_or_kvfree(const void *p, size_t size, gfp_t gfp, unsigned long caller)
 {
-	if (note(p, size, gfp, caller, 1 + IS_ENABLED(CONFIG_FRAME_POINTER)))
+	/* A kernel with frame pointers makes no such jumps. */
+	if (note(p, size, gfp, caller, KPOOL_OWN_FRAMES - !IS_ENABLED(CONFIG_FRAME_POINTER)))
 		return (void *)p;
 #ifdef __KPOOL_KERNEL_kvfree_atomic
 	if (!gfpflags_allow_blocking(gfp)) {
@@ -173,7 +184,7 @@ static struct kpool_record *take(const void *p, unsigned long caller)
 		return NULL;
 	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
 		record = kpool_record_find(p);
-		watched = record && record->site->tracker->lost == lost;
+		watched = is_watched(record);
 		if (watched)
 			hlist_del_init(&record->node);
 	}
@@ -225,7 +236,7 @@ static bool try_drop(const void *p)
 	if (!raw_spin_trylock(lock))
 		return false;
 	record = kpool_record_find(p);
-	if (record && record->site->tracker->lost == lost) {
+	if (is_watched(record)) {
 		hlist_del_init(&record->node);
 		drop(record, false);
 	}
@@ -270,7 +281,7 @@ bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size,
 		gfp |= __GFP_NOFAIL;
 	/* It may refuse an impossible size, and so is asked without a charge for one. */
 	if (move->watch && size && size <= INT_MAX)
-		move->new = admit(move->watch, size, gfp, caller, 2);
+		move->new = admit(move->watch, size, gfp, caller, KPOOL_OWN_FRAMES);
 	if (!IS_ERR(move->new))
 		return true;
 	if (move->old)

@@ -46,7 +46,7 @@ struct kpool_move {
 struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed);
 void kpool_watch_stop(struct kpool_watch *watch);
 bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller);
-void *kpool_watch_kvmalloc(const void *p, size_t size, gfp_t gfp, unsigned long caller);
+void *kpool_watch_or_kvfree(const void *p, size_t size, gfp_t gfp, unsigned long caller);
 bool kpool_watch_free(const void *p, unsigned long caller, bool may_kfree);
 bool kpool_watch_free_nolock(const void *p, unsigned long caller);
 void kpool_watch_miss(unsigned long caller);

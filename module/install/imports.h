@@ -2,6 +2,8 @@
 /*
  * The kernel's functions that kpool stands in front of. Every allocating macro
  * ends in one of them, so a module is watched or served by renaming these imports.
+ * rename.h does that at compile time and kpool-wrap in a built file: "kfree" becomes
+ * "__kpool_watch_kfree" or "__kpool_serve_kfree", which kpool.ko exports.
  *
  * Define __KPOOL_IMPORT(symbol, licence, kind, served, type, params, what) and
  * include this file. That macro is then expanded for each row that the kernel

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a served module's calls do with the memory itself. guest/served.sh has the figures. */
+#include <linux/delay.h>
 #include <linux/hash.h>
 
 #include "allocators.h"
@@ -57,8 +58,13 @@ static void need_lists(struct kunit *test)
 
 static void freed_object_is_handed_out_again(struct kunit *test)
 {
+	unsigned int tries = 250;
+
 	need_lists(test);
-	KUNIT_EXPECT_TRUE(test, is_kept(take_dirty(test)) || is_kept(take_dirty(test)));
+	/* Nothing is served until the last suite's debug pools have been released. */
+	while (--tries && !is_kept(take_dirty(test)))
+		msleep(20);
+	KUNIT_EXPECT_GT(test, tries, 0U);
 }
 
 static void zeroing_covers_the_whole_object(struct kunit *test)
