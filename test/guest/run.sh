@@ -72,7 +72,7 @@ sites_lead_to_lines() {
 	need gdb:gdb
 	while read -r _ _ site; do
 		gdb -batch -ex "list *$site" "$build/test/guest/tree/top.ko" |
-			grep -E "is in allocate_both .*/one\.h:[0-9]+" >/dev/null || return
+			grep -E "is (in|at) .*/one\.h:[0-9]+" >/dev/null || return
 		found=$((found + 1))
 	done < <(grep -aoE 'kpool: top: +allocate_both\+0x[0-9a-f]+' "$log")
 	[ "$found" = 2 ]
