@@ -15,7 +15,7 @@ on_debug=(debugfs wordcount cycles)
 unmodified=(watched served wrapped)
 on_both=(examples "${unmodified[@]}")
 suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray hardened slub_debug demo snippets)
-other_kernels=(stock-6.1 7.3 rt up i386 arm64 clang kcsan)
+other_kernels=(stock-6.1 7.3 rt i386 arm64 clang kcsan)
 kernels=(stock-6.12 6.12 stock-5.10 "${other_kernels[@]}")
 
 cd "$TOP"
