@@ -154,24 +154,25 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
-static int classes_show(struct seq_file *m, void *unused)
+/* Print the heading of "classes", or if names take a @width, of "caches". */
+void kpool_show_heading(struct seq_file *m, int width)
 {
-	struct kpool_account *account = m->private;
-
-	seq_printf(m, "%6s %5s %8s %10s %10s\n", "size", "batch", "blocks", "live", "free");
-	if (account->ops->show_caches)
-		account->ops->show_caches(account, m, false);
-	return 0;
+	if (width)
+		seq_printf(m, "%-*s %6s", width, "name", "size");
+	else
+		seq_printf(m, "%6s %5s", "size", "batch");
+	seq_printf(m, " %8s %10s %10s\n", "blocks", "live", "free");
 }
-DEFINE_SHOW_ATTRIBUTE(classes);
 
 static int caches_show(struct seq_file *m, void *unused)
 {
 	struct kpool_account *account = m->private;
+	int width = strcmp(file_dentry(m->file)->d_name.name, "caches") ? 0 : strlen("name");
 
-	seq_printf(m, "%-24s %6s %8s %10s %10s\n", "name", "size", "blocks", "live", "free");
 	if (account->ops->show_caches)
-		account->ops->show_caches(account, m, true);
+		account->ops->show_caches(account, m, width);
+	else
+		kpool_show_heading(m, width);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(caches);
@@ -288,7 +289,7 @@ void kpool_debugfs_publish(struct kpool_account *account)
 		account->name, "a whole number of bytes, or of K, M or G", limit_set, limit_get
 	};
 	debugfs_create_file("stats", 0444, account->dir, account, &stats_fops);
-	debugfs_create_file("classes", 0444, account->dir, account, &classes_fops);
+	debugfs_create_file("classes", 0444, account->dir, account, &caches_fops);
 	debugfs_create_file("caches", 0444, account->dir, account, &caches_fops);
 	debugfs_create_file("shrink", 0200, account->dir, &account->shrink_knob, &kpool_knob_fops);
 	debugfs_create_file("limit", 0644, account->dir, &account->limit_knob, &kpool_knob_fops);

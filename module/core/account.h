@@ -13,8 +13,8 @@ struct kpool_account_ops {
 	void (*get_stats)(struct kpool_account *account, struct kpool_stats *stats);
 	/* Give back all that is cached. May be NULL. */
 	void (*shrink)(struct kpool_account *account);
-	/* Print the rows of "classes", or with @typed of "caches". May be NULL. */
-	void (*show_caches)(struct kpool_account *account, struct seq_file *m, bool typed);
+	/* Print "classes", or "caches" with names at least @width wide. May be NULL. */
+	void (*show_caches)(struct kpool_account *account, struct seq_file *m, int width);
 };
 
 extern struct dentry *kpool_debugfs_root;
@@ -23,6 +23,7 @@ extern const struct file_operations kpool_knob_fops;
 
 int kpool_debugfs_init(void);
 void kpool_debugfs_exit(void);
+void kpool_show_heading(struct seq_file *m, int width);
 ssize_t kpool_knob_write(struct file *file, const char __user *from, size_t count, loff_t *pos);
 
 /* These may sleep. An account is zeroed before it is opened. */

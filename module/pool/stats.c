@@ -50,20 +50,24 @@ void kpool_get_stats(struct kpool *pool, struct kpool_stats *stats)
 }
 EXPORT_SYMBOL_GPL(kpool_get_stats);
 
-static void show_caches(struct kpool_account *account, struct seq_file *m, bool typed)
+static void show_caches(struct kpool_account *account, struct seq_file *m, int width)
 {
 	struct kpool *pool = container_of(account, struct kpool, account);
 	struct kpool_cache_stats n;
 	struct kpool_cache *cache;
 
 	guard(mutex)(&pool->flush_lock);
+	list_for_each_entry(cache, &pool->caches, list)
+		if (width && kpool_if_typed(cache) && !cache->destroyed)
+			width = max_t(int, width, strlen(cache->name));
+	kpool_show_heading(m, width);
 	list_for_each_entry(cache, &pool->caches, list) {
-		if (!!kpool_if_typed(cache) != typed || cache->destroyed)
+		if (!kpool_if_typed(cache) != !width || cache->destroyed)
 			continue;
 		kpool_cache_get_stats(cache, &n);
-		if (typed)
-			seq_printf(m, "%-24s %6u %8lu %10lu %10lu\n", cache->name, cache->size,
-				   n.blocks + n.large, n.live + n.large, n.free);
+		if (width)
+			seq_printf(m, "%-*s %6u %8lu %10lu %10lu\n", width, cache->name,
+				   cache->size, n.blocks + n.large, n.live + n.large, n.free);
 		else if (n.blocks)
 			seq_printf(m, "%6u %5u %8lu %10lu %10lu\n", cache->stride,
 				   kpool_pcp_batch(cache), n.blocks, n.live, n.free);
