@@ -11,6 +11,7 @@
  * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
  * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
  */
+#include <linux/slab.h>
 #include <trace/events/kmem.h>
 #ifdef CONFIG_KFENCE
 #include <linux/kfence.h>
