@@ -123,18 +123,24 @@ static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, si
 	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));
 }
 
+static noinline void post_alloc_run(size_t size, bool clear, size_t n, void **objects)
+{
+	while (n--)
+		kpool_class_post_alloc(objects[n], size, clear);
+}
+
 /* Finish a call that has @popped objects in @out, as they came off the list. */
 static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size_t n, void **out,
 				size_t popped, unsigned long caller)
 {
-	struct kpool_request req = kpool_request(size, 8, gfp, caller);
-	bool hopeless = popped < n && could_never_fit(pool, size, gfp, n);
+	bool hopeless = unlikely(popped < n) && could_never_fit(pool, size, gfp, n);
 	bool clear = want_init_on_alloc(gfp);
+	struct kpool_request req;
 	size_t done = 0;
 
 	for (;;) {
-		while (popped--)
-			kpool_class_post_alloc(out[done++], size, clear);
+		post_alloc_run(size, clear, popped, out + done);
+		done += popped;
 		if (done == n)
 			return true;
 		out[done] = hopeless ? NULL : kpool_alloc_slow(pool, size, gfp, caller);
@@ -146,6 +152,7 @@ static noinline bool alloc_rest(struct kpool *pool, size_t size, gfp_t gfp, size
 	}
 
 	free_rest(done, out, caller);
+	req = kpool_request(size, 8, gfp, caller);
 	if (hopeless && kpool_check_request(pool, &req)) {
 		kpool_count_failure(pool, &req);
 	} else if (!hopeless && done) {
