@@ -146,11 +146,19 @@ static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *
 	return kpool_class_post_alloc(entry, req->size, want_init_on_alloc(req->gfp));
 }
 
+/* Nothing is released for a request of @bytes that kpool_retry() will find hopeless. */
+static bool is_in_reach(const struct kpool *pool, struct kpool_request *req, size_t bytes)
+{
+	size_t limit = kpool_limit(pool);
+
+	return kpool_raw_possible(req, bytes) && (!limit || size_add(bytes, req->pinned) <= limit);
+}
+
 /* Find an idle raw block with @room bytes. @info is as for kpool_raw_alloc(). */
 static __always_inline void *from_idle_block(struct kpool *pool, struct kpool_request *req,
 					     size_t room, struct kpool_block_info *info)
 {
-	size_t bytes = PAGE_ALIGN(room), limit = kpool_limit(pool);
+	size_t bytes = PAGE_ALIGN(room);
 	void *block = NULL;
 
 	/* Where pages cost no more than kmalloc memory, take pages: they can be kept for reuse. */
@@ -164,9 +172,7 @@ static __always_inline void *from_idle_block(struct kpool *pool, struct kpool_re
 	if (!(req->gfp & __KPOOL_UNCACHED_GFP) && req->node == NUMA_NO_NODE &&
 	    !kpool_task_is_placed())
 		block = kpool_idle_get(pool, info);
-	/* Nothing is released for a request that kpool_retry() will find hopeless. */
-	if (!block && kpool_raw_possible(req, bytes) &&
-	    (!limit || size_add(bytes, req->pinned) <= limit))
+	if (!block && is_in_reach(pool, req, bytes))
 		make_way(pool, req, bytes);
 	return block;
 }
@@ -265,7 +271,7 @@ __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request 
 	void *object;
 
 	/* A pool that adds to what waits for RCU frees some of that before it grows. */
-	if (unlikely(READ_ONCE(pool->defers))) {
+	if (unlikely(READ_ONCE(pool->defers)) && is_in_reach(pool, req, req->size)) {
 		kpool_run_ripe();
 		if (req->size > KPOOL_RIPE_BYTES / 2 && kpool_may_sleep(req))
 			kpool_run_deferred();
