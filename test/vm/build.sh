@@ -42,7 +42,8 @@ kbuild() {
 	precompile "$kernel" "$out"
 	inputs="$kernel $sources ${KMAKE[*]} ${*:2}"
 	[ "$(cat "$stamp" 2>/dev/null)" != "$inputs" ] || return 0
-	rm -f "$stamp"
+	# Without the second, kbuild would not notice that the versions of kpool's symbols have changed.
+	rm -f "$stamp" "$out/$1/Module.symvers"
 	if ! "${KMAKE[@]}" -s -C "$kernel/build" W=1 KCFLAGS=-Werror M="$(realpath "$out/$1")" \
 		"${@:2}" modules >"$log" 2>&1 ||
 		grep -iE 'warning:|error:' "$log" | grep -qv 'differs from the one used'; then
