@@ -153,11 +153,16 @@ limit_holds_and_cannot_go_below_what_is_live() {
 
 shrink_returns_what_every_cpu_has_cached() {
 	puppet create net
-	for cpus in 1 2; do
-		taskset $cpus sh -ec ". /helpers.sh; puppet many '500 64'; puppet empty"
-	done
 	refused put yes $POOLS/net/shrink
-	expect "$(pool_stat net bytes_held)" -gt 0
+	# The pool's timer may empty it first.
+	for _ in 1 2 3 4 5; do
+		for cpus in 1 2; do
+			taskset $cpus sh -ec ". /helpers.sh; puppet many '500 64'; puppet empty"
+		done
+		held=$(pool_stat net bytes_held)
+		[ "$held" = 0 ] || break
+	done
+	expect "$held" -gt 0
 	shrink net
 	expect "$(pool_stat net bytes_held) $(pool_stat net blocks)" = '0 0'
 	puppet destroy
