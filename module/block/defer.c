@@ -75,26 +75,32 @@ static bool run_batch(struct kpool_rcu_cpu *cpu)
 	return true;
 }
 
+static bool try_batch(struct kpool_rcu_cpu *cpu)
+{
+	bool freed;
+
+	/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
+	if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock))
+		return false;
+	if (!spin_trylock(&cpu->lock))
+		return false;
+	freed = run_batch(cpu);
+	spin_unlock(&cpu->lock);
+	return freed;
+}
+
 /* Free a few of the things that have waited enough, wherever kfree() may. False if none has. */
 bool kpool_run_ripe(void)
 {
-	bool freed = false;
 	int id;
 
 	for_each_cpu_wrap(id, cpu_possible_mask, raw_smp_processor_id()) {
-		struct kpool_rcu_cpu *cpu = per_cpu_ptr(cpus, id);
-
-		if (freed || !atomic_read(&nr_ripe))
+		if (!atomic_read(&nr_ripe))
 			break;
-		/* With one CPU, spinlock debugging takes a trylock that fails for a bug. */
-		if (!READ_ONCE(cpu->ripe) || spin_is_locked(&cpu->lock))
-			continue;
-		if (spin_trylock(&cpu->lock)) {
-			freed = run_batch(cpu);
-			spin_unlock(&cpu->lock);
-		}
+		if (try_batch(per_cpu_ptr(cpus, id)))
+			return true;
 	}
-	return freed;
+	return false;
 }
 
 /* Free all that is ripe now, or wait while others do. */
