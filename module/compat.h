@@ -72,13 +72,6 @@ static inline void kasan_poison(const void *addr, size_t size, u8 value, bool in
 }
 #endif
 
-#ifndef __KPOOL_HAS_SIZE_ADD
-static inline size_t size_add(size_t a, size_t b)
-{
-	return check_add_overflow(a, b, &a) ? SIZE_MAX : a;
-}
-#endif
-
 #ifndef __KPOOL_HAS_MIGHT_ALLOC
 static inline void might_alloc(gfp_t gfp)
 {

@@ -139,7 +139,7 @@ struct kpool_cache {
 	unsigned int align;
 	gfp_t slow_gfp;				/* flags that need the slow path */
 	void (*ctor)(void *object);		/* cleared when it is destroyed */
-	char *name;
+	char *name;				/* so this tells a typed cache from the others */
 	struct kpool_stock *stock;		/* see pool/stock.c */
 	atomic_long_t nr_large;			/* live objects with a block of their own */
 

@@ -32,23 +32,11 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 	return kpool_arena_zero(p, req->size, req->gfp);
 }
 
-/* A block is about to be kept for reuse. Returns KPOOL_BLOCK_CLEAR if this has cleared it. */
-static __always_inline unsigned int scrub(const struct kpool_arena *arena, void *block,
-					  size_t capacity)
+/* Only the current block is known to be used just in part. */
+static __always_inline unsigned int scrub(const struct kpool_arena *arena, void *block, size_t bytes)
 {
-	/* Only now is it known how little of the current block was used. Others can wait. */
-	bool current_block = block == (void *)arena->start;
-	bool clear = want_init_on_free() || (want_init_on_alloc(0) && current_block);
-
-	debug_check_no_locks_freed(block, capacity);
-	if (clear) {
-		size_t used = current_block ? arena->next - arena->start : capacity;
-
-		kpool_unpoison(block, capacity);
-		memset_l(block, 0, DIV_ROUND_UP(used, sizeof(long)));
-	}
-	kpool_poison_freed(block, capacity);
-	return clear ? KPOOL_BLOCK_CLEAR : 0;
+	return kpool_idle_scrub(block, bytes,
+				block == (void *)arena->start ? arena->next - arena->start : 0);
 }
 
 /* Give back the newest block, of any kind. */

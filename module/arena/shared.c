@@ -4,13 +4,13 @@
  *
  * Each CPU bumps a block of its own, from the end down. Its cursor is one word:
  * the block's address, with the room that is left, in units of 8 bytes, in the
- * low bits. So one this_cpu_cmpxchg() allocates, and fails if an interrupt has
- * come between or the task has moved. That test is exact: a block serves one CPU
+ * low bits. So one cmpxchg() allocates, whoever else uses that cursor, and the task
+ * may move to another CPU at any time. That test is exact: a block serves one cursor
  * and its room only falls, so a cursor with room never has the same value twice.
  *
  * Under a limit, the CPUs' blocks together get at most an eighth of it, since no
  * CPU can use another's room. Where that is less than a page each, all CPUs bump
- * one common cursor instead, with an atomic cmpxchg().
+ * the first cursor.
  *
  * A new block is added to an ordinary arena on the stack, and then moved to the
  * shared chain by cmpxchg().
@@ -22,12 +22,12 @@
 #define KPOOL_SHARED_SMALL	SZ_4K
 
 struct kpool_shared_arena {
-	unsigned long __percpu *cursor;	/* constant, as is @pool */
-	struct kpool *pool;
-	void *blocks;			/* as in &struct kpool_arena */
-	unsigned long common;		/* the cursor under a tight limit */
+	struct kpool *pool;	/* constant */
+	void *blocks;		/* as in &struct kpool_arena */
 	atomic_long_t usage;
-	struct kpool_deferred deferred;
+	struct {
+		unsigned long cursor;
+	} ____cacheline_aligned_in_smp cpus[];
 };
 
 struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
@@ -38,14 +38,9 @@ struct kpool_shared_arena *kpool_shared_arena_create(struct kpool *pool)
 		pr_err("cannot create a shared arena: the pool is NULL or an error\n");
 		return ERR_PTR(-EINVAL);
 	}
-	/* So that destroyed arenas do not pile up faster than the worker frees them. */
-	kpool_run_deferred();
-	arena = kzalloc(sizeof(*arena), GFP_KERNEL);
-	if (arena)
-		arena->cursor = alloc_percpu(unsigned long);
-	if (!arena || !arena->cursor) {
+	arena = kzalloc(struct_size(arena, cpus, nr_cpu_ids), GFP_KERNEL);
+	if (!arena) {
 		pr_err("%s: cannot create a shared arena: no memory\n", pool->account.name);
-		kfree(arena);
 		return ERR_PTR(-ENOMEM);
 	}
 	arena->pool = pool;
@@ -61,10 +56,10 @@ static __always_inline void *address_of(unsigned long cursor)
 /* Try once to take @size bytes of this CPU's block. A size of 0 wraps, and so cannot fit. */
 static __always_inline void *bump(struct kpool_shared_arena *arena, size_t size)
 {
-	unsigned long old = this_cpu_read(*arena->cursor), more = (size - 1) / 8;
+	unsigned long *cursor = &arena->cpus[raw_smp_processor_id()].cursor;
+	unsigned long old = READ_ONCE(*cursor), more = (size - 1) / 8;
 
-	if (unlikely(more >= offset_in_page(old) ||
-		     this_cpu_cmpxchg(*arena->cursor, old, old - more - 1) != old))
+	if (unlikely(more >= offset_in_page(old) || cmpxchg(cursor, old, old - more - 1) != old))
 		return NULL;
 	return __kpool_not_null(address_of(old - more - 1));
 }
@@ -114,26 +109,22 @@ static void add_block(struct kpool_arena *own, struct kpool_request *req, size_t
 		kpool_arena_add_block(own, req, PAGE_SIZE, KPOOL_BLOCK_PAGES);
 }
 
-/*
- * Take @size bytes by this CPU's cursor, or else the @common one. If its block has
- * no room, replace that with the block of @own, or return NULL if @own has none.
- */
-static void *take(struct kpool_shared_arena *arena, size_t size, bool common,
+/* Take @size bytes by @cursor. If it has no room, give it the block of @own, or return NULL. */
+static void *take(struct kpool_shared_arena *arena, size_t size, unsigned long *cursor,
 		  struct kpool_arena *own)
 {
 	unsigned long old, new, units = DIV_ROUND_UP(size, 8);
 	bool fits;
 
 	do {
-		old = common ? READ_ONCE(arena->common) : this_cpu_read(*arena->cursor);
+		old = READ_ONCE(*cursor);
 		fits = units <= offset_in_page(old);
 		if (!fits && !own->blocks)
 			return NULL;
 		new = (fits ? old : (unsigned long)own->blocks + own->usage / 8) - units;
-	} while (old != (common ? cmpxchg(&arena->common, old, new) :
-				  this_cpu_cmpxchg(*arena->cursor, old, new)));
+	} while (cmpxchg(cursor, old, new) != old);
 
-	/* An interrupt, a migration or another CPU may have made the new block needless. */
+	/* An interrupt or another task may have made the new block needless. */
 	if (fits)
 		kpool_arena_drop_blocks(own, NULL, _RET_IP_);
 	else
@@ -146,16 +137,16 @@ static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *r
 {
 	struct kpool_arena own = { .pool = arena->pool };
 	size_t bytes = cpu_block_bytes(arena->pool);
+	unsigned long *cursor = &arena->cpus[bytes ? raw_smp_processor_id() : 0].cursor;
+	void *p = take(arena, req->size, cursor, &own);
 	bool common = !bytes;
-	void *p;
 
-	p = take(arena, req->size, common, &own);
 	if (!p) {
 		/* Whoever the limit refuses meanwhile is to wait for this block, and use it. */
 		if (common)
 			kpool_flush_begin(arena->pool);
 		add_block(&own, req, bytes);
-		p = take(arena, req->size, common, &own);
+		p = take(arena, req->size, cursor, &own);
 		if (common)
 			kpool_flush_end(arena->pool);
 	}
@@ -204,14 +195,6 @@ size_t kpool_shared_arena_usage(const struct kpool_shared_arena *arena)
 }
 EXPORT_SYMBOL_GPL(kpool_shared_arena_usage);
 
-static void free_arena(struct kpool_deferred *deferred)
-{
-	struct kpool_shared_arena *arena = container_of(deferred, typeof(*arena), deferred);
-
-	free_percpu(arena->cursor);
-	kfree(arena);
-}
-
 void kpool_shared_arena_destroy(struct kpool_shared_arena *arena)
 {
 	struct kpool_arena own;
@@ -220,7 +203,6 @@ void kpool_shared_arena_destroy(struct kpool_shared_arena *arena)
 		return;
 	own = (struct kpool_arena){ .pool = arena->pool, .blocks = arena->blocks };
 	kpool_arena_drop_blocks(&own, NULL, _RET_IP_);
-	/* free_percpu() may queue work, which the caller's locks may forbid. */
-	kpool_defer(&arena->deferred, free_arena, KPOOL_LATER);
+	kfree(arena);
 }
 EXPORT_SYMBOL_GPL(kpool_shared_arena_destroy);

@@ -28,12 +28,9 @@
 #define KPOOL_BLOCK_CLEAR	0x100	/* is idle, and all zero */
 #define KPOOL_BLOCK_RESIZED	0x200	/* is all zero beyond the offset in kpool_page_index() */
 
-/* What is known of a block. */
+/* What is known of a raw block. A lookup describes a small object in the same way. */
 struct kpool_block_info {
-	union {
-		struct kpool_bin *bin;	/* of a cache's block; all the rest is for a raw block */
-		void *owner;
-	};
+	void *owner;
 	unsigned int held;	/* the bytes charged for it */
 	unsigned int capacity;	/* the bytes that can be used */
 	unsigned int flags;
@@ -57,6 +54,17 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
 void kpool_vfree(struct kpool *pool, void *block, size_t bytes);
+
+/* The typed cache of an object, or NULL if it has none. */
+static inline struct kpool_cache *kpool_owner_cache(const struct kpool_block_info *info)
+{
+	return unlikely(info->flags & KPOOL_BLOCK_TYPED) ? __kpool_not_null(info->owner) : NULL;
+}
+
+static inline struct kpool *kpool_owner_pool(const struct kpool_block_info *info)
+{
+	return kpool_owner_cache(info) ? kpool_owner_cache(info)->pool : info->owner;
+}
 
 /* Store @info in @page, the first of a raw block. */
 static inline void kpool_raw_set_info(struct page *page, const struct kpool_block_info *info)

@@ -48,7 +48,7 @@ int kpool_map_init(void)
 
 	map->end = end;
 	kpool_map_extend(kasan_reset_tag(end), sizeof(*end));
-	kpool_link_write(end, (void *)(map->base - 1));
+	__kpool_link_write(end, (void *)(map->base - 1));
 	return 0;
 }
 

@@ -116,14 +116,4 @@ static __always_inline struct kpool_block *kpool_small_block(const void *p)
 	return page && kpool_page_is_small(page) ? kpool_page_block(page) : NULL;
 }
 
-static __always_inline void kpool_link_write(void *entry, const void *next)
-{
-	__kpool_link_write(&__kpool_mem, entry, next);
-}
-
-static __always_inline bool kpool_link_read(const void *entry, void **next)
-{
-	return __kpool_link_read(&__kpool_mem, entry, next);
-}
-
 #endif /* KPOOL_BLOCK_PAGE_H */

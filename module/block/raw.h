@@ -230,10 +230,7 @@ static inline void kpool_raw_set_owner(void *block, struct kpool_block_info *inf
 	kasan_enable_current();
 }
 
-/*
- * Find out what @p is, given its kpool_direct_page(). For a small object, this sets
- * @info->bin. For the start of a raw block, it sets the rest of @info.
- */
+/* Find out what @p is, given its kpool_direct_page(), and fill in @info if that is known. */
 static __always_inline enum kpool_address kpool_lookup_in(const void *p, struct page *page,
 							  struct kpool_block_info *info)
 {
@@ -245,7 +242,10 @@ static __always_inline enum kpool_address kpool_lookup_in(const void *p, struct 
 		if (!page)
 			return KPOOL_ADDRESS_UNKNOWN;
 	} else if (kpool_page_is_small(page)) {
-		info->bin = kpool_page_block(page)->bin;
+		struct kpool_cache *cache = kpool_page_block(page)->bin->cache;
+
+		*info = (struct kpool_block_info){ cache->name ? cache : (void *)cache->pool,
+			cache->stride, cache->stride, cache->name ? KPOOL_BLOCK_TYPED : 0 };
 		return KPOOL_ADDRESS_SMALL;
 	}
 
@@ -269,6 +269,14 @@ static __always_inline enum kpool_address kpool_lookup_in(const void *p, struct 
 static __always_inline enum kpool_address kpool_lookup(const void *p, struct kpool_block_info *info)
 {
 	return kpool_lookup_in(p, kpool_direct_page(p), info);
+}
+
+/* As kpool_lookup(). False if @p is no object, or is guarded. Takes no lock. */
+static __always_inline bool kpool_describe(const void *p, struct kpool_block_info *info)
+{
+	enum kpool_address kind = kpool_lookup(p, info);
+
+	return kind == KPOOL_ADDRESS_SMALL || kind == KPOOL_ADDRESS_LARGE;
 }
 
 #endif /* KPOOL_BLOCK_RAW_H */

@@ -41,7 +41,7 @@ static void *take_from_block(struct kpool_block *block, struct kpool_chain *chai
 
 	for (i = 0; i < count; i++) {
 		last = next;
-		if (!kpool_link_read(last, &next)) {
+		if (!__kpool_link_read(last, &next)) {
 			block->nr_free = 0;
 			return last;
 		}
@@ -115,8 +115,6 @@ void kpool_shuffle_init(void)
 /* Make @block's free list of all its entries, the lowest of which is @first. */
 static void link_new_block(struct kpool_block *block, void *first, unsigned int stride)
 {
-	/* A copy stays in registers, whatever the links are written over. */
-	const struct __kpool_mem map = { .base = __kpool_mem.base, .inverse = __kpool_mem.inverse };
 	unsigned int i, count = block->nr_objects;
 	unsigned int n = KPOOL_SHUFFLED ? roundup_pow_of_two(count) : count;
 	/* Each block reads the table in an order of its own, and renumbers what it reads. */
@@ -132,7 +130,7 @@ static void link_new_block(struct kpool_block *block, void *first, unsigned int 
 			continue;
 		entry = first + number * stride;
 		if (likely(tail))
-			__kpool_link_write(&map, tail, entry);
+			__kpool_link_write(tail, entry);
 		else
 			block->head = entry;
 		tail = entry;
@@ -290,7 +288,7 @@ static __always_inline unsigned int put_run(struct kpool_block *block, void **en
 		void *this = next;
 
 		/* The last entry's link is unset. */
-		if (unlikely(!kpool_link_read(this, &next)) && n + 1 < count)
+		if (unlikely(!__kpool_link_read(this, &next)) && n + 1 < count)
 			break;
 		tail = this;
 	}
@@ -298,7 +296,7 @@ static __always_inline unsigned int put_run(struct kpool_block *block, void **en
 		return 0;
 
 	if (block->nr_free) {
-		kpool_link_write(tail, block->head);
+		__kpool_link_write(tail, block->head);
 	} else {
 		/* The tail gets no link, and under init_on_free must not keep its old contents. */
 		__kpool_write_nocheck(tail, 0);

@@ -17,7 +17,7 @@ static inline void kpool_chain_append(struct kpool_chain *chain, void *head, voi
 				      unsigned int count)
 {
 	if (chain->count)
-		kpool_link_write(chain->tail, head);
+		__kpool_link_write(chain->tail, head);
 	else
 		chain->head = head;
 	chain->tail = tail;

@@ -18,12 +18,6 @@ struct kpool_cache_stats {
 #define kpool_for_each_active_cache(cache, pool) \
 	hlist_for_each_entry_rcu(cache, &(pool)->active_caches, active_node)
 
-/* @cache if it is typed, or else NULL. */
-static inline struct kpool_cache *kpool_if_typed(struct kpool_cache *cache)
-{
-	return cache->name ? cache : NULL;
-}
-
 struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, size_t entry_offset,
 				    struct __kpool_pcp __percpu *pcp);
 void kpool_cache_delete(struct kpool_cache *cache);
@@ -52,42 +46,6 @@ struct kpool_typed_tail {
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 				    const struct kpool_cache_options *options);
 void kpool_typed_free_large(void *object);
-
-/* The typed cache of a large or guarded object, or NULL if it has none. */
-static inline struct kpool_cache *kpool_large_cache(const struct kpool_block_info *info)
-{
-	return unlikely(info->flags & KPOOL_BLOCK_TYPED) ? __kpool_not_null(info->owner) : NULL;
-}
-
-static inline struct kpool *kpool_large_pool(const struct kpool_block_info *info)
-{
-	return kpool_large_cache(info) ? kpool_large_cache(info)->pool : info->owner;
-}
-
-/* An object that is not guarded. */
-struct kpool_object {
-	struct kpool *pool;
-	struct kpool_cache *typed;	/* or NULL */
-	size_t capacity;
-	size_t bytes;			/* that it takes of the pool */
-	unsigned int flags;		/* of its raw block; 0 if it is small */
-};
-
-/* False, with @object untouched, if @p is guarded or a mistake. Takes no lock. */
-static __always_inline bool kpool_describe(const void *p, struct kpool_object *object)
-{
-	struct kpool_block_info info;
-	enum kpool_address kind = kpool_lookup(p, &info);
-
-	if (kind == KPOOL_ADDRESS_SMALL)
-		*object = (struct kpool_object){ info.bin->cache->pool,
-			kpool_if_typed(info.bin->cache), info.bin->cache->stride,
-			info.bin->cache->stride };
-	else if (kind == KPOOL_ADDRESS_LARGE)
-		*object = (struct kpool_object){ kpool_large_pool(&info), kpool_large_cache(&info),
-			info.capacity, info.held, info.flags };
-	return kind == KPOOL_ADDRESS_SMALL || kind == KPOOL_ADDRESS_LARGE;
-}
 
 static inline struct kpool_typed_tail *kpool_typed_tail(const struct kpool_cache *cache,
 							const void *object)

@@ -73,7 +73,8 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 	void *block;
 
 	if (bytes <= KPOOL_IDLE_PCP_MAX) {
-		block = kpool_pcp_pop_or_plan(cache, &chain);
+		block = __kpool_pcp_pop(cache->head.pcp);
+		kpool_pcp_plan(cache, &chain);
 		if (!block && take(bin, &chain, bytes, 0))
 			block = kpool_pcp_install(cache, &chain);
 	} else {
@@ -106,7 +107,7 @@ __always_inline void kpool_idle_bins_put(struct kpool_cache *cache, void *block,
 		do {
 			struct page *page = kpool_idle_page(block);
 
-			if (--count && !kpool_link_read(block, &block)) {
+			if (--count && !__kpool_link_read(block, &block)) {
 				corrupt = block;
 				count = 0;
 			}

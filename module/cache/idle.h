@@ -75,6 +75,23 @@ static __always_inline void kpool_idle_push(struct kpool *pool, struct page *pag
 		kpool_idle_put(pool, block, bytes, flags);
 }
 
+/*
+ * A @block of @bytes is about to be kept. Under init_on_free, clear it. If it is known to be
+ * zero beyond its first @used bytes, that is worth doing for init_on_alloc too. Returns its flags.
+ */
+static __always_inline unsigned int kpool_idle_scrub(void *block, size_t bytes, size_t used)
+{
+	bool clear = want_init_on_free() || (want_init_on_alloc(0) && used);
+
+	debug_check_no_locks_freed(block, bytes);
+	if (clear) {
+		kpool_unpoison(block, bytes);
+		memset_l(block, 0, DIV_ROUND_UP(used ?: bytes, sizeof(long)));
+	}
+	kpool_poison_freed(block, bytes);
+	return clear ? KPOOL_BLOCK_CLEAR : 0;
+}
+
 /* Whether a raw block with @flags may be kept once it is freed. */
 static __always_inline bool kpool_idle_may_keep(unsigned int flags)
 {

@@ -40,10 +40,8 @@ void kpool_pcp_init(struct __kpool_pcp __percpu *pcp)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu) {
+	for_each_possible_cpu(cpu)
 		per_cpu_ptr(pcp, cpu)->head = __kpool_mem.end;
-		per_cpu_ptr(pcp, cpu)->remote = __kpool_mem.end;
-	}
 }
 
 /* How many objects any CPU's lists hold. */
@@ -135,7 +133,7 @@ static void detach_remote(struct kpool_cpu *cpu, struct __kpool_pcp *pcp,
 	detached->nr_remote = pcp->nr_remote;
 	if (pcp->nr_remote)
 		atomic_dec(&cpu->pcp_budget_used);
-	pcp->remote = __kpool_mem.end;
+	pcp->remote = NULL;
 	WRITE_ONCE(pcp->nr_remote, 0);
 }
 
@@ -150,46 +148,23 @@ static void put_detached(const struct kpool_detached *detached)
 		put(cache, detached->remote, detached->nr_remote);
 }
 
-/*
- * Take the first entry of this CPU's list. If it has none, set how many objects the
- * empty @chain is to get. If the list is corrupt, report that, and abandon it.
- */
-void *kpool_pcp_pop_or_plan(struct kpool_cache *cache, struct kpool_chain *chain)
+/* Set how many objects @chain is to get, to refill this CPU's list. */
+void kpool_pcp_plan(struct kpool_cache *cache, struct kpool_chain *chain)
 {
-	struct kpool_detached corrupt;
-	struct __kpool_pcp *pcp;
-	unsigned int cap;
-	void *entry;
+	unsigned int cap = this_cpu_read(cache->head.pcp->cap);
 
-	/* An interrupt that finds the list locked can use just the one object that it needs. */
-	chain->min = 1;
-	chain->max = 1;
-	if (!__kpool_pcp_trylock(cache->head.pcp))
-		return NULL;
-	pcp = this_cpu_ptr(cache->head.pcp);
-	entry = pcp->head;
-	if (kpool_link_read(entry, &pcp->head)) {
-		WRITE_ONCE(pcp->room, pcp->room + 1);
-		__kpool_pcp_unlock(cache->head.pcp);
-		return entry;
-	}
-	detach_local(pcp, &corrupt);
-	cap = pcp->cap;
-	__kpool_pcp_unlock(cache->head.pcp);
-
-	if (entry != __kpool_mem.end)
-		kpool_report_corrupt(cache, entry);
 	chain->min = kpool_pcp_batch(cache);
 	chain->max = max(min(cap / 2, load(cache)), chain->min);
-	return NULL;
 }
 
-/* Make @chain this CPU's list, and raise the cap by the objects that this refill took. */
+/* Make @chain this CPU's list, if that is empty or corrupt, and raise the cap by what was taken. */
 static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 {
 	unsigned int cap, taken = chain->count + 1;	/* with the one for the caller */
+	struct kpool_detached abandoned = {};
 	struct __kpool_pcp *pcp;
 	struct kpool_cpu *cpu;
+	void *next;
 	bool empty;
 
 	if (!__kpool_pcp_trylock(cache->head.pcp))
@@ -197,6 +172,8 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 	cpu = this_cpu_ptr(cache->pool->cpus);
 	pcp = this_cpu_ptr(cache->head.pcp);
 
+	if (unlikely(pcp->head != __kpool_mem.end) && !__kpool_link_read(pcp->head, &next))
+		detach_local(pcp, &abandoned);
 	/* Someone may have filled the list since, or this task may have moved to another CPU. */
 	empty = !length(pcp);
 	if (empty) {
@@ -204,12 +181,14 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 		cap = pcp->cap + afford(cache->pool, cap, cache->stride);
 		set_cap(cache, cpu, pcp, max(cap, cache->raw ? chain->count : taken + chain->min));
 		if (chain->count) {
-			kpool_link_write(chain->tail, __kpool_mem.end);
+			__kpool_link_write(chain->tail, __kpool_mem.end);
 			pcp->head = chain->head;
 			WRITE_ONCE(pcp->room, pcp->room - chain->count);
 		}
 	}
 	__kpool_pcp_unlock(cache->head.pcp);
+	if (abandoned.head)
+		kpool_report_corrupt(cache, abandoned.head);
 	return empty;
 }
 
@@ -220,7 +199,7 @@ void *kpool_pcp_install(struct kpool_cache *cache, struct kpool_chain *chain)
 
 	if (!chain->count)
 		return NULL;
-	if (--chain->count && !kpool_link_read(entry, &chain->head)) {
+	if (--chain->count && !__kpool_link_read(entry, &chain->head)) {
 		kpool_report_corrupt(cache, entry);
 		return NULL;
 	}
@@ -238,7 +217,7 @@ static void detach_some(struct __kpool_pcp *pcp, unsigned int count,
 	unsigned int i;
 
 	for (i = count; i; i--) {
-		if (unlikely(!kpool_link_read(next, &next))) {
+		if (unlikely(!__kpool_link_read(next, &next))) {
 			detach_local(pcp, detached);
 			return;
 		}
@@ -273,7 +252,7 @@ static bool add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 
 	/* On the main list, another node's object would make some later allocation remote. */
 	if (bin->node != kpool_local_node()) {
-		kpool_link_write(entry, pcp->remote);
+		__kpool_link_write(entry, pcp->remote);
 		pcp->remote = entry;
 		WRITE_ONCE(pcp->nr_remote, pcp->nr_remote + 1);
 		if (pcp->nr_remote == 1) {
@@ -289,7 +268,7 @@ static bool add_locked(struct kpool_bin *bin, void *entry, struct kpool_detached
 		overflow(cache, cpu, pcp, detached);
 	if (!pcp->room)
 		return false;
-	kpool_link_write(entry, pcp->head);
+	__kpool_link_write(entry, pcp->head);
 	pcp->head = entry;
 	WRITE_ONCE(pcp->room, pcp->room - 1);
 	return true;

@@ -12,7 +12,7 @@ long kpool_pcp_total_left(void);
 void kpool_pcp_init(struct __kpool_pcp __percpu *pcp);
 unsigned int kpool_pcp_count(const struct __kpool_pcp *pcp);
 unsigned int kpool_pcp_batch(const struct kpool_cache *cache);
-void *kpool_pcp_pop_or_plan(struct kpool_cache *cache, struct kpool_chain *chain);
+void kpool_pcp_plan(struct kpool_cache *cache, struct kpool_chain *chain);
 void *kpool_pcp_install(struct kpool_cache *cache, struct kpool_chain *chain);
 void kpool_pcp_free(struct kpool_bin *bin, void *object);
 void kpool_pcp_drain(struct kpool_cache *cache);

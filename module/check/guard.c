@@ -274,7 +274,7 @@ static void mark_freed(struct kpool_guard *guard, unsigned long caller)
 /* @guard is marked as freed, and is the caller's alone. The caller is within rcu_read_lock(). */
 static void free_guarded(struct kpool_guard *guard, unsigned long caller, bool rcu)
 {
-	struct kpool_cache *cache = kpool_large_cache(&guard->info);
+	struct kpool_cache *cache = kpool_owner_cache(&guard->info);
 	void *end = guard->record.object + guard->record.size;
 	void *under = find_damage(guard->block, guard->record.object, KPOOL_RED);
 	void *over = find_damage(end, block_end(guard), KPOOL_RED);
@@ -372,7 +372,7 @@ static struct kpool_guard *find_block(const void *block, unsigned long caller)
 
 static void check_call(struct kpool_guard *guard, const struct kpool_free_call *call)
 {
-	struct kpool_cache *cache = kpool_large_cache(&guard->info);
+	struct kpool_cache *cache = kpool_owner_cache(&guard->info);
 	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
 
 	if (call->wipe && cache && cache->head.entry_offset)
@@ -423,7 +423,7 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 	rcu_read_unlock();
 	if (IS_ERR(guard))
 		return PTR_ERR(guard);
-	if (kpool_large_cache(&guard->info)) {
+	if (kpool_owner_cache(&guard->info)) {
 		report(guard, caller, "realloc of a cache's object");
 		return -EINVAL;
 	}
@@ -457,7 +457,7 @@ static void forget_kfreed(struct kpool_deferred *deferred)
 void kpool_guard_lost(struct kpool_record *record, unsigned long caller)
 {
 	struct kpool_guard *guard = to_guard(record);
-	struct kpool_cache *cache = kpool_large_cache(&guard->info);
+	struct kpool_cache *cache = kpool_owner_cache(&guard->info);
 
 	/* The kernel is using the address again, and that has been reported before. */
 	if (!caller && !is_object(guard))

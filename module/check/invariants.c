@@ -57,7 +57,7 @@ static void *check_list(struct kpool_checker *c, struct kpool_cache *cache, void
 		    !holds(c, xa_insert(&c->seen, (unsigned long)entry / 8, xa_mk_value(0),
 					GFP_KERNEL) != -EBUSY, "a free object is listed once"))
 			return NULL;
-		if (count && !holds(c, kpool_link_read(entry, &entry), "a link is valid"))
+		if (count && !holds(c, __kpool_link_read(entry, &entry), "a link is valid"))
 			return NULL;
 	}
 	return entry;
@@ -135,7 +135,7 @@ static void check_cpu(struct kpool_checker *c, int id)
 		if (!holds(c, pcp->room <= pcp->cap, "a list has no more room than its cap"))
 			continue;
 		last = check_list(c, cache, pcp->head, length, NULL);
-		if (last && (!length || kpool_link_read(last, &end)))
+		if (last && (!length || __kpool_link_read(last, &end)))
 			holds(c, end == __kpool_mem.end, "a CPU's list is as long as it says");
 		else
 			holds(c, false, "a CPU's list is whole");

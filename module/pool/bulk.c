@@ -20,7 +20,7 @@ static __always_inline size_t pop_run(struct __kpool_pcp __percpu *pcp, size_t n
 	head = raw_cpu_read(pcp->head);
 	for (i = -n; i; i++) {
 		end[i] = head;
-		if (!kpool_link_read(head, &next))
+		if (!__kpool_link_read(head, &next))
 			break;
 		__kpool_write_nocheck(head, 0);
 		head = next;
@@ -32,20 +32,10 @@ static __always_inline size_t pop_run(struct __kpool_pcp __percpu *pcp, size_t n
 	return n;
 }
 
-/* Adding this to an address, unlike subtracting the page's, needs no copy of it on x86. */
-static __always_inline unsigned long negated_page(const void *p)
-{
-	unsigned long negated = -((unsigned long)p & PAGE_MASK);
-
-	OPTIMIZER_HIDE_VAR(negated);
-	return negated;
-}
-
 /* Push the first of @objects, and those after it that share its list. Returns how many. */
 static __always_inline size_t push_run(size_t n, void **objects)
 {
-	const struct __kpool_mem map = { .base = __kpool_mem.base, .inverse = __kpool_mem.inverse };
-	unsigned long known = negated_page(*objects);
+	unsigned long known = (unsigned long)*objects;
 	struct page *page = kpool_direct_page(*objects);
 	struct __kpool_pcp __percpu *pcp;
 	void *head, **end;
@@ -64,17 +54,17 @@ static __always_inline size_t push_run(size_t n, void **objects)
 		void *object = end[i];
 
 		/* Another object on the same page needs no lookup. */
-		if (unlikely((unsigned long)object + known >= PAGE_SIZE)) {
+		if (unlikely(((unsigned long)object ^ known) >= PAGE_SIZE)) {
 			page = kpool_direct_page(object);
 			if (!kpool_page_is_local(page, &kpool_page_kinds.entry_first) ||
 			    kpool_page_pcp(page) != pcp)
 				break;
-			known = negated_page(object);
+			known = (unsigned long)object;
 		}
 		if (unlikely(object == head))
 			break;
 		kpool_page_object_freed(page, object);
-		__kpool_link_write(&map, object, head);
+		__kpool_link_write(object, head);
 		head = object;
 	}
 	raw_cpu_write(pcp->head, head);

@@ -210,7 +210,7 @@ void kpool_destroy_caches(struct kpool *pool)
 	struct kpool_cache *cache;
 
 	list_for_each_entry(cache, &pool->caches, list) {
-		if (!kpool_if_typed(cache) || !xa_erase(&handles, (unsigned long)cache))
+		if (!cache->name || !xa_erase(&handles, (unsigned long)cache))
 			continue;
 		kpool_stock_stop(cache);
 		mark_destroyed(cache);

@@ -163,7 +163,7 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 	      kpool_shrinker_add(pool);
 	if (err)
 		goto close;
-	if (!pool->debug && (nr_node_ids > 1 || want_init_on_free() || __KPOOL_CHECKED))
+	if (!pool->debug && (nr_node_ids > 1 || want_init_on_free()))
 		set_bit(__KPOOL_CARE_OWN, &pool->head.careful);
 	kpool_debugfs_publish(&pool->account);
 	return 0;

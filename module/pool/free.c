@@ -6,10 +6,12 @@
 #include "pool/pool.h"
 #include "pool/route.h"
 
-/* Report what is untrue in @call, given that @p is of @owner, and of @typed if any. */
+/* Report what is untrue in @call, given that @p is the object that @info describes. */
 static __always_inline void check_call(const void *p, struct kpool_free_call call,
-				       struct kpool *owner, struct kpool_cache *typed)
+				       const struct kpool_block_info *info)
 {
+	struct kpool_cache *typed = kpool_owner_cache(info);
+	struct kpool *owner = kpool_owner_pool(info);
 	const char *fault = kpool_typed_free_fault(typed, call.pool, call.cache);
 
 	if (unlikely(fault))
@@ -21,15 +23,12 @@ static __always_inline void check_call(const void *p, struct kpool_free_call cal
 			     call.size, p, owner->account.name, (void *)call.caller);
 }
 
-/* Keep the block of a large object that has been freed, for the next one. */
-static noinline void keep_block(struct kpool *pool, void *block, size_t bytes)
+/* The lookup does not know @p, so it is NULL, a guarded object, or a mistake. */
+static __always_inline void free_unknown(const void *p, struct kpool_free_call call)
 {
-	if (want_init_on_free()) {
-		kpool_unpoison(block, bytes);
-		memset(block, 0, bytes);
-	}
-	kpool_poison_freed(block, bytes);
-	kpool_idle_put(pool, block, bytes, want_init_on_free() ? KPOOL_BLOCK_CLEAR : 0);
+	if (!ZERO_OR_NULL_PTR(p) && !kpool_guard_free(p, call))
+		kpool_misuse(call.cache ? call.cache->pool : call.pool ?: kpool_default,
+			     "free of %p, which is no live object, by %pS", p, (void *)call.caller);
 }
 
 /* Free @p, whatever it is. @page is its kpool_direct_page(). */
@@ -37,40 +36,33 @@ static __always_inline void free_any_kind(const void *p, struct page *page,
 					  struct kpool_free_call call)
 {
 	struct kpool_block_info info;
-	struct kpool_cache *typed;
-	struct kpool *owner;
 
 	if (ZERO_OR_NULL_PTR(p))
 		return;
 
 	switch (kpool_lookup_in(p, page, &info)) {
 	case KPOOL_ADDRESS_SMALL:
-		check_call(p, call, info.bin->cache->pool, kpool_if_typed(info.bin->cache));
-		kpool_pcp_free(info.bin, (void *)p);
+		check_call(p, call, &info);
+		kpool_pcp_free(kpool_page_block(page)->bin, (void *)p);
 		break;
 	case KPOOL_ADDRESS_LARGE:
-		owner = kpool_large_pool(&info);
-		typed = kpool_large_cache(&info);
-		if (kpool_typed_deferred(typed, p)) {
-			kpool_misuse(owner, "double free of object %p, by %pS", p,
+		if (kpool_typed_deferred(kpool_owner_cache(&info), p)) {
+			kpool_misuse(kpool_owner_pool(&info), "double free of object %p, by %pS", p,
 				     (void *)call.caller);
 			break;
 		}
-		check_call(p, call, owner, typed);
+		check_call(p, call, &info);
 		debug_check_no_locks_freed(p, info.capacity);
-		if (typed)
+		if (kpool_owner_cache(&info))
 			kpool_typed_free_large((void *)p);
 		else if (kpool_idle_may_keep(info.flags))
-			keep_block(owner, (void *)p, info.held);
+			kpool_idle_put(info.owner, (void *)p, info.held,
+				       kpool_idle_scrub((void *)p, info.held, 0));
 		else
-			kpool_raw_free(owner, (void *)p, &info);
+			kpool_raw_free(info.owner, (void *)p, &info);
 		break;
 	default:
-		/* It is a guarded object, or else a mistake. */
-		if (!kpool_guard_free(p, call))
-			kpool_misuse(call.cache ? call.cache->pool : call.pool ?: kpool_default,
-				     "free of %p, which is no live object, by %pS", p,
-				     (void *)call.caller);
+		free_unknown(p, call);
 	}
 }
 
@@ -145,37 +137,19 @@ void kpool_free_any(const void *p)
 EXPORT_SYMBOL_GPL(kpool_free_any);
 
 /*
- * A sized free that does not trust the size. Where the kernel has checkers, it
- * pushes @p only if its page has the list for @size, so that a mistake is reported.
+ * Only inline code trusts the size. Where the kernel has checkers, this pushes @p
+ * only if its page has the list for @size, so that a mistake is reported.
  */
-static __always_inline void free_careful(struct kpool *pool, const void *p, size_t size)
-{
-	struct page *page = kpool_direct_page(p);
-
-	if (__KPOOL_CHECKED && page && kpool_page_is_small(page) &&
-	    kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size))
-		page = NULL;
-	if (unlikely(!push_small(p, page)))
-		free_named(NULL, p, pool, size, _RET_IP_);
-}
-
-void __kpool_free_careful(const void *p, struct kpool *pool, size_t size)
-{
-	free_careful(pool, p, size);
-}
-EXPORT_SYMBOL_GPL(__kpool_free_careful);
-
 void (kpool_free_sized)(struct kpool *pool, const void *p, size_t size)
 {
-	if (unlikely(!kpool_class_serves(pool, size, 0))) {
-		if (pool->debug || !push_large(p, kpool_direct_page(p)))
-			free_named(NULL, p, pool, size, _RET_IP_);
-	} else if (unlikely(data_race(pool->head.careful))) {	/* see kpool_note_misplaced() */
-		free_careful(pool, p, size);
-	} else if (unlikely(ZERO_OR_NULL_PTR(p)) ||
-		   unlikely(!__kpool_pcp_push(__kpool_class_pcp(&pool->head, size), (void *)p))) {
+	struct page *page = unlikely(pool->debug) ? NULL : kpool_direct_page(p);
+
+	if (__KPOOL_CHECKED && page && kpool_page_is_small(page) &&
+	    (!kpool_class_serves(pool, size, 0) ||
+	     kpool_page_pcp(page) != __kpool_class_pcp(&pool->head, size)))
+		page = NULL;
+	if (unlikely(!push_small(p, page)) && !push_large(p, page))
 		free_named(NULL, p, pool, size, _RET_IP_);
-	}
 }
 EXPORT_SYMBOL_GPL(kpool_free_sized);
 
@@ -196,17 +170,21 @@ EXPORT_SYMBOL_GPL(kpool_cache_free);
 void kpool_free_sensitive(const void *p)
 {
 	struct kpool_free_call call = { .caller = _RET_IP_, .wipe = true };
-	struct kpool_object object = {};
+	struct kpool_block_info info;
+	struct kpool_cache *typed;
 	size_t from, size;
 
-	if (ZERO_OR_NULL_PTR(p) || (!kpool_describe(p, &object) && kpool_guard_free(p, call)))
+	if (!kpool_describe(p, &info)) {
+		free_unknown(p, call);
 		return;
+	}
 	/* A small object's first word gets the link, and in a double free has one. */
-	from = object.flags ? 0 : sizeof(long);
-	size = object.typed ? object.typed->size : object.capacity;
-	if (object.typed && object.typed->head.entry_offset) {
-		kpool_misuse(object.pool, "%s: object %p of %s, freed by %pS", KPOOL_FAULT_WIPE, p,
-			     object.typed->name, (void *)call.caller);
+	from = info.flags & KPOOL_BLOCK_OBJECT ? 0 : sizeof(long);
+	typed = kpool_owner_cache(&info);
+	size = typed ? typed->size : info.capacity;
+	if (typed && typed->head.entry_offset) {
+		kpool_misuse(typed->pool, "%s: object %p of %s, freed by %pS", KPOOL_FAULT_WIPE, p,
+			     typed->name, (void *)call.caller);
 	} else if (size > from) {
 		kpool_unpoison(p, size);
 		memzero_explicit((void *)p + from, size - from);
@@ -235,14 +213,14 @@ static const void *object_of(const void *head)
 static void free_object(struct kpool_deferred *head)
 {
 	const void *p = object_of(head);
-	struct kpool_object object;
-	bool known = kpool_describe(p, &object);
+	struct kpool_block_info info;
+	struct kpool *pool = kpool_describe(p, &info) ? kpool_owner_pool(&info) : NULL;
 
 	/* This object may be all that keeps a destroyed pool alive. */
 	rcu_read_lock();
 	kpool_free(p);
-	if (known)
-		kpool_defer_done(object.pool, object.bytes, !object.flags);
+	if (pool)
+		kpool_defer_done(pool, info.held, !(info.flags & KPOOL_BLOCK_OBJECT));
 	rcu_read_unlock();
 }
 
@@ -255,17 +233,16 @@ static void free_big_object(struct kpool_deferred *head)
 void __kpool_free_rcu(const void *p, void *head)
 {
 	struct kpool_free_call call = { .caller = _RET_IP_, .rcu = true };
-	struct kpool_object object;
+	struct kpool_block_info info;
 
 	BUILD_BUG_ON(sizeof(struct kpool_deferred) > sizeof(struct rcu_head));
 	/* A guarded object waits by its record, so that a second free is noticed. */
-	if (!kpool_describe(p, &object)) {
-		if (!kpool_guard_free(p, call))
-			kpool_free_slow(p, call.caller);
+	if (!kpool_describe(p, &info)) {
+		free_unknown(p, call);
 		return;
 	}
-	kpool_defer_begin(object.pool, object.bytes, !object.flags);
-	kpool_defer_rcu(head, object.bytes > KPOOL_RIPE_BYTES ? free_big_object : free_object,
-			object.bytes);
+	kpool_defer_begin(kpool_owner_pool(&info), info.held, !(info.flags & KPOOL_BLOCK_OBJECT));
+	kpool_defer_rcu(head, info.held > KPOOL_RIPE_BYTES ? free_big_object : free_object,
+			info.held);
 }
 EXPORT_SYMBOL_GPL(__kpool_free_rcu);

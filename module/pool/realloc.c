@@ -7,32 +7,35 @@
 #include "pool/route.h"
 
 /* Find out what @p is. False, after a report, if it is not a live, untyped object of @pool. */
-static bool examine(struct kpool *pool, void *p, unsigned long caller, struct kpool_object *old)
+static bool examine(struct kpool *pool, void *p, unsigned long caller, struct kpool_block_info *old)
 {
+	struct kpool *owner = NULL;
+	size_t size = 0;
 	int err = 0;
 
 	if (!kpool_describe(p, old)) {
-		*old = (struct kpool_object){ .flags = KPOOL_BLOCK_GUARDED };
-		err = kpool_guard_find(p, &old->pool, &old->capacity, caller);
-		old->bytes = kpool_guard_cost(old->capacity, 8);
+		err = kpool_guard_find(p, &owner, &size, caller);
+		*old = (struct kpool_block_info){ owner, kpool_guard_cost(size, 8), size,
+						  KPOOL_BLOCK_GUARDED };
 	}
 	if (err == -ENOENT)
 		kpool_misuse(pool, "realloc of %p, which is no live object", p);
-	else if (old->typed)
-		kpool_misuse(pool, "realloc of a cache's object: %p of %s", p, old->typed->name);
-	else if (!err && old->pool != pool)
+	else if (kpool_owner_cache(old))
+		kpool_misuse(pool, "realloc of a cache's object: %p of %s", p,
+			     kpool_owner_cache(old)->name);
+	else if (!err && old->owner != pool)
 		kpool_misuse(pool, "realloc in the wrong pool: object %p is of %s", p,
-			     old->pool->account.name);
-	return !err && !old->typed && old->pool == pool;
+			     kpool_owner_pool(old)->account.name);
+	return !err && old->owner == pool;
 }
 
-static bool is_in_class(const struct kpool_object *old, size_t size)
+static bool is_in_class(const struct kpool_block_info *old, size_t size)
 {
 	return !old->flags && kpool_class_size(size) == old->capacity;
 }
 
 /* @p has the room for @req where it is. Whether a new object would be no better. */
-static bool should_stay(void *p, const struct kpool_request *req, const struct kpool_object *old)
+static bool should_stay(void *p, struct kpool_request *req, const struct kpool_block_info *old)
 {
 	size_t cost = kpool_raw_cost(req->size, req->align);
 
@@ -41,19 +44,19 @@ static bool should_stay(void *p, const struct kpool_request *req, const struct k
 		return is_in_class(old, req->size) && !(req->gfp & __KPOOL_UNCACHED_GFP);
 	if (!kpool_node_suits(req, p) || !IS_ALIGNED((unsigned long)p, req->align) ||
 	    (req->size <= KPOOL_COSTLY && is_vmalloc_addr(p)) ||
-	    kpool_class_serves(old->pool, req->size, req->gfp))
+	    kpool_class_serves(old->owner, req->size, req->gfp))
 		return false;
 	/*
 	 * Each move must save a fixed share of the block, which bounds the copying. After a
 	 * growth that is more than half, or an object near a power of two could move at every step.
 	 */
 	if (old->flags & KPOOL_BLOCK_GROWN)
-		return req->size > old->bytes / 3;
-	return cost + kpool_idle_spare(cost) >= old->bytes;
+		return req->size > old->held / 3;
+	return cost + kpool_idle_spare(cost) >= old->held;
 }
 
 /* Clear what lies beyond @size. Whole pages remember that, so no step clears the same again. */
-static void clear_spare(void *p, size_t size, const struct kpool_object *old)
+static void clear_spare(void *p, size_t size, const struct kpool_block_info *old)
 {
 	struct page *page = old->flags & KPOOL_BLOCK_PAGES ? kpool_raw_page(p) : NULL;
 	size_t used = old->flags & KPOOL_BLOCK_RESIZED ? kpool_page_index(page) : old->capacity;
@@ -67,14 +70,14 @@ static void clear_spare(void *p, size_t size, const struct kpool_object *old)
 }
 
 static void *resize_in_place(void *p, const struct kpool_request *req,
-			     const struct kpool_object *old)
+			     const struct kpool_block_info *old)
 {
 	if (old->flags & KPOOL_BLOCK_GUARDED) {
 		kpool_guard_resize(p, req->size, KPOOL_BLOCK_OBJECT, req->caller);
 		return p;
 	}
 	if (!is_in_class(old, req->size))
-		kpool_note_misplaced(old->pool, req->size);
+		kpool_note_misplaced(old->owner, req->size);
 
 	/* If it grows again, what it grows into must be clear. */
 	kpool_unpoison(p, old->capacity);
@@ -137,7 +140,7 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 {
 	unsigned long caller = _RET_IP_;
 	struct kpool_request req = kpool_request(size, kpool_align_of(size), gfp, caller);
-	struct kpool_object old;
+	struct kpool_block_info old;
 	bool may_stay;
 	void *moved;
 
@@ -162,7 +165,7 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 	if (may_stay && should_stay(p, &req, &old))
 		return resize_in_place(p, &req, &old);
 
-	req.pinned = old.flags ? old.bytes : kpool_block_cost(kpool_small_block(p)->bytes);
+	req.pinned = old.flags ? old.held : kpool_block_cost(kpool_small_block(p)->bytes);
 	/* To save memory by moving is not worth a call to the handler, or a failure. */
 	if (may_stay)
 		moved = kpool_try_object(pool, &req);
@@ -172,7 +175,7 @@ void *kpool_realloc(struct kpool *pool, void *p, size_t size, gfp_t gfp)
 		return may_stay ? resize_in_place(p, &req, &old) : NULL;
 
 	kpool_unpoison(p, old.capacity);
-	memcpy(moved, p, min(size, old.capacity));
+	memcpy(moved, p, min_t(size_t, size, old.capacity));
 	kpool_free_slow(p, caller);
 	return moved;
 }

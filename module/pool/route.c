@@ -56,7 +56,8 @@ static __always_inline void share_budget(struct kpool *pool, const struct kpool_
 /* Fill @chain from @cache's bins, and from new blocks if they have too few objects. */
 static void gather(struct kpool_cache *cache, struct kpool_request *req, struct kpool_chain *chain)
 {
-	int node = unlikely(kpool_task_is_placed()) ? kpool_placed_node() : kpool_local_node();
+	int node = req->node != NUMA_NO_NODE ? req->node :
+		   unlikely(kpool_task_is_placed()) ? kpool_placed_node() : kpool_local_node();
 	struct kpool_bin *local = &cache->bins[node];
 	gfp_t gfp = kpool_gfp_shared(req->gfp), optional;
 
@@ -84,32 +85,17 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 		;
 }
 
-/* Get an entry for @req from this CPU's list, and if that is empty refill it first. */
+/* Get an entry for @req from the bins, and more for this CPU's list unless @req names a node. */
 static noinline void *refill(struct kpool_cache *cache, struct kpool_request *req)
 {
-	struct kpool_chain chain = {};
-	void *entry = kpool_pcp_pop_or_plan(cache, &chain);
-
-	if (entry)
-		return entry;
-	share_budget(cache->pool, req, cache);
-	gather(cache, req, &chain);
-	return kpool_pcp_install(cache, &chain);
-}
-
-/* For a request that names a node. This CPU's list is for its own, so take just one object. */
-static void *take_from_node(struct kpool_cache *cache, struct kpool_request *req)
-{
-	struct kpool_bin *bin = &cache->bins[req->node];
-	gfp_t gfp = kpool_gfp_optional(kpool_gfp_shared(req->gfp)) | __GFP_THISNODE;
 	struct kpool_chain chain = { .min = 1, .max = 1 };
-	int node;
 
-	kpool_bin_take(bin, &chain);
-	if (!chain.count && !kpool_bin_grow(bin, &chain, req, gfp) && req->at_limit)
-		for_each_node(node)
-			kpool_bin_take(&cache->bins[node], &chain);
-	return chain.head;
+	if (req->node == NUMA_NO_NODE) {
+		share_budget(cache->pool, req, cache);
+		kpool_pcp_plan(cache, &chain);
+	}
+	gather(cache, req, &chain);
+	return req->node == NUMA_NO_NODE ? kpool_pcp_install(cache, &chain) : chain.head;
 }
 
 /* Whether a refill would find no free object, and have its new block refused by the limit. */
@@ -131,14 +117,12 @@ static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_c
 static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *cache,
 					struct kpool_request *req)
 {
-	void *entry;
-
 	/* A retry, a realloc or a bulk call may come here with objects on the list. */
-	req->at_limit = is_at_limit(pool, cache);
-	if (req->at_limit)
-		entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
-	else
-		entry = req->node == NUMA_NO_NODE ? refill(cache, req) : take_from_node(cache, req);
+	void *entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
+
+	req->at_limit = !entry && is_at_limit(pool, cache);
+	if (!entry && !req->at_limit)
+		entry = refill(cache, req);
 	if (!entry)
 		return NULL;
 	if (req->cache)
@@ -151,7 +135,7 @@ static bool is_in_reach(const struct kpool *pool, struct kpool_request *req, siz
 {
 	size_t limit = kpool_limit(pool);
 
-	return kpool_raw_possible(req, bytes) && (!limit || size_add(bytes, req->pinned) <= limit);
+	return kpool_raw_possible(req, bytes) && (!limit || (u64)bytes + req->pinned <= limit);
 }
 
 /* Find an idle raw block with @room bytes. @info is as for kpool_raw_alloc(). */

@@ -58,11 +58,11 @@ static void show_caches(struct kpool_account *account, struct seq_file *m, int w
 
 	guard(mutex)(&pool->flush_lock);
 	list_for_each_entry(cache, &pool->caches, list)
-		if (width && kpool_if_typed(cache) && !cache->destroyed)
+		if (width && cache->name && !cache->destroyed)
 			width = max_t(int, width, strlen(cache->name));
 	kpool_show_heading(m, width);
 	list_for_each_entry(cache, &pool->caches, list) {
-		if (!kpool_if_typed(cache) != !width || cache->destroyed)
+		if (!cache->name != !width || cache->destroyed)
 			continue;
 		kpool_cache_get_stats(cache, &n);
 		if (width)

@@ -143,12 +143,15 @@ EXPORT_SYMBOL_GPL(kpool_cache_alloc_nolock);
 /* The word that links @p while it waits, or NULL if @p cannot be an object. Takes no lock. */
 static void *link_of(const struct kpool_stock *stock, const void *p)
 {
-	struct kpool_object object;
+	struct kpool_block_info info;
+	struct kpool_cache *typed;
 
 	/* That is its entry. A type-safe object with a block of its own has its tail there. */
-	if (kpool_describe(p, &object))
-		return object.typed && (!object.flags || object.typed->typesafe) ?
-		       (void *)p + object.typed->head.entry_offset : (void *)p;
+	if (kpool_describe(p, &info)) {
+		typed = kpool_owner_cache(&info);
+		return typed && (!(info.flags & KPOOL_BLOCK_OBJECT) || typed->typesafe) ?
+		       (void *)p + typed->head.entry_offset : (void *)p;
+	}
 	/* Only a lock could tell if it is guarded. If so, the link is in its red zone. */
 	p -= KPOOL_RED_ZONE;
 	return stock->cache->pool->debug && IS_ALIGNED((unsigned long)p, 8) &&

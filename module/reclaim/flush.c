@@ -88,7 +88,7 @@ bool kpool_flush(struct kpool *pool, unsigned int scope, const struct kpool_cach
 	/* Have this and later flushes pass over the typed caches that have nothing to give. */
 	rcu_read_lock();
 	kpool_for_each_active_cache(cache, pool) {
-		if (!kpool_if_typed(cache))
+		if (!cache->name)
 			break;
 		kpool_cache_deactivate(cache);
 	}

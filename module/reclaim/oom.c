@@ -56,7 +56,7 @@ static bool is_hopeless(const struct kpool *pool, const struct kpool_request *re
 		return true;
 	if (kpool_gfp_must_not_fail(req->caller_gfp))
 		return false;
-	return req->at_limit ? limit && size_add(req->charge, req->pinned) > limit :
+	return req->at_limit ? limit && (u64)req->charge + req->pinned > limit :
 			       kernel_will_refuse(pool, req);
 }
 

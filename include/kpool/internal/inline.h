@@ -38,12 +38,10 @@ struct __kpool_pcp __percpu *__kpool_class_pcp(const struct __kpool_head *head, 
 
 /* Bits of &__kpool_head.careful. */
 enum {
-	/* An object has been outside its class; or there are nodes, init_on_free or checkers. */
+	/* An object has been outside its class; or there are nodes, or init_on_free. */
 	__KPOOL_CARE_OWN,
 	__KPOOL_CARE_DEBUG,	/* a debug pool exists, and reports a free to the wrong pool */
 };
-
-void __kpool_free_careful(const void *p, struct kpool *pool, size_t size);
 
 /* Whether the kernel has checks that use an object's size. */
 #define __KPOOL_BOUNDS	(IS_ENABLED(CONFIG_FORTIFY_SOURCE) || IS_ENABLED(CONFIG_UBSAN))
@@ -101,9 +99,8 @@ static __always_inline void __kpool_free_sized_inline(struct kpool *pool, const 
 	}
 
 	/* If it matters for @p, its bit was set before the caller was given @p. */
-	if (unlikely(data_race(head->careful)))
-		__kpool_free_careful(p, pool, size);
-	else if (unlikely(ZERO_OR_NULL_PTR(p)) || unlikely(!__kpool_pcp_push(pcp, (void *)p)))
+	if (unlikely(data_race(head->careful)) || unlikely(ZERO_OR_NULL_PTR(p)) ||
+	    unlikely(!__kpool_pcp_push(pcp, (void *)p)))
 		kpool_free_sized(pool, p, size);
 }
 

@@ -88,23 +88,21 @@ static __kpool_unchecked_write void __kpool_write_nocheck(void *p, unsigned long
  * the high bits, so one compare rejects nearly every link that was overwritten,
  * and the end of the list as well.
  */
-static __always_inline void __kpool_link_write(const struct __kpool_mem *map, void *entry,
-					       const void *next)
+static __always_inline void __kpool_link_write(void *entry, const void *next)
 {
-	unsigned long offset = (unsigned long)next - map->base;
+	unsigned long offset = (unsigned long)next - __kpool_mem.base;
 
-	__kpool_write_nocheck(entry, (offset ^ (unsigned long)entry) * map->inverse);
+	__kpool_write_nocheck(entry, (offset ^ (unsigned long)entry) * __kpool_mem.inverse);
 }
 
-static __always_inline bool __kpool_link_read(const struct __kpool_mem *map, const void *entry,
-					      void **next)
+static __always_inline bool __kpool_link_read(const void *entry, void **next)
 {
-	unsigned long offset = (__kpool_read_nocheck(entry) * map->key) ^ (unsigned long)entry;
+	unsigned long offset = __kpool_read_nocheck(entry) * __kpool_mem.key ^ (unsigned long)entry;
 
 	/* The span grew before any object beyond it was listed. */
-	if (unlikely(offset >= data_race(map->span)))
+	if (unlikely(offset >= data_race(__kpool_mem.span)))
 		return false;
-	*next = (void *)(map->base + offset);
+	*next = (void *)(__kpool_mem.base + offset);
 
 	/* The direct map fills too much of a 32-bit word for the compare alone. */
 	return BITS_PER_LONG > 32 || __kpool_link_plausible(*next);
@@ -138,7 +136,7 @@ static __always_inline void *__kpool_pcp_pop(struct __kpool_pcp __percpu *pcp)
 	if (!__kpool_pcp_trylock(pcp))
 		return NULL;
 	entry = raw_cpu_read(pcp->head);
-	if (!__kpool_link_read(&__kpool_mem, entry, &next)) {
+	if (!__kpool_link_read(entry, &next)) {
 		__kpool_pcp_unlock(pcp);
 		return NULL;
 	}
@@ -160,7 +158,7 @@ static __always_inline bool __kpool_pcp_push(struct __kpool_pcp __percpu *pcp, v
 		__kpool_pcp_unlock(pcp);
 		return false;
 	}
-	__kpool_link_write(&__kpool_mem, entry, head);
+	__kpool_link_write(entry, head);
 	raw_cpu_write(pcp->head, entry);
 	raw_cpu_dec(pcp->room);
 	__kpool_pcp_unlock(pcp);
