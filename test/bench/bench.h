@@ -70,7 +70,8 @@ struct bench_case {
 
 extern const struct bench_case bench_pool_cases[], bench_arena_cases[], bench_replay_cases[],
 			       bench_traffic_cases[], bench_typed_cases[], bench_shift_cases[],
-			       bench_evict_cases[], bench_grow_cases[], bench_nolock_cases[];
+			       bench_evict_cases[], bench_grow_cases[], bench_nolock_cases[],
+			       bench_rcu_cases[], bench_life_cases[];
 extern struct task_struct *bench_counted;	/* whose locks count; it sets this itself */
 
 unsigned long pair_SERVED(struct bench *b);
@@ -78,10 +79,12 @@ unsigned long pair_SERVED_VAR(struct bench *b);
 
 bool bench_wanted(const char *workload);
 void bench_time(struct bench *b, const struct bench_case *cases);
-void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases);
+void bench_time_in_pool_with(struct bench *b, const struct bench_case *cases, unsigned int flags);
 struct kpool *bench_create_pool(struct bench *b, const struct kpool_options *options);
 void bench_grid(struct bench *b);
 void bench_conditions(struct bench *b);
+void bench_account(struct bench *b, const char *cgroup);
+void bench_cores(struct bench *b);
 void bench_longest_free(struct bench *b);
 void bench_idle(struct bench *b);
 int bench_typed_create(struct bench *b);
@@ -97,6 +100,11 @@ void bench_traffic_locks(struct bench *b, enum bench_peer peer, const char *name
 void bench_fill_locks(struct bench *b, enum bench_peer peer, const char *name);
 int bench_density(struct bench *b);
 void bench_report(const char *workload, const char *peer, u64 total, u64 per, const char *unit);
+
+static inline void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases)
+{
+	bench_time_in_pool_with(b, cases, 0);
+}
 
 static inline void bench_start(struct bench *b)
 {

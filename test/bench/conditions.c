@@ -10,16 +10,9 @@
 
 #include "bench.h"
 
-#define BENCH_ACCOUNTED_SIZE	72
-
 static __always_inline unsigned long pair(struct bench *b, enum bench_peer peer)
 {
 	return bench_pairs(b, peer, BENCH_SIZE, GFP_KERNEL, b->ops);
-}
-
-static __always_inline unsigned long account(struct bench *b, enum bench_peer peer)
-{
-	return bench_pairs(b, peer, BENCH_ACCOUNTED_SIZE, GFP_KERNEL_ACCOUNT, b->ops);
 }
 
 BENCH_INSTANCE(pair, KPOOL)
@@ -28,14 +21,6 @@ BENCH_INSTANCE(pair, KPOOL_SIZED)
 BENCH_INSTANCE(pair, KPOOL_SIZED_VAR)
 BENCH_INSTANCE(pair, KMALLOC)
 BENCH_INSTANCE(pair, KMALLOC_VAR)
-BENCH_INSTANCE(account, KPOOL)
-BENCH_INSTANCE(account, KMALLOC)
-
-static const struct bench_case account_cases[] = {
-	BENCH_CASE(account, KPOOL),
-	BENCH_CASE(account, KMALLOC),
-	{}
-};
 
 struct condition {
 	const char *name;
@@ -107,5 +92,4 @@ void bench_conditions(struct bench *b)
 	time_on(b, cpu_elsewhere(false), &(struct condition){ .name = "pair_memoryless" });
 	time_on(b, first, &(struct condition){ .name = "pair_accounted", .accounted = true });
 	time_on(b, first, &(struct condition){ .name = "pair_debug", .debug = true });
-	bench_time_in_new_pool(b, account_cases);
 }

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # After figures.awk: print each column's grid as a Markdown table of "kpool / kmalloc (ratio)", with
-# the geometric mean and the worst of the ratios. If "data" names a file, write to it for
+# the geometric mean and the worst of the ratios. Under init_on_alloc, a third figure is for
+# memset() alone. If "data" names a file, write to it for
 # grid.gnuplot a line "PANEL X Y SIZE LIVE RATIO COLUMN MEAN WORST" for each cell.
 
-function print_grid(c,    x, y, row, line, rule, ratio, logs, worst, worst_at, cell, n, losses) {
+function print_grid(c,    x, y, row, line, rule, ratio, logs, worst, worst_at, cell, n, losses,
+		    clearing) {
 	line = sprintf("| %7s |", "bytes")
 	rule = "|--:|"
 	for (y = 1; y <= nr_lives; y++) {
@@ -19,10 +21,12 @@ function print_grid(c,    x, y, row, line, rule, ratio, logs, worst, worst_at, c
 				line = line sprintf(" %26s |", "")
 				continue
 			}
+			clearing = values("grid_" sizes[x] "x" lives[y] " MEMSET", columns[c])
 			ratio = median(ratios(row, columns[c]), 6) + 0
-			line = line sprintf(" %26s |", sprintf("%s / %s (%.2f)",
+			line = line sprintf(" %26s |", sprintf("%s / %s%s (%.2f)",
 				median(values(row, columns[c]), 0),
-				median(values(rival(row), columns[c]), 0), ratio))
+				median(values(rival(row), columns[c]), 0),
+				clearing == "" ? "" : " / " median(clearing, 0), ratio))
 			cell[++n] = c " " x " " y " " sizes[x] " " lives[y] " " ratio
 			logs += log(ratio)
 			losses += ratio < 1

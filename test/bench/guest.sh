@@ -6,5 +6,18 @@
 # The workers of a kernel that has just booted would run inside kmalloc, and count against it.
 sleep "${SETTLE:-10}"
 insmod /kpool.ko
-# shellcheck disable=SC2046
-insmod /kpool_bench.ko $(echo "$BENCH" | tr , ' ') ${ONLY:+"only=$ONLY"}
+
+bench() {
+	# shellcheck disable=SC2046
+	insmod /kpool_bench.ko $(echo "$BENCH" | tr , ' ') ${ONLY:+"only=$ONLY"} "$@"
+	rmmod kpool_bench
+}
+
+bench
+# This comes last, since the first cgroup turns on hooks that slow kmalloc for good.
+mount -t cgroup2 cgroup /sys/fs/cgroup
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/child
+bench cgroup=root
+echo $$ >/sys/fs/cgroup/child/cgroup.procs
+bench cgroup=child

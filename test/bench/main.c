@@ -44,6 +44,14 @@ static bool locks;
 module_param(locks, bool, 0444);
 MODULE_PARM_DESC(locks, "Also count spinlocks, with kprobes");
 
+static bool cores;
+module_param(cores, bool, 0444);
+MODULE_PARM_DESC(cores, "Also run two CPUs at once; they spin, so not under emulation");
+
+static char *cgroup;
+module_param(cgroup, charp, 0444);
+MODULE_PARM_DESC(cgroup, "Run just the accounted workloads, and add this word to their names");
+
 void bench_report(const char *workload, const char *peer, u64 total, u64 per, const char *unit)
 {
 	u32 thousandths;
@@ -114,12 +122,12 @@ void bench_time(struct bench *b, const struct bench_case *cases)
 	}
 }
 
-/* As bench_time(), in a pool with default options that nothing else has used. */
-void bench_time_in_new_pool(struct bench *b, const struct bench_case *cases)
+/* As bench_time(), in a pool with @flags that nothing else has used. */
+void bench_time_in_pool_with(struct bench *b, const struct bench_case *cases, unsigned int flags)
 {
 	struct kpool *shared = b->pool;
 
-	b->pool = bench_create_pool(b, NULL);
+	b->pool = bench_create_pool(b, &(struct kpool_options){ .flags = flags });
 	if (b->pool)
 		bench_time(b, cases);
 	kpool_destroy(b->pool);
@@ -149,6 +157,10 @@ static int run(struct bench *b)
 		return err;
 	}
 
+	bench_account(b, cgroup);
+	if (cgroup)
+		return b->failed ? -ENOMEM : 0;
+
 	draw(b);
 	bench_time(b, bench_pool_cases);
 	bench_time(b, bench_typed_cases);
@@ -161,6 +173,10 @@ static int run(struct bench *b)
 	bench_time_in_new_pool(b, bench_grow_cases);
 	bench_time_in_new_pool(b, bench_nolock_cases);
 	bench_conditions(b);
+	bench_time_in_new_pool(b, bench_rcu_cases);
+	bench_time(b, bench_life_cases);
+	if (asked_for(cores, "cores"))
+		bench_cores(b);
 	if (asked_for(longest, "longest_free"))
 		bench_longest_free(b);
 	if (asked_for(memory, "kept"))

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # run.sh [PART...]: measure kpool beside its peers, print the figures and draw the charts.
-# The parts are "instructions", "native", "cpus" and "nodes"; by default, all. BOOTS is the number
-# of native boots for each figure (default 5). Each boot's figures stay in bench/ in the build
-# directory.
+# The parts are "instructions", "native", "cores", "cpus" and "nodes"; by default, all. BOOTS is
+# the number of boots for each figure in time (default 5). Each boot's figures stay in bench/ in
+# the build directory.
 #
 # With ONLY, a part is one boot that runs the workloads whose names start with one of ONLY's
-# comma-separated words, and prints a short table. KERNEL is then the kernel (default 7.3, or its
-# User-Mode Linux for "native"), and ZERO=1 turns init_on_alloc on:
+# comma-separated words, and prints a short table. KERNEL is then the kernel that counts
+# instructions (default 7.3), and ZERO=1 turns init_on_alloc on:
 #
 #   ONLY=grid KERNEL=7.3 run.sh instructions
 #   ONLY=grid_4096x,arena ZERO=1 run.sh native
@@ -20,6 +20,7 @@
 here=$TOP/test/bench
 results=$OUT/bench
 counted=ops=16000,rounds=3
+timed="Nanoseconds, median of the boots (and kmalloc's divided by that: median, least-most)"
 three_nodes=(--cpus 3 --numa --memoryless)
 
 # measure NAME KERNEL PARAMETERS [boot.sh OPTION...]: one boot, whose figures go to NAME.txt.
@@ -80,20 +81,27 @@ instructions() {
 }
 
 native() {
-	local boot kernel zero
+	local boot zero
 
-	rm -f "$results"/uml-*
+	rm -f "$results"/uml-7.3,*
 	for ((boot = 1; boot <= ${BOOTS:-5}; boot++)); do
-		for kernel in uml-6.12 uml-7.3; do
-			for zero in 0 1; do
-				measure "$kernel,init=$zero@$boot" $kernel trace=/trace \
-					--append "init_on_alloc=$zero SETTLE=1"
-			done
+		for zero in 0 1; do
+			measure "uml-7.3,init=$zero@$boot" uml-7.3 trace=/trace \
+				--append "init_on_alloc=$zero SETTLE=1"
 		done
 	done
-	table "Nanoseconds, median of the boots (and kmalloc's divided by that: median, least-most)" \
-		ns ./uml-*.txt
-	grid "kmalloc's time divided by kpool's" grid-time ./uml-*.txt
+	table "$timed" ns ./uml-7.3,*.txt
+	grid "kmalloc's time divided by kpool's" grid-time ./uml-7.3,*.txt
+}
+
+cores() {
+	local boot
+
+	rm -f "$results"/uml-smp@*
+	for ((boot = 1; boot <= ${BOOTS:-5}; boot++)); do
+		measure "uml-smp@$boot" uml-smp only=cores --cpus 2 --append SETTLE=1
+	done
+	table "On two cores. $timed" ns ./uml-smp@*.txt
 }
 
 cpus() {
@@ -137,7 +145,8 @@ only() {
 	local kernel=${KERNEL:-7.3} parameters=$counted options=(--icount) word
 
 	case $1 in
-	native) kernel=uml-${kernel#uml-} parameters=rounds=15 options=(--append SETTLE=1) ;;
+	native) kernel=uml-7.3 parameters=rounds=15 options=(--append SETTLE=1) ;;
+	cores) kernel=uml-smp parameters=cores=1 options=(--cpus 2 --append SETTLE=1) ;;
 	cpus) parameters=ops=40000,rounds=3 options+=(--cpus 2) ;;
 	nodes) options+=("${three_nodes[@]}") ;;
 	esac
@@ -151,10 +160,11 @@ only() {
 	show grid "./only-$kernel.txt"
 }
 
-[ $# != 0 ] || set -- instructions native cpus nodes
+[ $# != 0 ] || set -- instructions native cores cpus nodes
 for part; do
-	[[ ${part,,} =~ ^(instructions|native|cpus|nodes)$ ]] ||
-		die "the benchmark has no part '$part'; there are instructions, native, cpus and nodes"
+	[[ ${part,,} =~ ^(instructions|native|cores|cpus|nodes)$ ]] ||
+		die "the benchmark has no part '$part';" \
+			"there are instructions, native, cores, cpus and nodes"
 done
 mkdir -p "$results"
 cd "$results"

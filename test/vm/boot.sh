@@ -109,6 +109,7 @@ if [ "$GUEST_ARCH" = um ]; then
 	read -ra guest <<<"$append"
 	guest=("$image" "mem=${memory}M" "initrd=$initrd" "uml_dir=$OUT/uml"
 		con=null 'con0=null,fd:1' "${guest[@]}")
+	[ "$1" != uml-smp ] || guest+=("ncpus=$cpus" seccomp=on)
 else
 	qemu_command
 fi

@@ -3,6 +3,7 @@
 # Unpack Debian packages into the cache, installing nothing, and print where they are.
 #
 #   fetch.sh source 5.10|6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
+#   fetch.sh lazy_ipi 7.3                the same, edited for User-Mode Linux with several CPUs
 #   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
 #   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
 #   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
@@ -84,6 +85,24 @@ get_source() {
 	say "Unpacking $package"
 	tar -x --strip-components=1 -I 'xz -T0' -f root/usr/src/linux-source-*.tar.xz
 	rm -r root
+}
+
+# With several CPUs, User-Mode Linux calls the host each time that it masks or unmasks interrupts,
+# which hides what a lock costs. In this copy an IPI is blocked only once one arrives too early.
+get_lazy_ipi() {
+	local file=arch/um/os-Linux/smp.c
+
+	# The copy is of hard links, which sed replaces.
+	cp -al "$("$VM/fetch.sh" source "$1")"/. .
+	rm -f .complete
+	sed -i -e '/^void os_local_ipi_enable/i static __thread volatile int unblocked;' \
+		-e 's/__local_ipi_set(1);/if (!unblocked) { unblocked = 1; & }/' \
+		-e '/__local_ipi_set(0);/d' \
+		-e '/^\tsignals_enabled = 0;/i unblocked = 0; if (!signals_enabled) {\
+			sigaddset(&((ucontext_t *)uc)->uc_sigmask, sig);\
+			pthread_sigqueue(pthread_self(), sig, si->si_value);\
+			errno = save_errno; return; }' $file
+	[ "$(grep -c unblocked $file)" = 3 ] || die "$file has changed, and the edit does not apply"
 }
 
 get_stock() {
@@ -189,7 +208,7 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | stock | headers | gcc | qemu | misnumbered | busybox)
+source | lazy_ipi | stock | headers | gcc | qemu | misnumbered | busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
@@ -199,6 +218,7 @@ source | stock | headers | gcc | qemu | misnumbered | busybox)
 	echo "$CACHE/$1-$2"
 	;;
 *)
-	die "usage: fetch.sh source|stock|headers|gcc|qemu|misnumbered|busybox WHICH, or fetch.sh sources"
+	die "usage: fetch.sh source|lazy_ipi|stock|headers|gcc|qemu|misnumbered|busybox WHICH," \
+		"or fetch.sh sources"
 	;;
 esac

@@ -47,7 +47,9 @@ build() {
 	ln -s "build/$image" image
 }
 
-src=$("$VM/fetch.sh" source "$SERIES")
+kind=source
+[ "$name" != uml-smp ] || kind=lazy_ipi
+src=$("$VM/fetch.sh" $kind "$SERIES")
 version=$(make -sC "$src" kernelversion)
 config=$(cd "$VM/configs" && grep -hE '^(# )?CONFIG_' "${CONFIGS[@]/%/.config}")
 dir=$CACHE/kernel-$name-$version-$(cksum <<<"$src $config" | cut -d' ' -f1)

@@ -25,9 +25,10 @@ describe_kernel() {
 	arm64) SERIES=6.12 CONFIGS=(base smp arm64) GUEST_ARCH=arm64 ;;
 	clang) SERIES=6.12 CONFIGS=(base smp android) GUEST_ARCH=arm64 LLVM=-19 ;;
 	kmsan) SERIES=6.12 CONFIGS=(base pc kmsan) LLVM=-19 ;;
-	uml-6.12 | uml-7.3) SERIES=${1#*-} CONFIGS=(base uml) GUEST_ARCH=um ;;
+	uml-7.3) SERIES=7.3 CONFIGS=(base uml) GUEST_ARCH=um ;;
+	uml-smp) SERIES=7.3 CONFIGS=(base uml uml-smp) GUEST_ARCH=um ;;
 	*) die "no kernel is named '$1'; there are 5.10 6.1 6.12 7.3 rt kcsan up i386 arm64" \
-		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 uml-6.12 uml-7.3" \
+		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 uml-7.3 uml-smp" \
 		"headers-amd64 headers-riscv64 headers-s390x headers-ppc64el" \
 		"misnumbered-5.10 misnumbered-7.3" ;;
 	esac
