@@ -72,6 +72,11 @@ static inline void kasan_poison(const void *addr, size_t size, u8 value, bool in
 }
 #endif
 
+/* Without this export, a module can choose the cgroup only in a task. */
+#if defined(CONFIG_MEMCG) && !defined(__KPOOL_HAS_EXPORTED_INT_ACTIVE_MEMCG)
+#define set_active_memcg(memcg)	(in_task() ? xchg(&current->active_memcg, memcg) : NULL)
+#endif
+
 #ifndef __KPOOL_HAS_MIGHT_ALLOC
 static inline void might_alloc(gfp_t gfp)
 {

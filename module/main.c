@@ -5,7 +5,6 @@
 #include "block/defer.h"
 #include "block/index.h"
 #include "block/page.h"
-#include "cache/bin.h"
 #include "cache/class.h"
 #include "check/reach.h"
 #include "check/tracker.h"
@@ -35,9 +34,7 @@ int kpool_start(void)
 
 	for_each_possible_cpu(cpu)
 		kpool_node_update(cpu);
-	kpool_idle_max_init();
 	kpool_class_init();
-	kpool_shuffle_init();
 	while (!err && started < ARRAY_SIZE(parts)) {
 		err = parts[started].start ? parts[started].start() : 0;
 		started += !err;

@@ -128,6 +128,7 @@ struct kpool_cache {
 	unsigned int stride;			/* from one object to the next */
 	unsigned int block_bytes;		/* of the smallest block */
 	unsigned int wide_bytes;		/* of a block for a cache that has grown; or 0 */
+	unsigned int alone_bytes;		/* charged for an object with a block of its own */
 	bool wipe_on_free;
 	bool raw;				/* its objects are idle raw blocks */
 
@@ -184,6 +185,7 @@ struct kpool {
 	struct __kpool_head head;
 	struct kpool_cpu __percpu *cpus;
 	struct kpool_debug *debug;	/* NULL in an ordinary pool */
+	struct mem_cgroup *memcg;	/* that is billed for all blocks, or NULL */
 	struct kpool_cache *classes[KPOOL_NR_CLASSES];
 	struct kpool_cache *idle[KPOOL_IDLE_CACHES];
 	struct shrinker *shrinker;

@@ -23,13 +23,18 @@ struct kpool;
 
 /* In &kpool_options.flags: check every object, at the price of speed and memory. */
 #define KPOOL_DEBUG	BIT(0)
+/*
+ * In &kpool_options.flags: bill all blocks to the memory cgroup of the task that creates
+ * the pool, whoever allocates. __GFP_ACCOUNT then changes nothing, and costs nothing.
+ */
+#define KPOOL_ACCOUNT	BIT(1)
 
 /**
  * struct kpool_options - how to set a pool up
  * @max_small: the largest request that size-class lists serve, from 8 to
  *	131072 bytes; 0 means 4096
  * @limit: the cap on &kpool_stats.bytes_held; 0 means none
- * @flags: 0 or %KPOOL_DEBUG
+ * @flags: any of %KPOOL_DEBUG and %KPOOL_ACCOUNT
  */
 struct kpool_options {
 	size_t max_small;

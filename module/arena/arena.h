@@ -20,19 +20,20 @@ static inline bool kpool_arena_in_buffer(const struct kpool_arena *arena, unsign
 	return p - (unsigned long)arena->buffer < arena->buffer_size;
 }
 
-/* These two make @size bytes at @p, in a block that is not guarded, ready for a caller. */
-static __always_inline void kpool_arena_unpoison(void *p, size_t size)
+static __always_inline void *kpool_arena_zero(void *p, size_t size, gfp_t gfp)
+{
+	return (gfp & __GFP_ZERO) && !want_init_on_alloc(0) ? memset(p, 0, size) : p;
+}
+
+/* Make @size bytes at @p, in a block that is not guarded, ready for a caller. Returns @p. */
+static __always_inline void *kpool_arena_hand_out(void *p, size_t size, gfp_t gfp)
 {
 	kpool_unpoison(p, size);
 	if (IS_ENABLED(CONFIG_KMSAN) && want_init_on_alloc(0))
 		kpool_mark_init(p, size);
 	else
 		kpool_mark_uninit(p, size);
-}
-
-static __always_inline void *kpool_arena_zero(void *p, size_t size, gfp_t gfp)
-{
-	return (gfp & __GFP_ZERO) && !want_init_on_alloc(0) ? memset(p, 0, size) : p;
+	return kpool_arena_zero(p, size, gfp);
 }
 
 static __always_inline void kpool_arena_count(struct kpool_arena *arena, long blocks, long bytes)

@@ -28,8 +28,7 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 	count(arena, &info, 1);
 	if ((info.flags & (KPOOL_BLOCK_SINGLE | KPOOL_BLOCK_GUARDED)) != KPOOL_BLOCK_SINGLE)
 		return p;
-	kpool_arena_unpoison(p, req->size);
-	return kpool_arena_zero(p, req->size, req->gfp);
+	return kpool_arena_hand_out(p, req->size, req->gfp);
 }
 
 /* Only the current block is known to be used just in part. */
@@ -66,30 +65,34 @@ static noinline void drop_block(struct kpool_arena *arena, void *keep, unsigned 
 		kpool_raw_free(arena->pool, block, &info);
 }
 
-/* Give back the newest block, if it is ordinary pages of a size that CPUs keep. */
-static __always_inline bool drop_pages(struct kpool_arena *arena, struct kpool *pool, void *block)
-{
-	struct page *page = kpool_direct_page(block);
-	unsigned int flags;
-	size_t bytes;
-
-	if (!kpool_idle_may_push(page, KPOOL_BLOCK_ARENA, KPOOL_BLOCK_SINGLE, &bytes))
-		return false;
-	arena->blocks = kpool_page_owner(page);
-	flags = scrub(arena, block, bytes);
-	kpool_arena_count(arena, -1, -bytes);
-	kpool_idle_push(pool, page, block, bytes, flags);
-	return true;
-}
-
-/* Give back the blocks that are newer than @keep. */
+/* Give back the blocks that are newer than @keep. Most are pages of a size that CPUs keep. */
 void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned long caller)
 {
 	struct kpool *pool = arena->pool;
+	long blocks = 0, total = 0;
+	size_t bytes;
+	void *block;
 
-	while (arena->blocks != keep)
-		if (unlikely(!drop_pages(arena, pool, arena->blocks)))
+	while ((block = arena->blocks) != keep) {
+		struct page *page = kpool_direct_page(block);
+		bool plain = kpool_idle_may_push(page, KPOOL_BLOCK_ARENA, KPOOL_BLOCK_SINGLE, &bytes);
+
+		if (likely(plain)) {
+			arena->blocks = kpool_page_owner(page);
+			blocks++;
+			total += bytes;
+		}
+		/* They are counted together, but while a block still keeps a destroyed pool alive. */
+		if (!plain || arena->blocks == keep) {
+			kpool_arena_count(arena, -blocks, -total);
+			blocks = 0;
+			total = 0;
+		}
+		if (likely(plain))
+			kpool_idle_push(pool, page, block, bytes, scrub(arena, block, bytes));
+		else
 			drop_block(arena, keep, caller);
+	}
 }
 
 /* The bytes from @from up to @to, in the buffer or a block that stays, are free again. */

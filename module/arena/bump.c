@@ -45,9 +45,8 @@ EXPORT_SYMBOL_GPL(kpool_arena_init_buffer);
 /* Let the caller use @size bytes at @p, which is not guarded. */
 static void *hand_out(struct kpool_arena *arena, void *p, size_t size, gfp_t gfp)
 {
-	if (!kpool_arena_in_buffer(arena, (unsigned long)p))
-		kpool_arena_unpoison(p, size);
-	return kpool_arena_zero(p, size, gfp);
+	return kpool_arena_in_buffer(arena, (unsigned long)p) ? kpool_arena_zero(p, size, gfp) :
+								kpool_arena_hand_out(p, size, gfp);
 }
 
 /* Take @size bytes at @p, which is at or just past the next free byte, if they end by @bound. */
@@ -192,7 +191,7 @@ void *__kpool_arena_slow(struct kpool_arena *arena, size_t size, size_t align, g
 
 	/* The usual reason to be here: the block is full, and this CPU has an idle one. */
 	if (__KPOOL_CHECKED || size - 1 >= KPOOL_IDLE_PCP_MAX || (align != 8 && align != 1) ||
-	    (gfp & __KPOOL_UNCACHED_GFP) || arena->reserved ||
+	    (gfp & arena->pool->head.uncached_gfp) || arena->reserved ||
 	    ALIGN(arena->next, align) + size <= arena->end)
 		return kpool_arena_alloc_for(arena, size, align, gfp, _RET_IP_);
 
@@ -279,11 +278,6 @@ static bool is_newest(const struct kpool_arena *arena, void *p, size_t size)
 	return (unsigned long)p >= arena->start && (unsigned long)p + size == arena->next;
 }
 
-static bool ends_side(const struct kpool_arena *arena, void *p, size_t size)
-{
-	return (unsigned long)p + size == arena->side;
-}
-
 static void shrink(struct kpool_arena *arena, void *p, size_t old_size, size_t size,
 		   unsigned long caller)
 {
@@ -315,8 +309,8 @@ static bool grow_in_place(struct kpool_arena *arena, void *p, size_t old_size,
 			memset(p + old_size, 0, more);
 		return true;
 	}
-	if (ends_side(arena, p, old_size) ? !bump_side(arena, arena->side, more) :
-					    req->size > own_capacity(arena, p))
+	if ((unsigned long)p + old_size == arena->side ? !bump_side(arena, arena->side, more) :
+							 req->size > own_capacity(arena, p))
 		return false;
 	hand_out(arena, p + old_size, more, req->gfp);
 	return true;

@@ -152,8 +152,7 @@ static void *try_small(struct kpool_shared_arena *arena, struct kpool_request *r
 	}
 	if (!p)
 		return req->size <= PAGE_SIZE / 4 ? NULL : try_alone(arena, req);
-	kpool_arena_unpoison(p, req->size);
-	return kpool_arena_zero(p, req->size, req->gfp);
+	return kpool_arena_hand_out(p, req->size, req->gfp);
 }
 
 static noinline void *alloc_slow(struct kpool_shared_arena *arena, size_t size, gfp_t gfp,
@@ -184,8 +183,7 @@ void *kpool_shared_arena_alloc(struct kpool_shared_arena *arena, size_t size, gf
 	p = unlikely(gfp & __KPOOL_ARENA_SLOW_GFP) ? NULL : bump(arena, size);
 	if (unlikely(!p))
 		return alloc_slow(arena, size, gfp, _RET_IP_);
-	kpool_arena_unpoison(p, size);
-	return kpool_arena_zero(p, size, gfp);
+	return kpool_arena_hand_out(p, size, gfp);
 }
 EXPORT_SYMBOL_GPL(kpool_shared_arena_alloc);
 

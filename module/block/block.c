@@ -27,16 +27,7 @@ struct kpool_vfree {
 	size_t bytes;
 };
 
-/* What may be idle until the pools' timers fire, or an eighth of a smaller machine. */
-#define KPOOL_IDLE_MAX		SZ_64M
-
-size_t kpool_idle_max __read_mostly;
 atomic_long_t kpool_idle_total __cacheline_aligned_in_smp;
-
-void kpool_idle_max_init(void)
-{
-	kpool_idle_max = min(totalram_pages() / 8, KPOOL_IDLE_MAX / PAGE_SIZE) * PAGE_SIZE;
-}
 
 /*
  * Whether the machine seems able to spare @bytes, once the caller has freed

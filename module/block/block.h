@@ -48,7 +48,6 @@ struct kpool_header {
 	u16 seal;		/* shows that no underrun has overwritten the header */
 } __aligned(8);
 
-void kpool_idle_max_init(void);
 bool kpool_machine_has(size_t bytes, size_t freeable);
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
 void kpool_pages_free(struct page *page, size_t bytes);

@@ -7,8 +7,8 @@
 #include "core/account.h"
 #include "core/work.h"
 
-/* What may be idle in all pools together, and what is. */
-extern size_t kpool_idle_max;
+/* What may be idle in all pools together, until their timers fire; and what is. */
+#define KPOOL_IDLE_MAX	(min_t(size_t, totalram_pages() / 8, SZ_64M / PAGE_SIZE) * PAGE_SIZE)
 extern atomic_long_t kpool_idle_total;
 
 /* Charge @bytes for @req, or note in it that the limit has refused them. */
@@ -51,6 +51,19 @@ static inline bool kpool_fits(const struct kpool *pool, size_t bytes)
 	return !limit || kpool_held(pool) + bytes <= limit;
 }
 
+/* Between these two, the kernel bills @pool's cgroup, if it has one, for what has *@gfp. */
+static inline struct mem_cgroup *kpool_bill_begin(const struct kpool *pool, gfp_t *gfp)
+{
+	*gfp |= pool->memcg ? __GFP_ACCOUNT : 0;
+	return pool->memcg ? set_active_memcg(pool->memcg) : NULL;
+}
+
+static inline void kpool_bill_end(const struct kpool *pool, struct mem_cgroup *earlier)
+{
+	if (pool->memcg)
+		set_active_memcg(earlier);
+}
+
 static inline void kpool_count(struct kpool *pool, enum kpool_counter counter, long delta)
 {
 	this_cpu_add(pool->cpus->counters[counter], delta);
@@ -88,13 +101,16 @@ static inline void kpool_start_timer(struct kpool *pool, int when)
 /*
  * Count @bytes more as idle. If this returns true, fire the timer once no lock is
  * held, since a probe may run inside that call. So a pool that takes the total past
- * its bound gives back all that it keeps, and no pool looks at the others.
+ * its bound gives back all that it keeps, and no pool looks at the others. A cgroup's
+ * own reclaim does not reach a billed pool, so that keeps only a sixteenth of its limit.
  */
 static inline bool kpool_idle_add(struct kpool *pool, size_t bytes)
 {
-	atomic_long_add(bytes, &pool->idle_bytes);
+	size_t idle = atomic_long_add_return(bytes, &pool->idle_bytes);
+
 	/* Fully ordered, so a flush that is still due afterwards will find these bytes. */
-	return unlikely(atomic_long_add_return(bytes, &kpool_idle_total) > kpool_idle_max);
+	return atomic_long_add_return(bytes, &kpool_idle_total) > KPOOL_IDLE_MAX ||
+	       (pool->memcg && idle > kpool_cgroup_max(pool->memcg) / 16);
 }
 
 static inline void kpool_idle_sub(struct kpool *pool, size_t bytes)

@@ -198,11 +198,14 @@ static bool wait_for_rcu(long timeout)
 /* Have @run called after a grace period, wherever kfree() may be, to free @bytes. Any context. */
 void kpool_defer_rcu(struct kpool_deferred *deferred, kpool_deferred_fn *run, size_t bytes)
 {
+	size_t waiting = this_cpu_add_return(cpus->bytes, bytes);
+
+	/* An estimate will do. A few frees are not worth a grace period until a tick has passed. */
+	waiting -= data_race(raw_cpu_read(cpus->bytes_taken));
 	deferred->run = run;
-	this_cpu_add(cpus->bytes, bytes);
 	/* This is fully ordered, so a run that is still due afterwards will find the call. */
 	llist_add(&deferred->node, &raw_cpu_ptr(cpus)->waiting);
-	kpool_job_remind(&rcu_job, KPOOL_NOW);
+	kpool_job_remind(&rcu_job, waiting < KPOOL_RIPE_BYTES ? KPOOL_LATER : KPOOL_NOW);
 }
 
 /* Have @run called where it may sleep. It must not reclaim, or wait for a job. Any context. */
@@ -279,6 +282,7 @@ int kpool_defer_init(void)
 	for_each_possible_cpu(id)
 		spin_lock_init(&per_cpu_ptr(cpus, id)->lock);
 	kpool_job_init(&rcu_job, kpool_rcu_wq, run_rcu_job, NULL);
+	rcu_job.delay = 1;
 	kpool_job_init(&calls_job, kpool_wq, run_calls_job, NULL);
 	calls_job.delay = HZ / 10;
 	return 0;

@@ -47,8 +47,8 @@ static __always_inline unsigned long *kpool_index_leaf(const void *p)
 
 	/* Pairs with the cmpxchg() in kpool_index_grow(). */
 #pragma GCC unroll 4
-	for (level = KPOOL_INDEX_LEVELS - 1; level >= 0 && table; level--)
-		table = READ_ONCE(*kpool_index_entry(table, level, p));
+	for (level = KPOOL_INDEX_LEVELS - 1; level >= 0; level--)
+		table = table ? READ_ONCE(*kpool_index_entry(table, level, p)) : NULL;
 	return table;
 }
 

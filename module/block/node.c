@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which node a CPU, and a task, take their memory from. */
+/* Where a caller's memory comes from: the node of its CPU or its task, and its cgroup. */
 #include "block/node.h"
 
 DEFINE_PER_CPU(int, kpool_cpu_node);
@@ -35,4 +35,33 @@ int kpool_placed_node(void)
 		node = kpool_local_node();
 	}
 	return node;
+}
+
+/* Whether the kernel would bill nobody for __GFP_ACCOUNT, as the caller is in the root cgroup. */
+bool kpool_task_is_unbilled(void)
+{
+	bool root = false;
+#ifdef CONFIG_MEMCG
+	rcu_read_lock();
+	root = in_task() && !current->active_memcg &&
+	       (mem_cgroup_disabled() || !parent_mem_cgroup(mem_cgroup_from_task(current)));
+	rcu_read_unlock();
+#endif
+	return root;
+}
+
+/* The lowest limit of @memcg and those above it. NULL stands for the cgroup of the caller. */
+u64 kpool_cgroup_max(struct mem_cgroup *memcg)
+{
+	unsigned long pages = PAGE_COUNTER_MAX;
+#ifdef CONFIG_MEMCG
+	rcu_read_lock();
+	if (!memcg && in_task() && !mem_cgroup_disabled())
+		memcg = current->active_memcg ?: mem_cgroup_from_task(current);
+	for (; memcg; memcg = parent_mem_cgroup(memcg))
+		if (mem_cgroup_online(memcg))
+			pages = min(pages, READ_ONCE(memcg->memory.max));
+	rcu_read_unlock();
+#endif
+	return (u64)pages * PAGE_SIZE;
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which node a CPU, and a task, take their memory from. */
+/* Where a caller's memory comes from: the node of its CPU or its task, and its cgroup. */
 #ifndef KPOOL_BLOCK_NODE_H
 #define KPOOL_BLOCK_NODE_H
 
 #include <linux/cpuset.h>
+#include <linux/memcontrol.h>
 
 #include "types.h"
 
@@ -11,6 +12,8 @@ DECLARE_PER_CPU(int, kpool_cpu_node);
 
 void kpool_node_update(unsigned int cpu);
 int kpool_placed_node(void);
+bool kpool_task_is_unbilled(void);
+u64 kpool_cgroup_max(struct mem_cgroup *memcg);
 
 /* The nearest node that has memory. On x86, numa_mem_id() may name one that has none. */
 static __always_inline int kpool_local_node(void)

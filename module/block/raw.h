@@ -51,10 +51,9 @@ static inline size_t kpool_raw_cost(size_t size, size_t align)
 	return kpool_kmalloc_bytes(size, align) ?: PAGE_ALIGN(size);
 }
 
-static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
+static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req, gfp_t gfp,
 					       struct kpool_block_info *info)
 {
-	gfp_t gfp = req->gfp | __GFP_NOWARN;
 	size_t offset = kpool_header_room(req->align);
 	struct kpool_header *header;
 	void *start;
@@ -84,23 +83,23 @@ static __always_inline void *kpool_raw_kmalloc(const struct kpool_request *req,
 	return __kpool_not_null(start + offset);
 }
 
-static __always_inline void *kpool_raw_pages(const struct kpool_request *req,
+static __always_inline void *kpool_raw_pages(const struct kpool_request *req, gfp_t gfp,
 					     struct kpool_block_info *info)
 {
 	size_t bytes = info->held;
 	/* An object that kmalloc() is sure to give may go to virt_to_page() or a scatterlist. */
 	bool may_vmalloc = kpool_may_vmalloc(req, bytes) &&
 			   (req->size > KPOOL_COSTLY || (info->flags & KPOOL_BLOCK_ARENA));
-	gfp_t gfp = is_power_of_2(bytes) ? req->gfp | __GFP_COMP : req->gfp;
 	struct page *page = NULL;
 
+	gfp |= is_power_of_2(bytes) ? __GFP_COMP : 0;
 	info->flags |= KPOOL_BLOCK_PAGES;
 	info->capacity = bytes;
 	if (bytes <= PAGE_SIZE << KPOOL_MAX_ORDER)
 		page = kpool_pages_alloc(req->node, bytes,
 					 may_vmalloc ? kpool_gfp_noretry(gfp) : gfp);
 
-	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & (__GFP_ACCOUNT | __GFP_NOFAIL))))
+	if (unlikely(!page || page_is_pfmemalloc(page) || (gfp & __GFP_NOFAIL)))
 		info->flags |= KPOOL_BLOCK_NO_REUSE;
 	if (unlikely(!page && may_vmalloc))
 		return kpool_vmalloc(bytes, gfp, req->node, info->owner, info->flags);
@@ -143,7 +142,13 @@ again:
 		atomic_long_add_return(info->held, &pool->account.big_asked);
 	}
 	if (likely(kpool_charge(pool, info->held, req))) {
-		block = slab ? kpool_raw_kmalloc(req, info) : kpool_raw_pages(req, info);
+		gfp_t gfp = req->gfp | __GFP_NOWARN;
+		struct mem_cgroup *earlier = kpool_bill_begin(pool, &gfp);
+
+		if ((gfp & __GFP_ACCOUNT) && !pool->memcg)
+			info->flags |= KPOOL_BLOCK_NO_REUSE;
+		block = slab ? kpool_raw_kmalloc(req, gfp, info) : kpool_raw_pages(req, gfp, info);
+		kpool_bill_end(pool, earlier);
 		if (unlikely(!block))
 			kpool_uncharge(pool, info->held);
 	}
@@ -171,15 +176,13 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 
 	kpool_raw_count(pool, info, -1);
 	trace_kpool_block_free(pool, block, held);
-	if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
-		kpool_vfree(pool, block, held);
-		return;
-	}
 	if (info->flags & KPOOL_BLOCK_PAGES) {
-		struct page *page = virt_to_page(block);
-
-		kpool_page_clear(page);
-		kpool_pages_free(page, held);
+		if (unlikely(info->flags & KPOOL_BLOCK_NO_REUSE) && is_vmalloc_addr(block)) {
+			kpool_vfree(pool, block, held);
+			return;
+		}
+		kpool_page_clear(virt_to_page(block));
+		kpool_pages_free(virt_to_page(block), held);
 	} else {
 		void *start = block + info->capacity - held;
 

@@ -57,12 +57,14 @@ struct kpool_request {
 static __always_inline struct kpool_request kpool_request(size_t size, size_t align, gfp_t gfp,
 							  unsigned long caller)
 {
+	gfp_t drop = unlikely(gfp & __GFP_ACCOUNT) && kpool_task_is_unbilled() ? __GFP_ACCOUNT : 0;
+
 	return (struct kpool_request){
 		.size = size,
 		.align = align,
 		.caller = caller,
 		.caller_gfp = gfp,
-		.gfp = (gfp & ~(__GFP_NOFAIL | __GFP_COMP)) | __GFP_RETRY_MAYFAIL,
+		.gfp = (gfp & ~(__GFP_NOFAIL | __GFP_COMP | drop)) | __GFP_RETRY_MAYFAIL,
 		.node = unlikely(gfp & __GFP_THISNODE) ? kpool_local_node() : NUMA_NO_NODE,
 	};
 }

@@ -6,6 +6,7 @@
  * go back to the kernel. Objects behind a corrupt link are abandoned: they
  * count as live from then on, and their blocks are never freed.
  */
+#include <linux/prefetch.h>
 #include <linux/random.h>
 
 #include "block/defer.h"
@@ -52,6 +53,15 @@ static void *take_from_block(struct kpool_block *block, struct kpool_chain *chai
 	return NULL;
 }
 
+/* A pop cannot begin to load an entry before it has the one before, so start on them all. */
+static void prefetch_entries(const struct kpool_block *block, const struct kpool_cache *cache)
+{
+	unsigned int offset, step = max_t(unsigned int, cache->stride, L1_CACHE_BYTES);
+
+	for (offset = cache->head.entry_offset; offset < block->bytes; offset += step)
+		prefetchw(block->base + offset);
+}
+
 /* Move free objects to @chain from the blocks that @bin has, the partly used ones first. */
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 {
@@ -72,8 +82,10 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 		/* A whole block's objects move at once, but some of them only one by one. */
 		if (chain->count >= chain->min && block->nr_free > chain->max - chain->count)
 			break;
-		if (block->nr_free == block->nr_objects)
+		if (block->nr_free == block->nr_objects) {
 			reused += kpool_block_cost(block->bytes);
+			prefetch_entries(block, bin->cache);
+		}
 		bin->nr_free -= block->nr_free;
 		corrupt = take_from_block(block, chain);
 		bin->nr_free += block->nr_free;
@@ -89,53 +101,25 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 }
 
 /*
- * Where the kernel shuffles a new slab's objects, so that an attacker cannot tell
- * which lie side by side, kpool shuffles a new block's.
+ * Make @block's free list of all its entries, the lowest of which is @first. Where the
+ * kernel shuffles a new slab's objects, so that an attacker cannot tell which lie side by
+ * side, each entry joins a ring after a random earlier one. The last draw cuts the ring.
  */
-#define KPOOL_SHUFFLED		IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM)
-/* A block of several pages has larger objects, and fewer. */
-#define KPOOL_MOST_OBJECTS	(PAGE_SIZE / 8)
-
-/* For each power of two n, entries n to 2n - 1 are the numbers below n, in a secret order. */
-static u16 orders[KPOOL_SHUFFLED ? 2 * KPOOL_MOST_OBJECTS : 1] __read_mostly;
-
-void kpool_shuffle_init(void)
-{
-	unsigned int n, i, j;
-
-	for (n = 1; n < ARRAY_SIZE(orders); n *= 2) {
-		for (i = 0; i < n; i++) {
-			j = reciprocal_scale(get_random_u32(), i + 1);
-			orders[n + i] = orders[n + j];
-			orders[n + j] = i;
-		}
-	}
-}
-
-/* Make @block's free list of all its entries, the lowest of which is @first. */
 static void link_new_block(struct kpool_block *block, void *first, unsigned int stride)
 {
-	unsigned int i, count = block->nr_objects;
-	unsigned int n = KPOOL_SHUFFLED ? roundup_pow_of_two(count) : count;
-	/* Each block reads the table in an order of its own, and renumbers what it reads. */
-	u32 random = KPOOL_SHUFFLED && n > 1 ? get_random_u32() : 0;
-	unsigned int from = random & (n - 1), to = random >> 16 & (n - 1);
-	const u16 *order = KPOOL_SHUFFLED ? &orders[n] : NULL;
-	void *entry, *tail = NULL;
+	bool shuffle = IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM) && block->nr_objects > 1;
+	u64 random = shuffle ? get_random_u64() : 0;
+	unsigned int i;
 
-	for (i = 0; i < n; i++) {
-		unsigned int number = KPOOL_SHUFFLED ? order[i ^ from] ^ to : i;
-
-		if (number >= count)
-			continue;
-		entry = first + number * stride;
-		if (likely(tail))
-			__kpool_link_write(tail, entry);
-		else
-			block->head = entry;
-		tail = entry;
+	__kpool_link_write(first, first);
+	for (i = 1;; i++) {
+		random = random * 6364136223846793005ULL + 1;	/* Knuth's generator */
+		block->tail = first + (shuffle ? reciprocal_scale(random >> 32, i) : i - 1) * stride;
+		if (!__kpool_link_read(block->tail, &block->head) || i == block->nr_objects)
+			break;
+		__kpool_link_write(first + i * stride, block->head);
+		__kpool_link_write(block->tail, first + i * stride);
 	}
-	block->tail = tail;
 }
 
 static const u32 *page_kind(const struct kpool_bin *bin)
@@ -176,6 +160,7 @@ static bool add_block(struct kpool_bin *bin, struct kpool_chain *chain, struct k
 	size_t cost = kpool_block_cost(bytes);
 	struct kpool_cache *cache = bin->cache;
 	struct kpool *pool = cache->pool;
+	struct mem_cgroup *earlier;
 	struct kpool_block *block;
 	unsigned long flags;
 	struct page *page;
@@ -185,7 +170,9 @@ static bool add_block(struct kpool_bin *bin, struct kpool_chain *chain, struct k
 	block = kmalloc_node(sizeof(*block), kpool_gfp_metadata(gfp), bin->node);
 	if (!block)
 		goto uncharge;
+	earlier = kpool_bill_begin(pool, &gfp);
 	page = kpool_pages_alloc(bin->node, bytes, gfp);
+	kpool_bill_end(pool, earlier);
 	if (!page)
 		goto free_descriptor;
 
@@ -213,20 +200,6 @@ uncharge:
 }
 
 /*
- * Wide blocks cost less for each object, but are too much for a cache that is
- * still small. They also empty less often, which under a limit means eviction.
- */
-static bool wants_wide_block(const struct kpool_bin *bin)
-{
-	const struct kpool_cache *cache = bin->cache;
-
-	if (!cache->wide_bytes || kpool_limit(cache->pool))
-		return false;
-	/* Read without the lock: either size will do. */
-	return data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes;
-}
-
-/*
  * Get one new block with @gfp, on @bin's node if it can be had there, and move
  * objects from it to @chain. Nothing is locked while the kernel allocates, so
  * no other caller waits for this one.
@@ -237,7 +210,14 @@ bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpo
 	const struct kpool_cache *cache = bin->cache;
 	gfp_t no_reclaim = kpool_gfp_optional(gfp) & ~__GFP_KSWAPD_RECLAIM;
 
-	if (wants_wide_block(bin) && add_block(bin, chain, req, cache->wide_bytes, no_reclaim))
+	/*
+	 * Wide blocks cost less for each object, but are too much for a cache that is
+	 * still small. They also empty less often, which under a limit means eviction.
+	 * The count is read without the lock, as either size will do.
+	 */
+	if (cache->wide_bytes && !kpool_limit(cache->pool) &&
+	    data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes &&
+	    add_block(bin, chain, req, cache->wide_bytes, no_reclaim))
 		return true;
 	return add_block(bin, chain, req, cache->block_bytes, gfp);
 }

@@ -30,7 +30,6 @@ static inline size_t kpool_block_cost(size_t bytes)
 	return bytes + roundup_pow_of_two(sizeof(struct kpool_block));
 }
 
-void kpool_shuffle_init(void);
 void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain);
 bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpool_request *req,
 		    gfp_t gfp);

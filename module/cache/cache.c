@@ -42,6 +42,7 @@ struct kpool_cache *kpool_cache_new(struct kpool *pool, unsigned int stride, siz
 	cache->stride = stride;
 	cache->block_bytes = bytes;
 	cache->wide_bytes = wide > bytes && !wastes_much(wide, stride) ? wide : 0;
+	cache->alone_bytes = kpool_raw_cost(stride, 8);
 	cache->wipe_on_free = want_init_on_free() && !entry_offset;
 
 	kpool_pcp_init(pcp);
@@ -201,7 +202,7 @@ struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 	cache->align = align;
 	cache->typesafe = typesafe;
 	cache->ctor = options->ctor;
-	cache->slow_gfp = __KPOOL_UNCACHED_GFP | (options->ctor ? __GFP_ZERO : 0);
+	cache->slow_gfp = pool->head.uncached_gfp | (options->ctor ? __GFP_ZERO : 0);
 	return cache;
 }
 
@@ -231,18 +232,11 @@ static void free_large_rcu(struct kpool_deferred *deferred)
 	rcu_read_unlock();
 }
 
-/* Free the block that a typed @object has to itself. */
-void kpool_typed_free_large(void *object)
+/* Free the block, described by @info, that a typed @object has to itself. */
+void kpool_typed_free_large(void *object, struct kpool_block_info info)
 {
-	struct kpool_typed_tail *tail;
-	struct kpool_block_info info;
-	struct kpool_cache *cache;
-
-	/* Looked up again, so that the caller can keep its own answer in registers. */
-	if (kpool_lookup(object, &info) != KPOOL_ADDRESS_LARGE)
-		return;
-	cache = info.owner;
-	tail = kpool_typed_tail(cache, object);
+	struct kpool_cache *cache = info.owner;
+	struct kpool_typed_tail *tail = kpool_typed_tail(cache, object);
 
 	/* This object may be all that keeps a destroyed cache, or its pool, alive. */
 	rcu_read_lock();

@@ -45,7 +45,7 @@ struct kpool_typed_tail {
 
 struct kpool_cache *kpool_typed_new(struct kpool *pool, size_t size,
 				    const struct kpool_cache_options *options);
-void kpool_typed_free_large(void *object);
+void kpool_typed_free_large(void *object, struct kpool_block_info info);
 
 static inline struct kpool_typed_tail *kpool_typed_tail(const struct kpool_cache *cache,
 							const void *object)
@@ -58,13 +58,6 @@ static inline bool kpool_typed_deferred(const struct kpool_cache *cache, const v
 {
 	return cache && cache->typesafe &&
 	       __kpool_read_nocheck(&kpool_typed_tail(cache, object)->object);
-}
-
-/* The bytes that an object of @cache needs in a block of its own. */
-static inline size_t kpool_typed_large_size(const struct kpool_cache *cache)
-{
-	return cache->typesafe ? cache->head.entry_offset + sizeof(struct kpool_typed_tail) :
-				 cache->size;
 }
 
 /* Make the free object whose entry is @entry ready for a caller. Returns the object. */

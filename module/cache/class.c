@@ -26,3 +26,9 @@ void kpool_class_init(void)
 		kpool_class_sizes[class] = size;
 	}
 }
+
+/* Out of line, so that clearing a shorter object does not pay for finding the class's size. */
+void *kpool_clear_long(void *p, size_t size)
+{
+	return memset(p, 0, kpool_class_size(size));
+}

@@ -61,6 +61,8 @@ static __always_inline bool kpool_clear_inline(void *p, size_t size, size_t roun
 	return true;
 }
 
+void *kpool_clear_long(void *p, size_t size);
+
 /* Make a size class's free object ready for a caller who asked for @size bytes. Returns it. */
 static __always_inline void *kpool_class_post_alloc(void *object, size_t size, bool clear)
 {
@@ -70,7 +72,7 @@ static __always_inline void *kpool_class_post_alloc(void *object, size_t size, b
 		kpool_mark_uninit(object, kpool_class_size(size));
 		__kpool_write_nocheck(object, 0);	/* the link would give the secret away */
 	} else if (!kpool_clear_inline(object, size, ALIGN(size, 8))) {
-		object = memset(object, 0, kpool_class_size(size));
+		object = kpool_clear_long(object, size);
 	}
 	kpool_unpoison_only(object, size, kpool_class_size(size));
 	return object;

@@ -28,15 +28,27 @@ static struct kpool_cache *cache_for(struct kpool *pool, size_t bytes)
 	return pool->idle[i];
 }
 
-/*
- * Move blocks of @least bytes, or up to @spare more, from @bin to @chain. If @least is
- * 0, take the block that has been idle for longest. Returns their bytes.
- */
+/* The block that is nearest to @least bytes, from that to @spare more; or NULL. */
+static __always_inline struct page *best_fit(struct kpool_bin *bin, size_t least, size_t spare)
+{
+	unsigned int tries = KPOOL_IDLE_SEARCH;
+	struct page *page, *best = NULL;
+
+	list_for_each_entry(page, &bin->empty, lru) {
+		if (block_bytes(page) - least <= spare) {
+			best = page;
+			spare = block_bytes(page) - least;
+		}
+		if ((best && !spare) || !--tries)
+			break;
+	}
+	return best;
+}
+
+/* Move the best fits to @chain; or if @least is 0, the oldest block. Returns their bytes. */
 static __always_inline size_t take(struct kpool_bin *bin, struct kpool_chain *chain, size_t least,
 				   size_t spare)
 {
-	unsigned int tries = KPOOL_IDLE_SEARCH;
-	struct page *page, *next;
 	unsigned long flags;
 	size_t bytes = 0;
 
@@ -45,16 +57,16 @@ static __always_inline size_t take(struct kpool_bin *bin, struct kpool_chain *ch
 		return 0;
 
 	spin_lock_irqsave(&bin->lock, flags);
-	page = list_entry(least ? bin->empty.next : bin->empty.prev, struct page, lru);
-	list_for_each_entry_safe_from(page, next, &bin->empty, lru) {
-		if (block_bytes(page) - least <= spare) {
-			list_del(&page->lru);
-			kpool_page_set(page, KPOOL_PAGE_RAW, NULL, page_private(page));
-			kpool_chain_append(chain, page_address(page), page_address(page), 1);
-			bytes += block_bytes(page);
-		}
-		if (chain->count == chain->max || !--tries)
+	while (chain->count < min_t(unsigned long, chain->max, bin->nr_free)) {
+		struct page *page = least ? best_fit(bin, least, spare) :
+					    list_last_entry(&bin->empty, struct page, lru);
+
+		if (!page)
 			break;
+		list_del(&page->lru);
+		kpool_page_set(page, KPOOL_PAGE_RAW, NULL, page_private(page));
+		kpool_chain_append(chain, page_address(page), page_address(page), 1);
+		bytes += block_bytes(page);
 	}
 	bin->nr_free -= chain->count;
 	bin->nr_objects -= bytes;
@@ -80,8 +92,10 @@ void *kpool_idle_get(struct kpool *pool, struct kpool_block_info *info)
 	} else {
 		/* Under a limit, each byte counts. */
 		bool exact = !(info->flags & KPOOL_BLOCK_OBJECT) || kpool_limit(pool);
+		size_t spare = exact ? 0 : kpool_idle_spare(bytes);
+		struct kpool_bin *above = &cache_for(pool, bytes + spare)->bins[bin->node];
 
-		bytes = take(bin, &chain, bytes, exact ? 0 : kpool_idle_spare(bytes));
+		bytes = take(bin, &chain, bytes, spare) ?: take(above, &chain, bytes, spare);
 		block = chain.head;
 	}
 	if (!block)
@@ -152,7 +166,7 @@ size_t kpool_idle_bin_free(struct kpool_bin *bin, size_t goal)
 	for (freed = 0; freed < goal; freed += info.held) {
 		struct kpool_chain chain = { .max = 1 };
 
-		info.held = take(bin, &chain, 0, SIZE_MAX);
+		info.held = take(bin, &chain, 0, 0);
 		if (!info.held)
 			break;
 		kpool_raw_free(bin->cache->pool, chain.head, &info);

@@ -80,7 +80,7 @@ static unsigned int load(const struct kpool_cache *cache)
 /* However many pools there are, their lists share one total. One pool alone never meets it. */
 long kpool_pcp_total_left(void)
 {
-	long total = max_t(size_t, kpool_idle_max, 2UL * KPOOL_PCP_BUDGET * num_online_cpus());
+	long total = max_t(size_t, KPOOL_IDLE_MAX, 2UL * KPOOL_PCP_BUDGET * num_online_cpus());
 
 	return total - atomic_long_read(&kpool_pcp_total);
 }
@@ -95,11 +95,6 @@ static unsigned int afford(struct kpool *pool, unsigned int n, unsigned int byte
 		return n;
 	this_cpu_add(pool->cpus->starved, n * bytes);
 	return max(left, 0L) / bytes;
-}
-
-static unsigned int length(const struct __kpool_pcp *pcp)
-{
-	return pcp->cap - pcp->room;
 }
 
 /* @pcp is @cpu's list of @cache, and @cap is at least its length. */
@@ -121,7 +116,7 @@ static void set_cap(struct kpool_cache *cache, struct kpool_cpu *cpu, struct __k
 static void detach_local(struct __kpool_pcp *pcp, struct kpool_detached *detached)
 {
 	detached->head = pcp->head;
-	detached->count = length(pcp);
+	detached->count = pcp->cap - pcp->room;
 	pcp->head = __kpool_mem.end;
 	WRITE_ONCE(pcp->room, pcp->cap);
 }
@@ -175,7 +170,7 @@ static bool install(struct kpool_cache *cache, const struct kpool_chain *chain)
 	if (unlikely(pcp->head != __kpool_mem.end) && !__kpool_link_read(pcp->head, &next))
 		detach_local(pcp, &abandoned);
 	/* Someone may have filled the list since, or this task may have moved to another CPU. */
-	empty = !length(pcp);
+	empty = pcp->room == pcp->cap;
 	if (empty) {
 		cap = min_t(unsigned int, taken, KPOOL_CAP_MAX - pcp->cap);
 		cap = pcp->cap + afford(cache->pool, cap, cache->stride);

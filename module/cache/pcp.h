@@ -35,11 +35,4 @@ static __always_inline void kpool_object_freed(const struct kpool_cache *cache, 
 		kpool_mark_uninit(object, cache->stride);
 }
 
-/* For a caller that has the object's @page. Its cache is looked up only if there are checkers. */
-static __always_inline void kpool_page_object_freed(struct page *page, const void *object)
-{
-	if (__KPOOL_CHECKED)
-		kpool_object_freed(kpool_page_block(page)->bin->cache, object);
-}
-
 #endif /* KPOOL_CACHE_PCP_H */

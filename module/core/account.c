@@ -12,7 +12,6 @@
 #include <linux/uaccess.h>
 
 #include "core/account.h"
-#include "core/name.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"

@@ -34,6 +34,17 @@ void kpool_account_close(struct kpool_account *account);
 void kpool_account_get_stats(struct kpool_account *account, struct kpool_stats *stats);
 int kpool_account_set_limit(struct kpool_account *account, size_t limit);
 
+/* In core/name.c. Typed caches have names too, in the scope of their pool. */
+const char *kpool_name_fault(const char *name);
+int kpool_name_claim(char *unique, const char *name, const void *scope);
+void kpool_name_release(const char *unique, const void *scope);
+
+/* How much of @name to look at, or to print. It may be NULL, or far too long. */
+static inline int kpool_name_length(const char *name)
+{
+	return name ? strnlen(name, KPOOL_NAME_MAX + 1) : 0;
+}
+
 /* All that follows may be called wherever kfree() may. */
 __cold void kpool_account_fail(struct kpool_account *account, size_t size, gfp_t gfp,
 			       unsigned long caller);

@@ -4,7 +4,7 @@
 #include <linux/idr.h>
 #include <linux/rbtree.h>
 
-#include "core/name.h"
+#include "core/account.h"
 
 /* The names in one scope that differ only in their suffix: "eth" is number 1, and "eth#2" is 2. */
 struct kpool_stem {

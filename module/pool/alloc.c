@@ -14,7 +14,7 @@ static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, un
 	void *object;
 
 	if (unlikely(size <= PAGE_SIZE || size > KPOOL_IDLE_PCP_MAX || !pool->head.max_small ||
-		     (gfp & __KPOOL_UNCACHED_GFP)))
+		     (gfp & pool->head.uncached_gfp)))
 		return kpool_alloc_slow(pool, size, gfp, caller);
 
 	object = kpool_idle_pop(pool, bytes, pool, KPOOL_BLOCK_OBJECT);
@@ -23,49 +23,38 @@ static noinline void *alloc_large(struct kpool *pool, size_t size, gfp_t gfp, un
 	return kpool_large_post_alloc(object, size, bytes, want_init_on_alloc(gfp));
 }
 
-/* The fast path again, to clear the object. Flags that no class serves go to alloc_large(). */
-static noinline void *alloc_cleared(struct kpool *pool, size_t size, gfp_t gfp,
-				    unsigned long caller)
-{
-	void *object;
-
-	if (unlikely(!kpool_class_serves(pool, size, gfp)))
-		return alloc_large(pool, size, gfp, caller);
-
-	object = __kpool_pcp_pop(__kpool_class_pcp(&pool->head, size));
-	if (unlikely(!object))
-		return kpool_alloc_slow(pool, size, gfp, caller);
-	return kpool_class_post_alloc(object, size, true);
-}
-
-/* @caller is 0 for the caller of the function that this is inlined into. */
-static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+/*
+ * @caller is 0 for the caller of the function that this is inlined into. A @plain
+ * request is known to need no clearing, and to have no flag that a class cannot meet.
+ */
+static __always_inline void *alloc(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller,
+				   bool plain)
 {
 	void *object;
 
 	kpool_might_alloc(gfp);
-	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
-		return alloc_cleared(pool, size, gfp, caller ?: _RET_IP_);
-	if (unlikely(!kpool_class_serves(pool, size, 0)))
+	if (unlikely(!kpool_class_serves(pool, size, plain ? 0 : gfp)))
 		return alloc_large(pool, size, gfp, caller ?: _RET_IP_);
 
 	object = __kpool_pcp_pop(__kpool_class_pcp(&pool->head, size));
 	if (unlikely(!object))
 		return kpool_alloc_slow(pool, size, gfp, caller ?: _RET_IP_);
-	return kpool_class_post_alloc(object, size, false);
+	return kpool_class_post_alloc(object, size, !plain && want_init_on_alloc(gfp));
+}
+
+/* kpool_alloc(), in the name of @caller. */
+static noinline void *alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
+{
+	return alloc(pool, size, gfp, caller, false);
 }
 
 void *(kpool_alloc)(struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size, gfp, 0);
+	if (want_init_on_alloc(0) || unlikely(gfp & (__GFP_ZERO | __KPOOL_UNCACHED_GFP)))
+		return alloc_for(pool, size, gfp, _RET_IP_);
+	return alloc(pool, size, gfp, 0, true);
 }
 EXPORT_SYMBOL_GPL(kpool_alloc);
-
-/* kpool_alloc(), in the name of @caller. */
-static void *alloc_for(struct kpool *pool, size_t size, gfp_t gfp, unsigned long caller)
-{
-	return alloc(pool, size, gfp, caller);
-}
 
 void *kpool_alloc_node(struct kpool *pool, size_t size, gfp_t gfp, int node)
 {

@@ -63,7 +63,7 @@ static __always_inline size_t push_run(size_t n, void **objects)
 		}
 		if (unlikely(object == head))
 			break;
-		kpool_page_object_freed(page, object);
+		kpool_object_freed(kpool_page_block(page)->bin->cache, object);
 		__kpool_link_write(object, head);
 		head = object;
 	}

@@ -9,7 +9,6 @@
  */
 #include "cache/pcp.h"
 #include "cache/cache.h"
-#include "core/name.h"
 #include "pool/pool.h"
 #include "reclaim/reclaim.h"
 

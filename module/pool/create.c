@@ -11,7 +11,6 @@
 #include "cache/cache.h"
 #include "cache/class.h"
 #include "cache/pcp.h"
-#include "core/name.h"
 #include "check/hooks.h"
 #include "pool/pool.h"
 #include "reclaim/reclaim.h"
@@ -67,8 +66,8 @@ static int add_caches(struct kpool *pool, size_t max_small)
 		if (!pool->classes[i])
 			return -ENOMEM;
 	}
-	/* A flush begins with the cache that was added last, and so with the smallest blocks. */
-	for (i = KPOOL_IDLE_CACHES; i--;) {
+	/* A flush begins with the cache that was added last, and so with the largest blocks. */
+	for (i = 0; i < KPOOL_IDLE_CACHES; i++) {
 		pool->idle[i] = add_cache(pool, (i + 1) * PAGE_SIZE, &pool->cpus->idle_pcp[i]);
 		if (!pool->idle[i])
 			return -ENOMEM;
@@ -91,6 +90,7 @@ static void teardown(struct kpool *pool)
 	if (pool->debug)
 		kpool_debug_release(pool);
 	free_percpu(pool->cpus);
+	mem_cgroup_put(pool->memcg);
 	cleanup_srcu_struct(&pool->handler_srcu);
 	if (pool != kpool_default)
 		lockdep_unregister_key(&pool->handler_key);
@@ -145,6 +145,8 @@ static int start(struct kpool *pool, const char *name, struct kpool_options opti
 		lockdep_set_class_and_name(&pool->handler_srcu, &pool->handler_key, "kpool_srcu");
 	}
 	pool->account.limit = options.limit;
+	pool->memcg = options.flags & KPOOL_ACCOUNT ? get_mem_cgroup_from_mm(current->mm) : NULL;
+	pool->head.uncached_gfp = __KPOOL_UNCACHED_GFP & ~(pool->memcg ? __GFP_ACCOUNT : 0);
 	INIT_LIST_HEAD(&pool->caches);
 	INIT_LIST_HEAD(&pool->leaked_caches);
 	raw_spin_lock_init(&pool->active_lock);
@@ -220,9 +222,9 @@ static bool arguments_valid(const char *name, const struct kpool_options *option
 		 (options->max_small < 8 || options->max_small > KPOOL_MAX_SMALL))
 		pr_err("%s: cannot create it: max_small is %zu, and must be 0 or from 8 to %d\n",
 		       name, options->max_small, KPOOL_MAX_SMALL);
-	else if (options->flags & ~KPOOL_DEBUG)
+	else if (options->flags & ~(KPOOL_DEBUG | KPOOL_ACCOUNT))
 		pr_err("%s: cannot create it: unknown flags %#lx\n", name,
-		       options->flags & ~KPOOL_DEBUG);
+		       options->flags & ~(KPOOL_DEBUG | KPOOL_ACCOUNT));
 	else
 		return true;
 	return false;

@@ -54,7 +54,7 @@ static __always_inline void free_any_kind(const void *p, struct page *page,
 		check_call(p, call, &info);
 		debug_check_no_locks_freed(p, info.capacity);
 		if (kpool_owner_cache(&info))
-			kpool_typed_free_large((void *)p);
+			kpool_typed_free_large((void *)p, info);
 		else if (kpool_idle_may_keep(info.flags))
 			kpool_idle_put(info.owner, (void *)p, info.held,
 				       kpool_idle_scrub((void *)p, info.held, 0));
@@ -83,7 +83,7 @@ static __always_inline bool push_small(const void *p, struct page *page)
 {
 	if (!kpool_page_is_local(page, &kpool_page_kinds.entry_first))
 		return false;
-	kpool_page_object_freed(page, p);
+	kpool_object_freed(kpool_page_block(page)->bin->cache, p);
 	return __kpool_pcp_push(kpool_page_pcp(page), (void *)p);
 }
 
@@ -159,7 +159,7 @@ void kpool_cache_free(struct kpool_cache *cache, const void *p)
 
 	if (likely(kpool_page_is_local(page, cache->page_kinds) &&
 		   kpool_page_pcp(page) == cache->head.pcp)) {
-		kpool_page_object_freed(page, p);
+		kpool_object_freed(kpool_page_block(page)->bin->cache, p);
 		if (likely(__kpool_pcp_push(cache->head.pcp, (void *)p + cache->head.entry_offset)))
 			return;
 	}

@@ -41,7 +41,7 @@ static bool should_stay(void *p, struct kpool_request *req, const struct kpool_b
 
 	/* A guarded object moves whenever it can, which exposes stale pointers to it. */
 	if (!(old->flags & KPOOL_BLOCK_OBJECT))
-		return is_in_class(old, req->size) && !(req->gfp & __KPOOL_UNCACHED_GFP);
+		return kpool_class_serves(old->owner, 1, req->gfp) && is_in_class(old, req->size);
 	if (!kpool_node_suits(req, p) || !IS_ALIGNED((unsigned long)p, req->align) ||
 	    (req->size <= KPOOL_COSTLY && is_vmalloc_addr(p)) ||
 	    kpool_class_serves(old->owner, req->size, req->gfp))

@@ -31,7 +31,7 @@ bool kpool_check_request_slow(struct kpool *pool, const struct kpool_request *re
  */
 static void make_way(struct kpool *pool, const struct kpool_request *req, size_t bytes)
 {
-	if (likely(kpool_idle_bytes(pool) <= kpool_idle_max / 8))
+	if (likely(kpool_idle_bytes(pool) <= KPOOL_IDLE_MAX / 8))
 		return;
 	if (kpool_may_sleep(req))
 		kpool_flush(pool, 0, NULL, max_t(size_t, bytes, SZ_128K));
@@ -98,31 +98,14 @@ static noinline void *refill(struct kpool_cache *cache, struct kpool_request *re
 	return req->node == NUMA_NO_NODE ? kpool_pcp_install(cache, &chain) : chain.head;
 }
 
-/* Whether a refill would find no free object, and have its new block refused by the limit. */
-static __always_inline bool is_at_limit(struct kpool *pool, const struct kpool_cache *cache)
-{
-	int node;
-
-	if (likely(kpool_fits(pool, kpool_block_cost(cache->block_bytes))))
-		return false;
-	for (node = 0; node < nr_node_ids; node++) {
-		/* Read without the lock: an object that arrives just now may be missed anyway. */
-		if (data_race(cache->bins[node].nr_free))
-			return false;
-	}
-	return true;
-}
-
 /* Returns NULL if no block can be had, or a corrupt list was in the way. */
-static __always_inline void *from_cache(struct kpool *pool, struct kpool_cache *cache,
-					struct kpool_request *req)
+static __always_inline void *from_cache(struct kpool_cache *cache, struct kpool_request *req)
 {
 	/* A retry, a realloc or a bulk call may come here with objects on the list. */
 	void *entry = req->node == NUMA_NO_NODE ? __kpool_pcp_pop(cache->head.pcp) : NULL;
 
-	req->at_limit = !entry && is_at_limit(pool, cache);
-	if (!entry && !req->at_limit)
-		entry = refill(cache, req);
+	req->at_limit = false;
+	entry = entry ?: refill(cache, req);
 	if (!entry)
 		return NULL;
 	if (req->cache)
@@ -153,7 +136,7 @@ static __always_inline void *from_idle_block(struct kpool *pool, struct kpool_re
 
 	if (bytes <= KPOOL_IDLE_PCP_MAX)
 		share_budget(pool, req, pool->idle[(bytes >> PAGE_SHIFT) - 1]);
-	if (!(req->gfp & __KPOOL_UNCACHED_GFP) && req->node == NUMA_NO_NODE &&
+	if (!(req->gfp & pool->head.uncached_gfp) && req->node == NUMA_NO_NODE &&
 	    !kpool_task_is_placed())
 		block = kpool_idle_get(pool, info);
 	if (!block && is_in_reach(pool, req, bytes))
@@ -177,7 +160,7 @@ static __always_inline void *from_own_block(struct kpool *pool, struct kpool_req
 		object = kpool_guard_alloc(pool, req, req->size, &info, &block);
 	} else {
 		if (size > PAGE_SIZE / 2 && !cache && pool->head.max_small &&
-		    !(req->gfp & __GFP_ACCOUNT))
+		    (!(req->gfp & __GFP_ACCOUNT) || pool->memcg))
 			object = from_idle_block(pool, req, size, &info);
 		/* The kernel clears a new block itself. */
 		clear = object && want_init_on_alloc(req->gfp);
@@ -213,22 +196,20 @@ void *kpool_try_roomy_object(struct kpool *pool, struct kpool_request *req, size
  * The cache that may serve @req, or NULL. An attempt with __GFP_NOFAIL may pass
  * the limit, so it takes one object's memory, and not a cache's whole block.
  */
-static struct kpool_cache *cache_for(struct kpool *pool, const struct kpool_request *req)
+static __always_inline struct kpool_cache *cache_for(struct kpool *pool, struct kpool_request *req)
 {
-	if (req->gfp & (__KPOOL_UNCACHED_GFP | __GFP_NOFAIL))
+	if (req->gfp & (pool->head.uncached_gfp | __GFP_NOFAIL))
 		return NULL;
 	if (unlikely(req->cache))
 		return pool->head.max_small ? req->cache : NULL;
 	return req->size <= pool->head.max_small ? pool->classes[kpool_class_of(req->size)] : NULL;
 }
 
-/* Try once to serve a checked request, with no reclaim of the pool's own. */
-__always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
+static __always_inline void *try_object(struct kpool *pool, struct kpool_request *req)
 {
-	void *object;
+	void *object = req->source ? from_cache(req->source, req) : NULL;
+	size_t size = req->size;
 
-	req->source = cache_for(pool, req);
-	object = req->source ? from_cache(pool, req->source, req) : NULL;
 	if (object)
 		return object;
 	/*
@@ -241,12 +222,19 @@ __always_inline void *kpool_try_object(struct kpool *pool, struct kpool_request 
 		    (req->stage == KPOOL_STAGE_LOCAL && kpool_has_local(pool, req->source)))
 			return NULL;
 	}
-	if (unlikely(req->cache))
-		return from_own_block(pool, req, kpool_typed_large_size(req->cache), req->cache, 0);
-	object = from_own_block(pool, req, req->size, NULL, 0);
-	if (object)
+	if (unlikely(req->cache) && req->cache->typesafe)
+		size = req->cache->head.entry_offset + sizeof(struct kpool_typed_tail);
+	object = from_own_block(pool, req, size, req->cache, 0);
+	if (object && !req->cache)
 		kpool_note_misplaced(pool, req->size);
 	return object;
+}
+
+/* Try once to serve a checked request, with no reclaim of the pool's own. */
+void *kpool_try_object(struct kpool *pool, struct kpool_request *req)
+{
+	req->source = cache_for(pool, req);
+	return try_object(pool, req);
 }
 
 /* Serve a checked request, or count its failure. */
@@ -260,9 +248,11 @@ __always_inline void *kpool_get_object(struct kpool *pool, struct kpool_request 
 		if (req->size > KPOOL_RIPE_BYTES / 2 && kpool_may_sleep(req))
 			kpool_run_deferred();
 	}
-	do
+	req->source = cache_for(pool, req);
+	if (unlikely(rcu_access_pointer(pool->handler)) && req->source)
+		kpool_evict_if_full(pool, req);
+	for (object = try_object(pool, req); unlikely(!object) && kpool_retry(pool, req);)
 		object = kpool_try_object(pool, req);
-	while (unlikely(!object) && kpool_retry(pool, req));
 	return object;
 }
 

@@ -18,7 +18,7 @@
 /* Can a size class serve this? A size of 0 wraps, and so cannot. */
 static __always_inline bool kpool_class_serves(const struct kpool *pool, size_t size, gfp_t gfp)
 {
-	return size - 1 < pool->head.max_small && !(gfp & __KPOOL_UNCACHED_GFP);
+	return size - 1 < pool->head.max_small && !(gfp & pool->head.uncached_gfp);
 }
 
 /*

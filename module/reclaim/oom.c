@@ -7,7 +7,6 @@
  * eviction starts them anew, since it may have left a block empty.
  */
 #include <linux/delay.h>
-#include <linux/memcontrol.h>
 #include <linux/sched/signal.h>
 
 #include "cache/cache.h"
@@ -19,23 +18,6 @@
 /* The rounds in a row whose frees may all be taken by others. */
 #define KPOOL_STALLS		64
 
-/* Whether @size is more than one of the caller's memory cgroups may ever have. */
-static bool exceeds_cgroup(size_t size)
-{
-	bool exceeds = false;
-#ifdef CONFIG_MEMCG
-	struct mem_cgroup *memcg;
-
-	if (mem_cgroup_disabled() || !in_task() || current->active_memcg)
-		return false;
-	rcu_read_lock();
-	for (memcg = mem_cgroup_from_task(current); memcg; memcg = parent_mem_cgroup(memcg))
-		exceeds |= size >> PAGE_SHIFT > READ_ONCE(memcg->memory.max);
-	rcu_read_unlock();
-#endif
-	return exceeds;
-}
-
 /* Whether the kernel, which has just refused @req, would do so whatever the pool freed. */
 static noinline bool kernel_will_refuse(const struct kpool *pool, const struct kpool_request *req)
 {
@@ -45,7 +27,8 @@ static noinline bool kernel_will_refuse(const struct kpool *pool, const struct k
 		return true;
 	if (req->size > KMALLOC_MAX_SIZE && !kpool_machine_has(req->size, kpool_held(pool)))
 		return true;
-	return (req->gfp & __GFP_ACCOUNT) && exceeds_cgroup(req->size);
+	return (pool->memcg || (req->gfp & __GFP_ACCOUNT)) &&
+	       req->size > kpool_cgroup_max(pool->memcg);
 }
 
 static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)
@@ -76,12 +59,12 @@ static bool flush_local(struct kpool *pool, const struct kpool_request *req)
 }
 
 /* Whether any CPU has something cached, or anyone is giving memory back. */
-static bool others_have(struct kpool *pool, const struct kpool_request *req)
+static __always_inline bool others_have(struct kpool *pool, const struct kpool_cache *wanted)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (kpool_has_cached(pool, cpu, req->source))
+		if (kpool_has_cached(pool, cpu, wanted))
 			return true;
 	/* Pairs with kpool_flush_begin(): a list that has just closed is still being flushed. */
 	smp_rmb();
@@ -163,7 +146,7 @@ static long freed_on(const struct kpool_cpu *cpu)
 }
 
 /* The caller's flags, less what its scope forbids. */
-static gfp_t handler_gfp(gfp_t gfp)
+static __always_inline gfp_t handler_gfp(gfp_t gfp)
 {
 	if (!in_task())
 		return gfp;
@@ -172,32 +155,55 @@ static gfp_t handler_gfp(gfp_t gfp)
 	return current_gfp_context(gfp);
 }
 
-/* Call the handler once, if it may be called again for @req. Returns its answer. */
-static bool call_handler(struct kpool *pool, struct kpool_request *req)
+/* Call the handler once, and return its answer. */
+static __always_inline bool call_handler(struct kpool *pool, struct kpool_request *req)
+{
+	long deferred = this_cpu_read(pool->cpus->counters[KPOOL_DEFERRED]);
+	int index = srcu_read_lock(&pool->handler_srcu);
+	struct kpool_oom_handler *handler = srcu_dereference(pool->handler, &pool->handler_srcu);
+	gfp_t gfp = handler_gfp(req->caller_gfp);
+	bool retry = handler && handler->reclaim(handler, req->size, gfp);
+
+	trace_kpool_oom_handler(pool, req->size, gfp, retry);
+	srcu_read_unlock(&pool->handler_srcu, index);
+	req->calls++;
+	if (this_cpu_read(pool->cpus->counters[KPOOL_DEFERRED]) != deferred)
+		WRITE_ONCE(pool->handler_defers, true);
+	return retry;
+}
+
+/* As call_handler(), if it may be called again for @req. This notes whether it freed anything. */
+static bool ask_handler(struct kpool *pool, struct kpool_request *req)
 {
 	const struct kpool_cpu *cpu = raw_cpu_ptr(pool->cpus);
-	long deferred = data_race(cpu->counters[KPOOL_DEFERRED]);	/* as in freed_on() */
 	long freed = freed_on(cpu), switches = current->nvcsw + current->nivcsw;
-	struct kpool_oom_handler *handler;
-	gfp_t gfp = handler_gfp(req->caller_gfp);
-	bool retry = false;
-	int index;
+	bool retry = rcu_access_pointer(pool->handler) && may_call_handler(pool, req) &&
+		     call_handler(pool, req);
 
-	if (!rcu_access_pointer(pool->handler) || !may_call_handler(pool, req))
-		return false;
-	req->calls++;
-	index = srcu_read_lock(&pool->handler_srcu);
-	handler = srcu_dereference(pool->handler, &pool->handler_srcu);
-	if (handler) {
-		retry = handler->reclaim(handler, req->size, gfp);
-		trace_kpool_oom_handler(pool, req->size, gfp, retry);
-	}
-	srcu_read_unlock(&pool->handler_srcu, index);
-	/* Did it free by RCU? Did it free at all, and not some task that ran meanwhile? */
-	if (data_race(cpu->counters[KPOOL_DEFERRED]) != deferred)
-		WRITE_ONCE(pool->handler_defers, true);
+	/* Without the second test, the free could be that of a task that ran meanwhile. */
 	req->freed |= freed_on(cpu) > freed && switches == current->nvcsw + current->nivcsw;
 	return retry;
+}
+
+/*
+ * A full cache that evicts is refused at every miss. So if the limit is sure to refuse
+ * @req, and the first two stages have nothing to give, begin at the third.
+ */
+void kpool_evict_if_full(struct kpool *pool, struct kpool_request *req)
+{
+	const struct kpool_cache *cache = req->source;
+	size_t cost = cache->alone_bytes;
+	int node;
+
+	if (kpool_fits(pool, cost) || cost + req->pinned > kpool_limit(pool) ||
+	    kpool_idle_bytes(pool) || kpool_deferred_bytes(pool) || others_have(pool, cache))
+		return;
+	/* Read without the lock: an object that arrives just now may be missed anyway. */
+	for (node = 0; node < nr_node_ids; node++)
+		if (data_race(cache->bins[node].nr_free))
+			return;
+	if (!call_handler(pool, req))
+		req->stage = KPOOL_STAGE_LAST;
 }
 
 /* The third stage. Returns whether the handler, or deferred frees, may have made room. */
@@ -221,7 +227,7 @@ static bool evict(struct kpool *pool, struct kpool_request *req)
 			return false;
 	}
 
-	while (call_handler(pool, req)) {
+	while (ask_handler(pool, req)) {
 		if (likely(req->at_limit) || req->size <= PAGE_SIZE || !kpool_may_sleep(req))
 			return true;
 		/* The kernel may use up all its memory to refuse a large attempt, so make few. */
@@ -248,7 +254,7 @@ static bool last_round(struct kpool *pool, struct kpool_request *req)
 		again |= kpool_defer_wait(pool, KPOOL_WAIT);
 	again |= flush_local(pool, req);
 	req->waited = 0;
-	if (others_have(pool, req) && flush_cpus(pool, req))
+	if (others_have(pool, req->source) && flush_cpus(pool, req))
 		again |= req->at_limit;
 	return again || kpool_held(pool) < held;
 }
@@ -293,7 +299,7 @@ bool kpool_find_room(struct kpool *pool, struct kpool_request *req)
 		fallthrough;
 	case KPOOL_STAGE_CPUS:
 		req->stage = KPOOL_STAGE_EVICT;
-		if (others_have(pool, req) && flush_cpus(pool, req))
+		if (others_have(pool, req->source) && flush_cpus(pool, req))
 			return true;
 		fallthrough;
 	case KPOOL_STAGE_EVICT:

@@ -20,6 +20,7 @@
 
 bool kpool_flush(struct kpool *pool, unsigned int scope, const struct kpool_cache *wanted,
 		 size_t goal);
+void kpool_evict_if_full(struct kpool *pool, struct kpool_request *req);
 bool kpool_find_room(struct kpool *pool, struct kpool_request *req);
 bool kpool_retry(struct kpool *pool, struct kpool_request *req);
 int kpool_shrinker_add(struct kpool *pool);

@@ -92,6 +92,25 @@ full_data_pool_evicts_little_and_leaves_control_working() {
 	unload two_pools
 }
 
+tenant_is_billed_to_whoever_opened_it() {
+	cgroup=/sys/fs/cgroup
+	insmod /tenant.ko
+	mount -t cgroup2 cgroup $cgroup
+	put +memory $cgroup/cgroup.subtree_control
+	mkdir $cgroup/tenant
+	(
+		put 0 $cgroup/tenant/cgroup.procs
+		exec 3>/dev/tenant
+		put 0 $cgroup/cgroup.procs
+		before=$(cat $cgroup/tenant/memory.current)
+		dd if=/dev/zero bs=1000 count=3000 >&3 2>/dev/null
+		expect "$(cat $cgroup/tenant/memory.current)" -ge $((before + 2000000))
+	)
+	rmdir $cgroup/tenant
+	umount $cgroup
+	unload tenant
+}
+
 sampler_that_cannot_probe_leaves_no_pool() {
 	refused insmod /sampler.ko symbol=absent_function
 	logged 'sampler: cannot probe absent_function'
@@ -135,6 +154,7 @@ check hello_greets_with_the_version_of_the_module cache_evicts_the_oldest_to_sta
 	kmalloc_version_is_a_transaction_too scratch_uses_the_pool_only_when_its_buffer_is_full \
 	rcu_readers_see_whole_tables session_is_replaced_and_its_object_reused \
 	full_data_pool_evicts_little_and_leaves_control_working \
-	sampler_that_cannot_probe_leaves_no_pool memtable_loses_no_key_to_a_flush
+	sampler_that_cannot_probe_leaves_no_pool memtable_loses_no_key_to_a_flush \
+	tenant_is_billed_to_whoever_opened_it
 [ ! -d /sys/kernel/debug/kprobes ] || check sampler_records_every_call
 rmmod kpool

@@ -167,7 +167,7 @@ static void type_safe_read(struct kpool *pool, struct kpool_arena *arena)
 	void *objects[] = {
 		typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL),
 		typed(pool, KPOOL_TYPESAFE_BY_RCU, construct, GFP_KERNEL),
-		typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL_ACCOUNT),
+		typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL | __GFP_THISNODE),
 	};
 	unsigned int i;
 

@@ -5,6 +5,7 @@
 #include <linux/sched/task.h>
 
 #include "compat.h"
+#include "../cgroup.h"
 #include "context.h"
 
 void move_to(unsigned int cpu)
@@ -80,6 +81,7 @@ static int run_racer(void *data)
 {
 	struct racer *racer = data;
 
+	bill_root_cgroup(true);
 	wait_for_completion(racer->start);
 	racer->function(racer->data, racer->id);
 	complete(&racer->done);

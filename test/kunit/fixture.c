@@ -4,6 +4,7 @@
 #include <linux/kmsg_dump.h>
 #include <linux/module.h>
 
+#include "../cgroup.h"
 #include "context.h"
 #include "fixture.h"
 
@@ -23,6 +24,7 @@ int fixture_init(struct kunit *test)
 	if (!test->priv)
 		return -ENOMEM;
 	forget_log(test);
+	bill_root_cgroup(true);
 	move_to(cpumask_first(cpu_online_mask));
 	return 0;
 }

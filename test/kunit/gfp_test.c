@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Flags, and the contexts that may allocate and free. */
+#include "../cgroup.h"
 #include "support.h"
 
 static void account_and_thisnode_bypass_every_cache(struct kunit *test)
@@ -19,6 +20,36 @@ static void account_and_thisnode_bypass_every_cache(struct kunit *test)
 		kpool_free(p);
 		EXPECT_STAT(test, pool, bytes_held, held);
 	}
+}
+
+/* Each way to allocate, with __GFP_ACCOUNT, leaves @pool with no block that has one object. */
+static void check_account_is_cached(struct kunit *test, struct kpool *pool)
+{
+	struct kpool_cache *cache = kpool_cache_create(pool, "billed", 40, NULL);
+	void *objects[6] = {};
+
+	if (!IS_ENABLED(CONFIG_MEMCG))
+		kunit_skip(test, "needs memory cgroups");
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, cache);
+	objects[0] = kpool_alloc(pool, 64, GFP_KERNEL_ACCOUNT);
+	objects[1] = kpool_alloc(pool, opaque(1000), GFP_KERNEL_ACCOUNT);
+	objects[2] = kpool_realloc(pool, must_alloc(test, pool, 8), 200, GFP_KERNEL_ACCOUNT);
+	objects[3] = kpool_cache_alloc(cache, GFP_KERNEL_ACCOUNT);
+	KUNIT_EXPECT_TRUE(test, kpool_alloc_bulk(pool, 24, GFP_KERNEL_ACCOUNT, 2, objects + 4));
+	EXPECT_STAT(test, pool, objects, ARRAY_SIZE(objects));
+	EXPECT_STAT(test, pool, large_objects, 0);
+	kpool_free_bulk(ARRAY_SIZE(objects), objects);
+}
+
+static void account_changes_nothing_in_a_billed_pool(struct kunit *test)
+{
+	check_account_is_cached(test, NEW_POOL(test, .flags = KPOOL_ACCOUNT));
+}
+
+static void account_changes_nothing_for_a_task_in_the_root_cgroup(struct kunit *test)
+{
+	bill_root_cgroup(false);
+	check_account_is_cached(test, NEW_POOL(test));
 }
 
 static void zone_flags_are_misuse(struct kunit *test)
@@ -166,6 +197,8 @@ static void vmalloc_object_is_freed_in_any_context(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(account_and_thisnode_bypass_every_cache),
+	KUNIT_CASE(account_changes_nothing_in_a_billed_pool),
+	KUNIT_CASE(account_changes_nothing_for_a_task_in_the_root_cgroup),
 	KUNIT_CASE(zone_flags_are_misuse),
 	KUNIT_CASE(misuse_is_always_counted_but_logged_at_a_limited_rate),
 	KUNIT_CASE(vmalloc_needs_blocking_and_any_node),

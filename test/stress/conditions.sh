@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# conditions.sh [faults|machine|topology]...: check kpool where allocations fail, memory runs out,
+# conditions.sh [faults|machine|cgroups|topology]...: check kpool where allocations fail, memory runs out,
 # CPUs idle or go offline, nodes are ruled out, cgroups are billed and copies are hardened. The
-# default is every guest.
+# default is every guest. CGROUPS_KERNEL is the kernel for cgroups (default stock-6.12).
 
 # shellcheck source=test/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
@@ -22,14 +22,15 @@ guest() {
 no_scan_area='kmemleak: Cannot allocate a scan area'
 
 status=0
-[ $# != 0 ] || set -- faults machine topology
+[ $# != 0 ] || set -- faults machine cgroups topology
 for which; do
 	case $which in
 	# A debug kernel runs much faster on one CPU, and these fail one call at a time.
 	faults) guest faults 6.12 --cpus 1 --memory 512 --expect "$no_scan_area" ;;
 	machine) guest machine stock-6.12 --memory 160 ;;
+	cgroups) guest cgroups "${CGROUPS_KERNEL:-stock-6.12}" --memory 160 ;;
 	topology) guest topology stock-6.12 --cpus 4 --numa --memoryless --append isolcpus=2 ;;
-	*) die "usage: conditions.sh [faults|machine|topology]..." ;;
+	*) die "usage: conditions.sh [faults|machine|cgroups|topology]..." ;;
 	esac
 done
 exit $status

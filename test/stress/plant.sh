@@ -116,9 +116,9 @@ table() {
 	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
 		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
 	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
-		module/pool/route.c 's/idle_max \/ 8/idle_max/'
+		module/pool/route.c 's/IDLE_MAX \/ 8/IDLE_MAX/'
 	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_no_limit_takes_wide_blocks \
-		module/cache/bin.c 's/ \|\| kpool_limit\(cache->pool\)//'
+		module/cache/bin.c 's/ && !kpool_limit\(cache->pool\)//'
 	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
 		module/pool/realloc.c 's/req->size > old->bytes \/ 3/false/'
 	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \

@@ -24,6 +24,7 @@ struct __kpool_head {
 	unsigned long careful;
 	size_t max_small;	/* 0 if the pool caches nothing, as in a debug pool */
 	struct __kpool_pcp __percpu *class_pcp;
+	gfp_t uncached_gfp;	/* __KPOOL_UNCACHED_GFP, less __GFP_ACCOUNT in a billed pool */
 };
 
 /* From a size to the byte offset of its class in &__kpool_head.class_pcp, which spares a shift. */
@@ -63,7 +64,7 @@ static __always_inline __alloc_size(2) void *__kpool_alloc_inline(struct kpool *
 	size_t i;
 
 	if (!__kpool_inline_size(size) || !__builtin_constant_p(gfp) ||
-	    (gfp & __KPOOL_UNCACHED_GFP))
+	    (gfp & __KPOOL_UNCACHED_GFP & head->uncached_gfp))
 		return kpool_alloc(pool, size, gfp);
 
 	object = __kpool_pcp_pop(head->inline_pcp + (size - 1) / 8);

@@ -7,6 +7,7 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
+#include "../../cgroup.h"
 #include "../../compat.h"
 
 /* control.c */

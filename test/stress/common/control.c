@@ -22,6 +22,7 @@ static ssize_t obey(struct file *file, const char __user *from, size_t count, lo
 	char line[80] = "", *rest = line, *name;
 	const struct command *command;
 	unsigned long number = 0;
+	int err;
 
 	if (count >= sizeof(line) || copy_from_user(line, from, count))
 		return -EINVAL;
@@ -29,10 +30,12 @@ static ssize_t obey(struct file *file, const char __user *from, size_t count, lo
 	if (rest && *rest && kstrtoul(rest, 10, &number))
 		return -EINVAL;
 
-	for (command = known_commands; command->name; command++)
-		if (!strcmp(command->name, name))
-			return command->run(number) ?: verdict() ?: (ssize_t)count;
-	return -ENOENT;
+	for (command = known_commands; command->name && strcmp(command->name, name); command++)
+		;
+	bill_root_cgroup(true);
+	err = command->name ? command->run(number) ?: verdict() : -ENOENT;
+	bill_root_cgroup(false);
+	return err ?: (ssize_t)count;
 }
 
 static int show(struct seq_file *m, void *unused)

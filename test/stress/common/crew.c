@@ -8,6 +8,7 @@ static int repeat(void *data)
 {
 	struct crew_member *self = data;
 
+	bill_root_cgroup(true);
 	while (!kthread_should_stop()) {
 		self->crew->step(self - self->crew->members);
 		if (verdict())

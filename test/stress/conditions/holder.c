@@ -2,6 +2,8 @@
 /* Memory that stays allocated while the script looks at the pool, a CPU or a cgroup. */
 #include "conditions.h"
 
+#include <linux/irq_work.h>
+
 #define HELD_BYTES	SZ_4M
 
 static struct link *held;
@@ -32,9 +34,11 @@ int hold_mixture(unsigned long count)
 
 static int hold(size_t size, gfp_t gfp)
 {
+	unsigned long count = DIV_ROUND_UP(HELD_BYTES, size ?: 1);
+
 	if (size < sizeof(struct link))
 		return -EINVAL;
-	expect(chain_grow(&held, HELD_BYTES / size, size, gfp) == HELD_BYTES / size);
+	expect(chain_grow(&held, count, size, gfp) == count);
 	return verdict();
 }
 
@@ -46,6 +50,29 @@ int hold_objects(unsigned long size)
 int hold_billed_objects(unsigned long size)
 {
 	return hold(size, GFP_KERNEL_ACCOUNT);
+}
+
+static size_t interrupt_size;
+
+static void hold_one(struct irq_work *work)
+{
+	expect(in_hardirq() && chain_grow(&held, 1, interrupt_size, GFP_ATOMIC));
+}
+
+int hold_in_interrupts(unsigned long size)
+{
+	struct irq_work work;
+	size_t done;
+
+	if (size < sizeof(struct link))
+		return -EINVAL;
+	init_irq_work(&work, hold_one);
+	interrupt_size = size;
+	for (done = 0; done < HELD_BYTES; done += size) {
+		irq_work_queue(&work);
+		irq_work_sync(&work);
+	}
+	return verdict();
 }
 
 static int hold_in_arena(size_t size, gfp_t gfp)
@@ -71,5 +98,32 @@ int let_go(unsigned long unused)
 	chain_free(&held);
 	if (kpool_arena_usage(&arena))
 		kpool_arena_destroy(&arena);
+	return verdict();
+}
+
+/* The pool named "conditions", while the commands use one named "billed" in its place. */
+static struct kpool *ordinary;
+
+int open_billed_pool(unsigned long flags)
+{
+	struct kpool_options options = { .flags = KPOOL_ACCOUNT | flags };
+	struct kpool *billed = ordinary ? ERR_PTR(-EBUSY) : kpool_create("billed", &options);
+
+	if (IS_ERR(billed))
+		return PTR_ERR(billed);
+	ordinary = pool;
+	pool = billed;
+	return 0;
+}
+
+int close_billed_pool(unsigned long unused)
+{
+	if (!ordinary)
+		return -ENOENT;
+	let_go(0);
+	expect_empty(pool);
+	kpool_destroy(pool);
+	pool = ordinary;
+	ordinary = NULL;
 	return verdict();
 }

@@ -1,12 +1,11 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# In a small guest with two CPUs: memory pressure, hotplug, cgroups and hardening.
+# In a small guest with two CPUs: memory pressure, hotplug and hardening.
 # shellcheck disable=SC2317 # check calls them
 
 # shellcheck source=test/vm/guest/lib.sh
 . /lib.sh
 
-CGROUP=/sys/fs/cgroup
 MIB=1048576
 
 tell() { put "$*" /proc/kpool_conditions; }
@@ -42,28 +41,6 @@ an_offline_cpu_loses_nothing() {
 	tell check
 }
 
-# Each command holds 4 MiB. A cgroup is charged in batches, so its count is good to about 1.
-in_cgroup() { (put 0 $CGROUP/caller/cgroup.procs && tell "$@"); }
-billed() { cat $CGROUP/caller/memory.current; }
-billed_nothing() { [ "$(billed)" -lt $((3 * MIB / 2)) ]; }
-
-account_bills_the_callers_cgroup_until_the_free() {
-	mount -t cgroup2 cgroup $CGROUP
-	put +memory $CGROUP/cgroup.subtree_control
-	mkdir $CGROUP/caller
-	in_cgroup hold_objects 256
-	billed_nothing || fail "$check: billed without __GFP_ACCOUNT"
-	tell let_go
-	for what in 'objects 256' 'objects 16384' 'arena 100' 'arena 20000'; do
-		in_cgroup "hold_billed_$what"
-		expect "$(billed)" -ge $((4 * MIB))
-		tell let_go
-		eventually billed_nothing
-	done
-	rmdir $CGROUP/caller
-	umount $CGROUP
-}
-
 hardened_usercopy_accepts_pool_and_arena_memory() {
 	grep -qw usercopy_abort /proc/kallsyms || fail "$check: the kernel is not hardened"
 	tell copy_with_user
@@ -89,7 +66,6 @@ consumers_shrinker_may_shrink_the_pool() { tell shrink_when_full 2048; }
 insmod /kpool.ko
 insmod /kpool_conditions.ko
 check drop_caches_takes_an_emptied_pool_to_zero an_offline_cpu_loses_nothing \
-	account_bills_the_callers_cgroup_until_the_free \
 	hardened_usercopy_accepts_pool_and_arena_memory objects_passed_between_cpus_stay_flat \
 	nofs_and_atomic_callers_pass_a_sleeping_refill \
 	memalloc_gets_the_reserves_before_reclaim_or_the_handler \

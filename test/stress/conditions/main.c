@@ -70,6 +70,9 @@ static const struct command commands[] = {
 	{ "hold_billed_objects", hold_billed_objects },
 	{ "hold_arena", hold_arena },
 	{ "hold_billed_arena", hold_billed_arena },
+	{ "hold_in_interrupts", hold_in_interrupts },
+	{ "open_billed_pool", open_billed_pool },
+	{ "close_billed_pool", close_billed_pool },
 	{ "let_go", let_go },
 	{ "run_out", run_out },
 	{ "evict_when_full", evict_when_full },
@@ -107,6 +110,7 @@ module_init(conditions_init);
 static void __exit conditions_exit(void)
 {
 	control_close();
+	close_billed_pool(0);
 	let_go(0);
 	rcu_barrier();
 	kpool_destroy(pool);
