@@ -31,8 +31,8 @@ struct kpool_cache;
  * @ctor: NULL, or a constructor, as for kmem_cache_create(). It runs when memory
  *	first becomes an object, in the context of some allocation from the cache,
  *	and a free leaves every byte of the object alone. An object with a block
- *	of its own, as in a debug pool or with %__GFP_ACCOUNT, is constructed at
- *	each allocation.
+ *	of its own, as in a debug pool or when its caller is billed, is
+ *	constructed at each allocation.
  * @nolock_stock: how many objects to keep ready on each possible CPU for
  *	kpool_cache_alloc_nolock(), from 0 to 65536. They count as live in the pool,
  *	so no shrink takes them. A worker refills the stock with %GFP_NOWAIT, so @ctor
