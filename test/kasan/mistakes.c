@@ -180,16 +180,26 @@ static void type_safe_read(struct kpool *pool, struct kpool_arena *arena)
 	rcu_read_unlock();
 }
 
+/*
+ * Only a debug pool poisons a type-safe object whose block it keeps. A shrink would empty its
+ * quarantine, but the destroy of a type-safe cache only waits for the pool's frees by RCU.
+ */
+static void wait_for_frees(struct kpool *pool)
+{
+	struct kpool_cache_options options = { .flags = KPOOL_TYPESAFE_BY_RCU };
+
+	if (debug)
+		kpool_cache_destroy(kpool_cache_create(pool, "waiter", 8, &options));
+	else
+		kpool_shrink(pool);
+}
+
 static void type_safe_read_too_late(struct kpool *pool, struct kpool_arena *arena)
 {
 	void *p = typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL);
 
 	kpool_free(p);
-	/* Only a debug pool poisons an object whose block it keeps. */
-	if (debug)
-		rcu_barrier();
-	else
-		kpool_shrink(pool);
+	wait_for_frees(pool);
 	touch(p);
 }
 
@@ -206,10 +216,7 @@ static void use_after_rcu_free(struct kpool *pool, struct kpool_arena *arena)
 	struct { struct rcu_head rcu; } *p = object(pool);
 
 	kpool_free_rcu(p, rcu);
-	if (debug)
-		rcu_barrier();
-	else
-		kpool_shrink(pool);
+	wait_for_frees(pool);
 	touch((void *)p + size - 1);
 }
 

@@ -62,6 +62,6 @@ mutant slot_taken_without_xchg module/pool/stock.c \
 
 # shellcheck disable=SC2016
 mutant cursor_moved_without_cmpxchg module/arena/shared.c \
-	's/this_cpu_cmpxchg\(\*arena->cursor, old, (old - more - 1)\) != old/
-	   ({ this_cpu_write(*arena->cursor, $1); false; })/' --icount
+	's/cmpxchg\(cursor, old, (old - more - 1)\) != old/
+	   ({ WRITE_ONCE(*cursor, $1); false; })/' --icount
 exit $status

@@ -99,7 +99,7 @@ table() {
 	bug limit_evicts_in_vain cache_limit.eviction_stops_once_a_grace_period_would_make_room \
 		module/reclaim/oom.c 's/>= need;/>= need && false;/'
 	bug limit_hides_a_double_free cache_limit.double_free_of_a_deferred_block_is_reported_and_ignored \
-		module/pool/free.c 's/kpool_misuse\(owner, "double free of object[^;]*;//'
+		module/pool/free.c 's/kpool_misuse\(kpool_owner_pool\(&info\), "double free of object[^;]*;//'
 
 	# A block that is kept or reused when it must not be, or is not when it should be.
 	bug idle_block_is_not_cleared idle.reused_block_is_cleared_for_gfp_zero \
@@ -114,13 +114,13 @@ table() {
 	bug idle_block_makes_growth_move idle.object_grows_in_place_into_a_larger_block \
 		module/pool/realloc.c 's/ \+ kpool_idle_spare\(cost\)//'
 	bug idle_block_is_a_cgroups idle.cgroups_block_is_not_kept \
-		module/block/raw.h 's/\(__GFP_ACCOUNT \| __GFP_NOFAIL\)/__GFP_NOFAIL/'
+		module/block/raw.h 's/\(gfp & __GFP_ACCOUNT\) && !pool->memcg/false/'
 	bug idle_peaks_add_up idle.idle_blocks_of_other_sizes_go_back_before_the_pool_grows \
 		module/pool/route.c 's/IDLE_MAX \/ 8/IDLE_MAX/'
 	bug idle_wide_blocks_ignore_the_limit growth.only_a_large_cache_with_no_limit_takes_wide_blocks \
 		module/cache/bin.c 's/ && !kpool_limit\(cache->pool\)//'
 	bug idle_growth_gets_no_room growth.object_that_grows_by_small_steps_seldom_moves \
-		module/pool/realloc.c 's/req->size > old->bytes \/ 3/false/'
+		module/pool/realloc.c 's/req->size > old->held \/ 3/false/'
 	bug idle_growth_ignores_the_limit growth.spare_room_does_not_crowd_a_limit \
 		module/pool/realloc.c 's/limit \? room : SIZE_MAX/SIZE_MAX/'
 
