@@ -72,8 +72,9 @@ static inline void kasan_poison(const void *addr, size_t size, u8 value, bool in
 }
 #endif
 
-/* Without this export, a module can choose the cgroup only in a task. */
-#if defined(CONFIG_MEMCG) && !defined(__KPOOL_HAS_EXPORTED_INT_ACTIVE_MEMCG)
+/* An interrupt's choice of cgroup needs this export, and softirqs that cannot be preempted. */
+#if defined(CONFIG_MEMCG) && \
+	(!defined(__KPOOL_HAS_EXPORTED_INT_ACTIVE_MEMCG) || defined(CONFIG_PREEMPT_RT))
 #define set_active_memcg(memcg)	(in_task() ? xchg(&current->active_memcg, memcg) : NULL)
 #endif
 

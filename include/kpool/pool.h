@@ -25,7 +25,7 @@ struct kpool;
 #define KPOOL_DEBUG	BIT(0)
 /*
  * In &kpool_options.flags: bill all blocks to the memory cgroup of the task that creates
- * the pool, whoever allocates. __GFP_ACCOUNT then changes nothing, and costs nothing.
+ * the pool, whoever allocates. __GFP_ACCOUNT then changes nothing, and takes the fast path.
  */
 #define KPOOL_ACCOUNT	BIT(1)
 

@@ -45,8 +45,8 @@ bool kpool_machine_has(size_t bytes, size_t freeable)
 }
 
 /*
- * Get a run of exactly @bytes, which is whole pages. Unless that is a power of
- * two, which __GFP_COMP needs, each page stands alone.
+ * Get a run of exactly @bytes, which is whole pages. It is split unless that is a power
+ * of two. So is a billed run without __GFP_COMP, as its pages may have to be freed singly.
  */
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 {
@@ -65,7 +65,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	if (!page)
 		return NULL;
 
-	if (!is_power_of_2(bytes)) {
+	if (!is_power_of_2(bytes) || ((gfp & __GFP_ACCOUNT) && !PageHead(page))) {
 		split_page(page, order);
 		for (i = bytes >> PAGE_SHIFT; i < 1UL << order; i++)
 			__free_page(page + i);
@@ -73,7 +73,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	/* A compound page has one count. The later pages of an unsplit run start at 0. */
 	page_ref_add(page, KPOOL_PAGE_BIAS);
 	for (i = 1; !PageHead(page) && i < bytes >> PAGE_SHIFT; i++)
-		page_ref_add(page + i, KPOOL_PAGE_BIAS + is_power_of_2(bytes));
+		page_ref_add(page + i, KPOOL_PAGE_BIAS + !page_ref_count(page + i));
 
 	kpool_map_extend(kasan_reset_tag(page_address(page)), bytes);
 	/* kmemleak is to scan the pages for pointers, and never to report them. */
@@ -96,14 +96,14 @@ static bool rejoin(struct page *page, unsigned long nr)
 	return true;
 }
 
-/* The caller has cleared what it kept in struct page. Others may still hold a page. */
-void kpool_pages_free(struct page *page, size_t bytes)
+/* The caller has cleared struct page, and says if it is @billed. Others may still hold a page. */
+void kpool_pages_free(struct page *page, size_t bytes, bool billed)
 {
 	unsigned long i, nr = bytes >> PAGE_SHIFT;
 
 	kpool_unpoison(page_address(page), bytes);
 	kmemleak_free(page_address(page));
-	if (PageHead(page) || (is_power_of_2(nr) && rejoin(page, nr))) {
+	if (PageHead(page) || (!billed && is_power_of_2(nr) && rejoin(page, nr))) {
 		page_ref_sub(page, KPOOL_PAGE_BIAS);
 		__free_pages(page, ilog2(nr));
 		return;

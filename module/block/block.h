@@ -50,7 +50,7 @@ struct kpool_header {
 
 bool kpool_machine_has(size_t bytes, size_t freeable);
 struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp);
-void kpool_pages_free(struct page *page, size_t bytes);
+void kpool_pages_free(struct page *page, size_t bytes, bool billed);
 void *kpool_vmalloc(size_t bytes, gfp_t gfp, int node, void *owner, unsigned int flags);
 void kpool_vfree(struct kpool *pool, void *block, size_t bytes);
 

@@ -182,7 +182,7 @@ static __always_inline void kpool_raw_free(struct kpool *pool, void *block,
 			return;
 		}
 		kpool_page_clear(virt_to_page(block));
-		kpool_pages_free(virt_to_page(block), held);
+		kpool_pages_free(virt_to_page(block), held, pool->memcg);
 	} else {
 		void *start = block + info->capacity - held;
 

@@ -231,7 +231,7 @@ static void free_block(struct kpool *pool, struct kpool_block *block)
 	trace_kpool_block_free(pool, block->base, cost);
 	for (i = 0; i < block->bytes >> PAGE_SHIFT; i++)
 		kpool_page_clear(page + i);
-	kpool_pages_free(page, block->bytes);
+	kpool_pages_free(page, block->bytes, pool->memcg);
 	kfree(block);
 	kpool_count(pool, KPOOL_OTHER_BLOCKS, -1);
 	kpool_uncharge(pool, cost);

@@ -98,10 +98,10 @@ void kpool_free_bulk(size_t n, void **objects)
 }
 EXPORT_SYMBOL_GPL(kpool_free_bulk);
 
-/* Whether @n objects of @size are more than the limit, or the machine, even with nothing else. */
+/* Whether @n objects of @size are more than a limit, or the machine, even with nothing else. */
 static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, size_t n)
 {
-	bool small = kpool_class_serves(pool, size, gfp);
+	bool small = kpool_class_serves(pool, size, kpool_request(size, 8, gfp, 0).gfp);
 	size_t limit = kpool_limit(pool);
 	u64 bytes;
 
@@ -110,7 +110,9 @@ static bool could_never_fit(const struct kpool *pool, size_t size, gfp_t gfp, si
 	bytes = kpool_least_cost(pool, small ? pool->classes[kpool_class_of(size)] : NULL, size,
 				 kpool_align_of(size), min_t(size_t, n, U32_MAX));
 	return bytes >> PAGE_SHIFT >= totalram_pages() ||
-	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp));
+	       (limit && bytes > limit && !kpool_gfp_must_not_fail(gfp)) ||
+	       (pool->memcg && !(gfp & (__GFP_HIGH | __GFP_NOFAIL)) &&
+		bytes > kpool_cgroup_max(pool->memcg));
 }
 
 static noinline void post_alloc_run(size_t size, bool clear, size_t n, void **objects)

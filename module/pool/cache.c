@@ -178,7 +178,6 @@ static struct kpool_cache *take_leaked(struct kpool *pool)
 void kpool_cache_destroy(struct kpool_cache *cache)
 {
 	struct kpool_cache *leaked;
-	struct kpool *pool;
 	unsigned int i;
 
 	if (IS_ERR_OR_NULL(cache))
@@ -188,9 +187,7 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 			     cache, (void *)_RET_IP_);
 		return;
 	}
-	pool = cache->pool;
-
-	for (i = 0; i < 2 && (leaked = take_leaked(pool)); i++) {
+	for (i = 0; i < 2 && (leaked = take_leaked(cache->pool)); i++) {
 		flush_cache(leaked);
 		release_if_empty(leaked);
 	}
@@ -198,7 +195,7 @@ void kpool_cache_destroy(struct kpool_cache *cache)
 	kpool_stock_stop(cache);
 	mark_destroyed(cache);
 	if (cache->typesafe)
-		kpool_defer_wait(pool, MAX_SCHEDULE_TIMEOUT);
+		kpool_defer_wait(cache->pool, MAX_SCHEDULE_TIMEOUT);
 	release_if_empty(cache);
 }
 EXPORT_SYMBOL_GPL(kpool_cache_destroy);

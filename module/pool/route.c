@@ -66,8 +66,8 @@ static void gather(struct kpool_cache *cache, struct kpool_request *req, struct 
 		return;
 	make_way(cache->pool, req, cache->block_bytes);
 
-	/* A run of pages is not worth the OOM killer: the object can get a block of its own. */
-	if (cache->block_bytes > PAGE_SIZE)
+	/* A run of pages, or a cgroup's, is not worth much reclaim: the object can go alone. */
+	if (cache->block_bytes > PAGE_SIZE || cache->pool->memcg)
 		gfp = kpool_gfp_noretry(gfp);
 	optional = kpool_gfp_optional(gfp) | (nr_node_ids > 1 ? __GFP_THISNODE : 0);
 

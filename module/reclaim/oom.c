@@ -28,7 +28,7 @@ static noinline bool kernel_will_refuse(const struct kpool *pool, const struct k
 	if (req->size > KMALLOC_MAX_SIZE && !kpool_machine_has(req->size, kpool_held(pool)))
 		return true;
 	return (pool->memcg || (req->gfp & __GFP_ACCOUNT)) &&
-	       req->size > kpool_cgroup_max(pool->memcg);
+	       (u64)req->size + (pool->memcg ? req->pinned : 0) > kpool_cgroup_max(pool->memcg);
 }
 
 static bool is_hopeless(const struct kpool *pool, const struct kpool_request *req)

@@ -48,8 +48,14 @@ static void account_changes_nothing_in_a_billed_pool(struct kunit *test)
 
 static void account_changes_nothing_for_a_task_in_the_root_cgroup(struct kunit *test)
 {
+	void **objects = scratch(test, 2500 * sizeof(*objects));
+	struct kpool *pool = NEW_POOL(test, .limit = SZ_1M);
+
 	bill_root_cgroup(false);
-	check_account_is_cached(test, NEW_POOL(test));
+	check_account_is_cached(test, pool);
+	/* These would not fit if each had a block of its own. */
+	KUNIT_ASSERT_TRUE(test, kpool_alloc_bulk(pool, 256, GFP_KERNEL_ACCOUNT, 2500, objects));
+	kpool_free_bulk(2500, objects);
 }
 
 static void zone_flags_are_misuse(struct kunit *test)

@@ -82,6 +82,20 @@ cgroups_limit_calls_the_handler_and_not_its_oom_killer() {
 	done
 }
 
+nothing_is_evicted_for_what_the_cgroup_could_never_hold() {
+	open_pool 0 16M
+	tell refuse_too_much $((7 * MIB))
+	close_pool
+}
+
+reference_to_a_page_leaves_nothing_billed() {
+	open_pool 0
+	tell hold_objects 4096
+	tell let_go_of_held_pages 1024
+	eventually billed_nothing owner
+	close_pool
+}
+
 # The pool's timer, which would hide the fault, fires after three seconds.
 billed_pool_keeps_little_idle_under_its_cgroups_limit() {
 	open_pool 0 16M
@@ -127,5 +141,7 @@ check billed_pool_works_on_with_its_cgroup_removed destroyed_pool_lets_its_cgrou
 	billed_pool_bills_its_creator_whoever_allocates \
 	account_gets_no_block_of_its_own_in_a_billed_pool \
 	cgroups_limit_calls_the_handler_and_not_its_oom_killer \
+	nothing_is_evicted_for_what_the_cgroup_could_never_hold \
+	reference_to_a_page_leaves_nothing_billed \
 	billed_pool_keeps_little_idle_under_its_cgroups_limit
 rmmod kpool_conditions kpool

@@ -35,6 +35,8 @@ int hold_billed_arena(unsigned long size);
 int hold_in_interrupts(unsigned long size);
 int open_billed_pool(unsigned long flags);
 int close_billed_pool(unsigned long unused);
+int refuse_too_much(unsigned long size);
+int let_go_of_held_pages(unsigned long count);
 int let_go(unsigned long unused);
 int run_out(unsigned long unused);
 int evict_when_full(unsigned long size);

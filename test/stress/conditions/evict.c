@@ -112,6 +112,23 @@ int shrink_when_full(unsigned long size)
 	return with_reclaim(overfill, size, shrink_pool);
 }
 
+/* The pool's cgroup has room for twice @size, but not for two and a half times. */
+static void ask_for_too_much(size_t size)
+{
+	void *objects[3], *p = kpool_alloc(pool, size, GFP_KERNEL);
+
+	expect(p && chain_grow(&entries, 100, 256, GFP_KERNEL) == 100);
+	expect(!kpool_realloc(pool, p, size * 3 / 2, GFP_KERNEL | __GFP_NOWARN));
+	kpool_free(p);
+	expect(!kpool_alloc_bulk(pool, size, GFP_KERNEL | __GFP_NOWARN, 3, objects));
+	expect(!handler_calls);
+}
+
+int refuse_too_much(unsigned long size)
+{
+	return with_reclaim(ask_for_too_much, size, shrink_nothing);
+}
+
 /* Leave only the emergency reserves, and count direct reclaim from here on. */
 static void leave_reserves(void)
 {

@@ -101,6 +101,27 @@ int let_go(unsigned long unused)
 	return verdict();
 }
 
+/* Let go, and shrink the pool, while someone else has a reference to each object's page. */
+int let_go_of_held_pages(unsigned long count)
+{
+	struct page **pages = kcalloc(count, sizeof(*pages), GFP_KERNEL);
+	struct link *link;
+	unsigned long n = 0;
+
+	if (!pages)
+		return -ENOMEM;
+	for (link = held; link && n < count; link = link->next) {
+		pages[n] = virt_to_page(link);
+		page_ref_inc(pages[n++]);
+	}
+	let_go(0);
+	kpool_shrink(pool);
+	while (n)
+		put_page(pages[--n]);
+	kfree(pages);
+	return verdict();
+}
+
 /* The pool named "conditions", while the commands use one named "billed" in its place. */
 static struct kpool *ordinary;
 

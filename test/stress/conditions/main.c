@@ -73,6 +73,8 @@ static const struct command commands[] = {
 	{ "hold_in_interrupts", hold_in_interrupts },
 	{ "open_billed_pool", open_billed_pool },
 	{ "close_billed_pool", close_billed_pool },
+	{ "refuse_too_much", refuse_too_much },
+	{ "let_go_of_held_pages", let_go_of_held_pages },
 	{ "let_go", let_go },
 	{ "run_out", run_out },
 	{ "evict_when_full", evict_when_full },
