@@ -32,7 +32,7 @@ void *kpool_arena_add_block(struct kpool_arena *arena, struct kpool_request *req
 }
 
 /* Only the current block is known to be used just in part. */
-static __always_inline unsigned int scrub(const struct kpool_arena *arena, void *block, size_t bytes)
+static __always_inline unsigned int scrub(struct kpool_arena *arena, void *block, size_t bytes)
 {
 	return kpool_idle_scrub(block, bytes,
 				block == (void *)arena->start ? arena->next - arena->start : 0);
@@ -70,26 +70,26 @@ void kpool_arena_drop_blocks(struct kpool_arena *arena, void *keep, unsigned lon
 {
 	struct kpool *pool = arena->pool;
 	long blocks = 0, total = 0;
-	size_t bytes;
+	size_t size;
 	void *block;
 
 	while ((block = arena->blocks) != keep) {
 		struct page *page = kpool_direct_page(block);
-		bool plain = kpool_idle_may_push(page, KPOOL_BLOCK_ARENA, KPOOL_BLOCK_SINGLE, &bytes);
+		bool kept = kpool_idle_may_push(page, KPOOL_BLOCK_ARENA, KPOOL_BLOCK_SINGLE, &size);
 
-		if (likely(plain)) {
+		if (likely(kept)) {
 			arena->blocks = kpool_page_owner(page);
 			blocks++;
-			total += bytes;
+			total += size;
 		}
-		/* They are counted together, but while a block still keeps a destroyed pool alive. */
-		if (!plain || arena->blocks == keep) {
+		/* Count them together, but while a block still keeps a destroyed pool alive. */
+		if (!kept || arena->blocks == keep) {
 			kpool_arena_count(arena, -blocks, -total);
 			blocks = 0;
 			total = 0;
 		}
-		if (likely(plain))
-			kpool_idle_push(pool, page, block, bytes, scrub(arena, block, bytes));
+		if (likely(kept))
+			kpool_idle_push(pool, page, block, size, scrub(arena, block, size));
 		else
 			drop_block(arena, keep, caller);
 	}

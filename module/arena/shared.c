@@ -14,6 +14,8 @@
  *
  * A new block is added to an ordinary arena on the stack, and then moved to the
  * shared chain by cmpxchg().
+ *
+ * checkpatch-ignore: OOM_MESSAGE, as every create that fails logs its cause.
  */
 #include "arena/arena.h"
 

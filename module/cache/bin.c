@@ -108,13 +108,13 @@ void kpool_bin_take(struct kpool_bin *bin, struct kpool_chain *chain)
 static void link_new_block(struct kpool_block *block, void *first, unsigned int stride)
 {
 	bool shuffle = IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM) && block->nr_objects > 1;
-	u64 random = shuffle ? get_random_u64() : 0;
+	u64 seed = shuffle ? get_random_u64() : 0;
 	unsigned int i;
 
 	__kpool_link_write(first, first);
 	for (i = 1;; i++) {
-		random = random * 6364136223846793005ULL + 1;	/* Knuth's generator */
-		block->tail = first + (shuffle ? reciprocal_scale(random >> 32, i) : i - 1) * stride;
+		seed = seed * 6364136223846793005ULL + 1;	/* Knuth's generator */
+		block->tail = first + (shuffle ? reciprocal_scale(seed >> 32, i) : i - 1) * stride;
 		if (!__kpool_link_read(block->tail, &block->head) || i == block->nr_objects)
 			break;
 		__kpool_link_write(first + i * stride, block->head);
@@ -213,9 +213,9 @@ bool kpool_bin_grow(struct kpool_bin *bin, struct kpool_chain *chain, struct kpo
 	/*
 	 * Wide blocks cost less for each object, but are too much for a cache that is
 	 * still small. They also empty less often, which under a limit means eviction.
-	 * The count is read without the lock, as either size will do.
 	 */
 	if (cache->wide_bytes && !kpool_limit(cache->pool) &&
+	    /* Read without the lock: either size will do. */
 	    data_race(bin->nr_objects) * cache->stride >= 2 * cache->wide_bytes &&
 	    add_block(bin, chain, req, cache->wide_bytes, no_reclaim))
 		return true;

@@ -146,10 +146,8 @@ static void put_detached(const struct kpool_detached *detached)
 /* Set how many objects @chain is to get, to refill this CPU's list. */
 void kpool_pcp_plan(struct kpool_cache *cache, struct kpool_chain *chain)
 {
-	unsigned int cap = this_cpu_read(cache->head.pcp->cap);
-
 	chain->min = kpool_pcp_batch(cache);
-	chain->max = max(min(cap / 2, load(cache)), chain->min);
+	chain->max = max(min(this_cpu_read(cache->head.pcp->cap) / 2U, load(cache)), chain->min);
 }
 
 /* Make @chain this CPU's list, if that is empty or corrupt, and raise the cap by what was taken. */

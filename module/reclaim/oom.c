@@ -198,8 +198,8 @@ void kpool_evict_if_full(struct kpool *pool, struct kpool_request *req)
 	if (kpool_fits(pool, cost) || cost + req->pinned > kpool_limit(pool) ||
 	    kpool_idle_bytes(pool) || kpool_deferred_bytes(pool) || others_have(pool, cache))
 		return;
-	/* Read without the lock: an object that arrives just now may be missed anyway. */
 	for (node = 0; node < nr_node_ids; node++)
+		/* Read without the lock: an object that arrives just now may be missed anyway. */
 		if (data_race(cache->bins[node].nr_free))
 			return;
 	if (!call_handler(pool, req))

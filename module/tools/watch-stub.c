@@ -9,6 +9,7 @@
  * These macros define functions, which checkpatch takes for statements.
  * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
  * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
+ * checkpatch-ignore: AVOID_EXTERNS, as each stub declares the one function that it calls.
  */
 #include "tools/stub.h"
 

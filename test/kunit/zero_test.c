@@ -426,9 +426,9 @@ static void init_on_free_wipes_what_an_arena_gives_back(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, was_wiped(second, 100));
 	KUNIT_EXPECT_TRUE(test, all_bytes(first, DIRT, 100));
 
-	/* The pool keeps the block, so it is safe to look at. */
+	/* The pool keeps the block, so it is safe to look at. Its first word is now a link. */
 	kpool_arena_reset(&arena);
-	KUNIT_EXPECT_TRUE(test, was_wiped(first, 100));
+	KUNIT_EXPECT_TRUE(test, was_wiped(first + sizeof(long), 100 - sizeof(long)));
 }
 
 static struct kunit_case cases[] = {

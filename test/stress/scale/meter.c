@@ -45,7 +45,8 @@ void meter_stop(struct meter *meter)
 void settle(void)
 {
 	rcu_barrier();
-	msleep(100);
+	/* A destroyed cache waits for a tick, a grace period, and then a tenth of a second. */
+	msleep(300);
 }
 
 enum { SPIN, SLEEP };
