@@ -137,17 +137,17 @@ bool kpool_records_walk(kpool_record_fn *visit, void *data, bool may_sleep)
 	struct kpool_record *record;
 	struct hlist_node *next;
 	unsigned int bucket;
-	bool done = false;
+	bool ended = false;
 
-	for (bucket = 0; table && !done && bucket < BIT(KPOOL_RECORD_BITS); bucket++) {
+	for (bucket = 0; table && !ended && bucket < BIT(KPOOL_RECORD_BITS); bucket++) {
 		if (hlist_empty(&table[bucket]))
 			continue;
 		scoped_guard(raw_spinlock_irqsave, lock_of(bucket)) {
 			hlist_for_each_entry_safe(record, next, &table[bucket], node)
-				done = done || visit(record, data);
+				ended = ended || visit(record, data);
 		}
 		if (may_sleep)
 			cond_resched();
 	}
-	return done;
+	return ended;
 }

@@ -14,7 +14,7 @@
 
 #define NOFAIL_HANDLER_CALLS	64
 
-enum request {
+enum way {
 	ABOVE_LIMIT, BULK_TOTAL, REALLOC, ARENA_ALLOC, ARENA_RESERVE, ARENA_REALLOC,
 	BEYOND_FLAGS, BEYOND_MACHINE, NR_REQUESTS
 };
@@ -72,7 +72,7 @@ static size_t above(struct stress_actor *actor, size_t most)
 }
 
 /* @old has OLD_SIZE bytes, and is in @arena if the request is an arena's. */
-static bool granted(struct stress_actor *actor, enum request request, gfp_t gfp,
+static bool granted(struct stress_actor *actor, enum way request, gfp_t gfp,
 		    struct kpool_arena *arena, void *old)
 {
 	size_t rest = FULL_LIMIT - kpool_arena_usage(arena);
@@ -101,7 +101,7 @@ static bool granted(struct stress_actor *actor, enum request request, gfp_t gfp,
 	}
 }
 
-static void ask_in_vain(struct stress_actor *actor, enum request request)
+static void ask_in_vain(struct stress_actor *actor, enum way request)
 {
 	gfp_t gfp = stress_pick_gfp(actor, PLAIN);
 	struct stress_call *call = stress_call_begin(FULL_ACCOUNT);
