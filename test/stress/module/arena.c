@@ -93,7 +93,7 @@ static void allocate(struct stress_actor *actor, struct locked_arena *locked, gf
 	size_t size = stress_pick_size(actor), align = 1 << stress_below(actor, 8);
 	void *p = kpool_arena_alloc_aligned(&locked->arena, size, align, gfp);
 
-	if (!stress_granted(p, locked->pool, gfp))
+	if (!stress_granted(p, locked->pool, size, gfp))
 		return;
 	expect(IS_ALIGNED((unsigned long)p, align));
 	expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
@@ -111,7 +111,7 @@ static void resize_newest(struct stress_actor *actor, struct locked_arena *locke
 	if (locked->habit == GROWING && piece->size < GROWN_MAX)
 		size = piece->size + 1 + stress_below(actor, 512);
 	p = kpool_arena_realloc(&locked->arena, piece->p, piece->size, size, gfp);
-	if (!stress_granted(p, locked->pool, gfp))
+	if (!stress_granted(p, locked->pool, size, gfp))
 		return;
 	expect(!memchr_inv(p, piece->tag, min(size, piece->size)));
 	if (p != piece->p && piece->p != locked->newest)
@@ -130,7 +130,7 @@ static void reserve(struct stress_actor *actor, struct locked_arena *locked, gfp
 	if (locked->habit == RESERVING)
 		size = PAGE_SIZE - 64 + stress_below(actor, 128);
 	if (kpool_arena_reserve(&locked->arena, size, gfp)) {
-		stress_granted(NULL, locked->pool, gfp);
+		stress_granted(NULL, locked->pool, max(size, locked->tally.reserved), gfp);
 		return;
 	}
 	locked->tally.reserved = max(locked->tally.reserved, size);
@@ -149,7 +149,7 @@ static void add_action(struct locked_arena *locked, gfp_t gfp)
 {
 	locked->actions++;
 	if (kpool_arena_add_action_or_reset(&locked->arena, action, locked, gfp)) {
-		stress_granted(NULL, locked->pool, gfp);
+		stress_granted(NULL, locked->pool, ACTION_SIZE, gfp);
 		return;
 	}
 	count_use(locked, ACTION_SIZE + 7, ACTION_SIZE, gfp);

@@ -78,7 +78,7 @@ void stress_flood_step(struct stress_actor *actor)
 
 	while (count--) {
 		link = kpool_alloc(stress_pools[PLAIN], size, GFP_KERNEL);
-		if (!stress_granted(link, PLAIN, GFP_KERNEL))
+		if (!stress_granted(link, PLAIN, size, GFP_KERNEL))
 			break;
 		link->next = chain;
 		link->seal = seal(link);

@@ -16,6 +16,7 @@
 static DEFINE_SPINLOCK(ballast_lock);
 static LIST_HEAD(ballast);	/* the longest runs first; @ballast_lock */
 static atomic_long_t exhaustions, killers;
+static unsigned long ended;	/* the last of them, in jiffies */
 
 /* A cache with no limit, which only the task in stress_exhaust() uses. */
 static struct task_struct *filler;
@@ -140,9 +141,16 @@ void stress_exhaust(unsigned long operations)
 
 	drop_ballast(ULONG_MAX);
 	unregister_oom_notifier(&notifier);
+	WRITE_ONCE(ended, jiffies);
 	WRITE_ONCE(filler, NULL);
 	stress_retire(pool);
 	atomic_long_inc(&exhaustions);
+}
+
+/* Whether a request that has just returned may have found the machine full. */
+bool stress_lately_exhausted(void)
+{
+	return READ_ONCE(filler) || jiffies - READ_ONCE(ended) < HZ;
 }
 
 void stress_exhaust_report(struct stress_limits *seen)

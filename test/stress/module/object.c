@@ -52,11 +52,16 @@ gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool)
 	return gfp | __GFP_NOWARN;
 }
 
-/* Only a limit may refuse a caller that can wait: exhaust.c frees memory for it in the end. */
-bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp)
+/*
+ * Only a limit may refuse a caller that can wait: exhaust.c frees memory for it in the end.
+ * But that takes the OOM killer, which as with kmalloc() makes no room for a large @size.
+ */
+bool stress_granted(const void *p, enum stress_pool pool, size_t size, gfp_t gfp)
 {
-	expect(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
-	       (gfp & __GFP_THISNODE));
+	expect_that(p || pool == LIMITED || !gfpflags_allow_blocking(gfp) ||
+		    (gfp & __GFP_THISNODE) ||
+		    (size > PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER && stress_lately_exhausted()),
+		    "pool %d refused %zu bytes (%pGg)", pool, size, &gfp);
 	return p;
 }
 
@@ -110,7 +115,7 @@ static void allocate(struct stress_actor *actor, struct slot *slot)
 	else
 		p = kpool_alloc(stress_pools[slot->pool], size, gfp);
 	stress_call_end(call);
-	if (!stress_granted(p, slot->pool, gfp))
+	if (!stress_granted(p, slot->pool, size, gfp))
 		return;
 	expect(!want_init_on_alloc(gfp) || !memchr_inv(p, 0, size));
 	fill(actor, slot, p, size);
@@ -124,7 +129,7 @@ static void resize(struct stress_actor *actor, struct slot *slot)
 	void *p = kpool_realloc(stress_pools[slot->pool], slot->p, size, gfp);
 
 	stress_call_end(call);
-	if (!stress_granted(p, slot->pool, gfp)) {
+	if (!stress_granted(p, slot->pool, size, gfp)) {
 		verify(slot);
 		return;
 	}
@@ -181,7 +186,7 @@ void stress_bulk_step(struct stress_actor *actor)
 	granted = kpool_alloc_bulk(stress_pools[pool], size, gfp, n, batch);
 	stress_call_end(call);
 	if (!granted) {
-		stress_granted(NULL, pool, gfp);
+		stress_granted(NULL, pool, size, gfp);
 		return;
 	}
 	for (i = 0; i < n; i++) {

@@ -117,7 +117,7 @@ unsigned long stress_ledger_vmallocs(void);
 enum stress_pool stress_pick_pool(struct stress_actor *actor);
 size_t stress_pick_size(struct stress_actor *actor);
 gfp_t stress_pick_gfp(struct stress_actor *actor, enum stress_pool pool);
-bool stress_granted(const void *p, enum stress_pool pool, gfp_t gfp);
+bool stress_granted(const void *p, enum stress_pool pool, size_t size, gfp_t gfp);
 void stress_object_step(struct stress_actor *actor);
 void stress_bulk_step(struct stress_actor *actor);
 bool stress_evict(void);
@@ -161,6 +161,7 @@ void stress_hopeless_exit(void);
 
 /* exhaust.c */
 void stress_exhaust(unsigned long operations);
+bool stress_lately_exhausted(void);
 void stress_exhaust_report(struct stress_limits *seen);
 
 /* sleeper.c */

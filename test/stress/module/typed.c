@@ -86,7 +86,7 @@ static struct item *take(struct stress_actor *actor, struct type *type, gfp_t gf
 		item = (kpool_cache_alloc)(type->cache, gfp);
 	stress_call_end(call);
 	actor->operations++;
-	if (!stress_granted(item, type->pool, gfp))
+	if (!stress_granted(item, type->pool, sizeof(*item), gfp))
 		return NULL;
 
 	if (type->kind & CONSTRUCTED) {
