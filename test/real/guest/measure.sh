@@ -70,8 +70,10 @@ sleep 5
 mode=absent && time_kfree
 insmod /kpool.ko
 mode=loaded && time_kfree
-# The modes take turns, since a workload costs more or less for what has run before it.
-for mode in plain served served plain plain served watched; do
+# The modes take turns, since a workload costs more or less for what has run before it. That,
+# and a bridge's hash seed, move a count by up to 3%, so the least needs many loads to show.
+turns='plain served served plain plain served'
+for mode in $turns $turns $turns watched; do
 	[ -d /$mode ] || continue
 	[ $mode = watched ] || pairs
 	overlay
