@@ -145,7 +145,8 @@ static int module_event(struct notifier_block *notifier, unsigned long event, vo
 	return NOTIFY_OK;
 }
 
-static struct notifier_block notifier = { .notifier_call = module_event };
+/* Ahead of KUnit's notifier, which on Linux 6.1 runs a module's suites as it is coming. */
+static struct notifier_block notifier = { .notifier_call = module_event, .priority = 1 };
 
 int kpool_reach_init(void)
 {
