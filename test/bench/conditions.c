@@ -25,7 +25,7 @@ BENCH_INSTANCE(pair, KMALLOC_VAR)
 struct condition {
 	const char *name;
 	struct bench *b;
-	bool accounted;		/* the pool has one live accounted object */
+	bool misplaced;		/* one small object has a block of its own */
 	bool debug;		/* a debug pool exists, with one live object */
 };
 
@@ -50,8 +50,9 @@ static long time_pairs(void *data)
 	if (c->debug)
 		debug = bench_create_pool(b, &(struct kpool_options){ .flags = KPOOL_DEBUG });
 	if (!b->failed) {
-		if (c->accounted)
-			object = bench_alloc(b, b->pool, KPOOL, BENCH_SIZE, GFP_KERNEL_ACCOUNT);
+		if (c->misplaced)
+			object = bench_alloc(b, b->pool, KPOOL, BENCH_SIZE,
+					     GFP_KERNEL | __GFP_THISNODE);
 		else if (c->debug)
 			object = bench_alloc(b, debug, KPOOL, BENCH_SIZE, GFP_KERNEL);
 		bench_time(b, cases);
@@ -90,6 +91,6 @@ void bench_conditions(struct bench *b)
 	time_on(b, first, &(struct condition){ .name = "pair_plain" });
 	time_on(b, cpu_elsewhere(true), &(struct condition){ .name = "pair_node" });
 	time_on(b, cpu_elsewhere(false), &(struct condition){ .name = "pair_memoryless" });
-	time_on(b, first, &(struct condition){ .name = "pair_accounted", .accounted = true });
+	time_on(b, first, &(struct condition){ .name = "pair_misplaced", .misplaced = true });
 	time_on(b, first, &(struct condition){ .name = "pair_debug", .debug = true });
 }
