@@ -72,10 +72,9 @@ insmod /kpool.ko
 mode=loaded && time_kfree
 # The modes take turns, since a workload costs more or less for what has run before it. That,
 # and a bridge's hash seed, move a count by up to 3%, so the least needs many loads to show.
-turns='plain served served plain plain served'
-for mode in $turns $turns $turns watched; do
-	[ -d /$mode ] || continue
-	[ $mode = watched ] || pairs
+for mode in $(seq 3 | sed 'c plain served served plain plain served') watched; do
+	[ -d "/$mode" ] || continue
+	[ "$mode" = watched ] || pairs
 	overlay
 	[ ! -e "/$mode/bridge.ko" ] || bridge
 	[ ! -e "/$mode/dm-snapshot.ko" ] || snapshot
