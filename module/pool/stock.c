@@ -299,7 +299,8 @@ static void stock_job(void *data)
 	int id;
 
 	report_faults(stock);
-	kpool_run_deferred();
+	if (kpool_deferred_bytes(stock->cache->pool))
+		kpool_run_deferred();
 
 	/* Reclaim may wait for this queue, so a refill must not wait for reclaim. */
 	for_each_possible_cpu(id) {
