@@ -80,6 +80,7 @@ static int run_flooder(void *data)
 	struct flooder *self = data;
 	unsigned long i;
 
+	bill_root_cgroup(true);
 	hrtimer_start(&self->turn, TURN_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	for (i = 0; i < self->flood->rounds && self->fewest_free_pages > FLOOR_PAGES; i++) {
 		self->nulls += !alloc_and_free(self->flood);

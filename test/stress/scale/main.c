@@ -38,7 +38,9 @@ static int measure(const struct subject *subject, const char *variant, unsigned 
 	mutex_lock(&row_lock);
 	snprintf(row, sizeof(row), "%s %s %lu", subject->name, variant, count);
 	settle();
+	bill_root_cgroup(true);
 	err = subject->measure(index, count);
+	bill_root_cgroup(false);
 	if (err)
 		pr_info("stopped: %s: %pe\n", row, ERR_PTR(err));
 	mutex_unlock(&row_lock);
