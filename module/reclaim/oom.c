@@ -155,10 +155,10 @@ static __always_inline gfp_t handler_gfp(gfp_t gfp)
 	return current_gfp_context(gfp);
 }
 
-/* Call the handler once, and return its answer. */
+/* Call the handler once, and return its answer. Note if this CPU deferred any free meanwhile. */
 static __always_inline bool call_handler(struct kpool *pool, struct kpool_request *req)
 {
-	long deferred = this_cpu_read(pool->cpus->counters[KPOOL_DEFERRED]);
+	long *sum = &raw_cpu_ptr(pool->cpus)->counters[KPOOL_DEFERRED], old = READ_ONCE(*sum);
 	int index = srcu_read_lock(&pool->handler_srcu);
 	struct kpool_oom_handler *handler = srcu_dereference(pool->handler, &pool->handler_srcu);
 	gfp_t gfp = handler_gfp(req->caller_gfp);
@@ -167,7 +167,7 @@ static __always_inline bool call_handler(struct kpool *pool, struct kpool_reques
 	trace_kpool_oom_handler(pool, req->size, gfp, retry);
 	srcu_read_unlock(&pool->handler_srcu, index);
 	req->calls++;
-	if (this_cpu_read(pool->cpus->counters[KPOOL_DEFERRED]) != deferred)
+	if (READ_ONCE(*sum) != old)
 		WRITE_ONCE(pool->handler_defers, true);
 	return retry;
 }
