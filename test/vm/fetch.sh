@@ -5,6 +5,8 @@
 #   fetch.sh source 5.10|6.1|6.12|7.3    a kernel's source tree (KERNEL_SRC names your own)
 #   fetch.sh lazy_ipi 7.3                the same, edited for User-Mode Linux with several CPUs
 #   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
+#   fetch.sh generic 6.12                the same of its ordinary kernel, which has 9p and more modules
+#   fetch.sh virtme ng                   Debian 13's virtme-ng, with virtme-run in bin/
 #   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
 #   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
 #   fetch.sh misnumbered 5.10|7.3        build/ of that series, which claims to be the other
@@ -105,8 +107,9 @@ get_lazy_ipi() {
 	[ "$(grep -c unblocked $file)" = 3 ] || die "$file has changed, and the edit does not apply"
 }
 
+# get_stock SERIES [FLAVOUR]
 get_stock() {
-	local meta=linux-headers-$1-cloud-amd64 headers parts suite=''
+	local meta=linux-headers-$1-${2:-cloud-amd64} headers parts suite=''
 
 	[ "$1" = 6.12 ] || meta=linux-headers-cloud-amd64
 	[ "$1" != 5.10 ] || suite=bullseye
@@ -118,6 +121,22 @@ get_stock() {
 	sed -i 's/gcc-10$/gcc-12/' "root/usr/src/$headers/.kernelvariables"
 	ln -s "root/usr/src/$headers" build
 	ln -s root/boot/vmlinuz-* image
+}
+
+get_generic() {
+	need kmod
+	get_stock "$1" amd64
+	/sbin/depmod -b root "$(basename root/lib/modules/*)"
+}
+
+# It is plain Python, and runs on Debian 12 too.
+get_virtme() {
+	private_apt amd64 trixie
+	unpack virtme-ng
+	mkdir bin
+	printf '#!/bin/sh\nPYTHONPATH="%s" exec /usr/bin/python3 "%s" "$@"\n' \
+		"$PWD/root/usr/lib/python3/dist-packages" "$PWD/root/usr/bin/virtme-run" >bin/virtme-run
+	chmod +x bin/virtme-run
 }
 
 # Have the programs in directories $2... run on the newer C library that is unpacked in $1.
@@ -208,7 +227,7 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | lazy_ipi | stock | headers | gcc | qemu | misnumbered | busybox)
+source | lazy_ipi | stock | generic | virtme | headers | gcc | qemu | misnumbered | busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
@@ -218,7 +237,6 @@ source | lazy_ipi | stock | headers | gcc | qemu | misnumbered | busybox)
 	echo "$CACHE/$1-$2"
 	;;
 *)
-	die "usage: fetch.sh source|lazy_ipi|stock|headers|gcc|qemu|misnumbered|busybox WHICH," \
-		"or fetch.sh sources"
+	die "usage: fetch.sh KIND WHICH, or fetch.sh sources; its first lines list the kinds"
 	;;
 esac

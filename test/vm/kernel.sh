@@ -15,7 +15,7 @@ need make:make gcc:gcc libc6-dev libelf-dev
 if [ ${#CONFIGS[@]} = 0 ]; then
 	if [ -z "${KERNEL_SRC-}" ]; then
 		need gcc-12
-		exec "$VM/fetch.sh" stock "$SERIES"
+		exec "$VM/fetch.sh" "${name%-*}" "$SERIES"
 	fi
 	CONFIGS=(base pc smp speed)
 fi

@@ -7,7 +7,7 @@
 describe_kernel() {
 	GUEST_ARCH=x86_64 LLVM=''
 	case ${1,,} in
-	stock-5.10 | stock-6.1 | stock-6.12) SERIES=${1#*-} CONFIGS=() ;;
+	stock-5.10 | stock-6.1 | stock-6.12 | generic-6.12) SERIES=${1#*-} CONFIGS=() ;;
 	# Debian's headers and gcc 14, with nothing to boot.
 	headers-amd64) SERIES=7.3 CONFIGS=() ;;
 	headers-riscv64 | headers-s390x | headers-ppc64el) SERIES=6.12 CONFIGS=() ;;
@@ -28,7 +28,7 @@ describe_kernel() {
 	uml-7.3) SERIES=7.3 CONFIGS=(base uml) GUEST_ARCH=um ;;
 	uml-smp) SERIES=7.3 CONFIGS=(base uml uml-smp) GUEST_ARCH=um ;;
 	*) die "no kernel is named '$1'; there are 5.10 6.1 6.12 7.3 rt kcsan up i386 arm64" \
-		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 uml-7.3 uml-smp" \
+		"clang kmsan real-7.3 stock-5.10 stock-6.1 stock-6.12 generic-6.12 uml-7.3 uml-smp" \
 		"headers-amd64 headers-riscv64 headers-s390x headers-ppc64el" \
 		"misnumbered-5.10 misnumbered-7.3" ;;
 	esac
