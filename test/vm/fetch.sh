@@ -7,6 +7,8 @@
 #   fetch.sh stock 5.10|6.1|6.12         Debian's cloud kernel: image and build/
 #   fetch.sh generic 6.12                the same of its ordinary kernel, which has 9p and more modules
 #   fetch.sh virtme ng                   Debian 13's virtme-ng, with virtme-run in bin/
+#   fetch.sh dkms NAME                   Debian 13's NAME-dkms, with the module's sources in source/
+#   fetch.sh tools PACKAGE               Debian 13's programs of that package, in root/usr
 #   fetch.sh headers ARCH                build/ of Debian 13's kernel, which uses gcc 14
 #   fetch.sh gcc 14                      Debian 13's compilers for those, in root/usr/bin
 #   fetch.sh misnumbered 5.10|7.3        build/ of that series, which claims to be the other
@@ -139,6 +141,13 @@ get_virtme() {
 	chmod +x bin/virtme-run
 }
 
+get_dkms() {
+	private_apt amd64 trixie
+	apt-cache show "$1-dkms" | sed -n 's/^Version: //p' >version
+	unpack "$1-dkms"
+	ln -s root/usr/src/* source
+}
+
 # Have the programs in directories $2... run on the newer C library that is unpacked in $1.
 use_libraries() {
 	local lib=$1/root/usr/lib/x86_64-linux-gnu file
@@ -172,6 +181,16 @@ get_qemu() {
 		awk -v qemu="qemu-system-$1" '$1 == "Inst" && ($2 ~ /^z?lib/ || $2 == qemu) { print $2 }')
 	unpack "${packages[@]}"
 	use_libraries "$PWD" "$PWD"/root/usr/bin
+}
+
+get_tools() {
+	local packages
+
+	private_apt amd64 trixie
+	mapfile -t packages < <(apt-get -s install --no-install-recommends "$1" |
+		awk '$1 == "Inst" && $2 ~ /^lib/ { print $2 }')
+	unpack "$1" "${packages[@]}"
+	use_libraries "$PWD" "$PWD"/root/usr/*bin
 }
 
 get_headers() {
@@ -227,7 +246,8 @@ case ${1-} in
 sources)
 	sources
 	;;
-source | lazy_ipi | stock | generic | virtme | headers | gcc | qemu | misnumbered | busybox)
+source | lazy_ipi | stock | generic | virtme | dkms | tools | headers | gcc | qemu | misnumbered | \
+	busybox)
 	if [ "$1" = source ] && [ -n "${KERNEL_SRC-}" ]; then
 		[ -e "$KERNEL_SRC/Kconfig" ] || die "KERNEL_SRC=$KERNEL_SRC is not a kernel source tree"
 		realpath "$KERNEL_SRC"
