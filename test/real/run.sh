@@ -32,7 +32,7 @@ prepare() {
 	files=$OUT/real/$kernel/files
 	rm -rf "$files"
 	mkdir -p "$files/needed"
-	cp "$kpool"/{kpool,test/real/kfree/kfree_cost}.ko "$here"/guest/{common,work}.sh "$files"
+	cp -r "$kpool"/{kpool,test/real/kfree/kfree_cost}.ko "$here"/{guest/common.sh,work} "$files"
 	cp "$kpool/test/real/kfree/pair_cost.ko" "$files/pair-plain.ko"
 	"$kpool/module/tools/kpool-wrap" serve "$files"/pair-{plain,served}.ko
 	gcc -static -O2 -Wall -Werror -o "$files/tool" "$here/tool.c"

@@ -25,6 +25,7 @@
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
 #include <linux/sockios.h>
+#include <linux/videodev2.h>
 
 #define CHUNK 4096
 
@@ -115,6 +116,25 @@ static void overwrite(const char *path, int count)
 	close(device);
 }
 
+/* Write @word to the start of a device, past the page cache. */
+static void put_word(const char *path, const char *word)
+{
+	int device = must(open(path, O_WRONLY | O_DIRECT | O_SYNC), path);
+	char *chunk = memset(aligned_alloc(CHUNK, CHUNK), 0, CHUNK);
+
+	snprintf(chunk, CHUNK, "%s", word);
+	must(write(device, chunk, CHUNK), path);
+}
+
+static void has_word(const char *path, const char *word)
+{
+	char *chunk = aligned_alloc(CHUNK, CHUNK);
+
+	must(read(must(open(path, O_RDONLY | O_DIRECT), path), chunk, CHUNK), path);
+	if (strncmp(chunk, word, CHUNK))
+		errx(1, "%s does not start with '%s'", path, word);
+}
+
 /* The port goes when this process does. */
 static int add_tap(const char *bridge)
 {
@@ -188,6 +208,23 @@ static void set_acl(const char *path)
 	must(setxattr(path, "system.posix_acl_access", &acl, sizeof(acl), 0), path);
 }
 
+/* A frame that is written to a loopback device can be read from it. */
+static void video(const char *path)
+{
+	struct v4l2_format format = {
+		.type = V4L2_BUF_TYPE_VIDEO_OUTPUT,
+		.fmt.pix = { .width = 64, .height = 64, .pixelformat = V4L2_PIX_FMT_GREY },
+	};
+	static char sent[64 * 64] = "frame", received[sizeof(sent)];
+	int writer = must(open(path, O_WRONLY), path);
+
+	must(ioctl(writer, VIDIOC_S_FMT, &format), "set the format");
+	must(write(writer, sent, sizeof(sent)), "write");
+	must(read(must(open(path, O_RDONLY | O_NONBLOCK), path), received, sizeof(sent)), "read");
+	if (memcmp(sent, received, sizeof(sent)))
+		errx(1, "%s changed the frame", path);
+}
+
 struct dm_request {
 	struct dm_ioctl header;
 	struct dm_target_spec target;
@@ -245,6 +282,12 @@ int main(int argc, char **argv)
 		set_acl(argv[2]);
 	else if (argc == 3 && !strcmp(command, "has-acl"))
 		must(getxattr(argv[2], "system.posix_acl_access", NULL, 0), argv[2]);
+	else if (argc == 4 && !strcmp(command, "put"))
+		put_word(argv[2], argv[3]);
+	else if (argc == 4 && !strcmp(command, "has"))
+		has_word(argv[2], argv[3]);
+	else if (argc == 3 && !strcmp(command, "video"))
+		video(argv[2]);
 	else if (argc == 6 && !strcmp(command, "dm-create"))
 		dm_create(argv[2], atoi(argv[3]), argv[4], argv[5]);
 	else if (argc == 3 && !strcmp(command, "dm-remove"))
@@ -254,6 +297,8 @@ int main(int argc, char **argv)
 		     "\thold DIRECTORY COMMAND...\n"
 		     "\tcreate PREFIX COUNT\n"
 		     "\tset-acl|has-acl FILE\n"
+		     "\tput|has DEVICE WORD\n"
+		     "\tvideo DEVICE\n"
 		     "\tdm-create NAME SECTORS TYPE PARAMETERS\n"
 		     "\tdm-remove NAME");
 	return 0;

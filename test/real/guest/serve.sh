@@ -7,7 +7,7 @@
 
 works_served() {
 	load "$1" served
-	/work.sh "$1"
+	"/work/$1.sh"
 	expect "$(pool_stat served errors)" = 0
 	unload_cleanly "$1"
 	expect ! -e "$(pool_file served stats)"

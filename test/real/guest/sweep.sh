@@ -16,7 +16,7 @@ dm-snapshot)
 esac
 
 sweep_finishes_and_reports_failure() {
-	/kpool-sweep "/planted/$MODULE.ko" -- /work.sh "$MODULE" >/tmp/rows && status=0 || status=$?
+	/kpool-sweep "/planted/$MODULE.ko" -- "/work/$MODULE.sh" >/tmp/rows && status=0 || status=$?
 	dmesg -n 1
 	sed 's/^/row: /' /tmp/rows
 	dmesg -n 7

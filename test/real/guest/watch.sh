@@ -11,7 +11,7 @@ show() { cat "$(pool_file "$1" calls)" "$(pool_file "$1" escapes)"; }
 # works_watched MODULE CALLERS: a function that matches that expression must be seen to allocate.
 works_watched() {
 	load "$1" watched
-	/work.sh "$1"
+	"/work/$1.sh"
 	show "$1"
 	grep -qE "$2" "$(pool_file "$1" calls)" || fail "$check: no call from $2"
 	lacks __kpool_ "$(pool_file "$1" calls)"
