@@ -15,7 +15,7 @@ kpool-y := $(addprefix module/, $(kpool_parts))
 # allocators. The files that are left out handle memory that is no pool's.
 ifeq ($(KPOOL_CHECK),1)
 $(foreach object,$(filter-out %/block/index.o %/block/node.o %/check/site.o \
-		%/calls.o module/serve/%,$(kpool-y)), \
+		%/calls.o %/check/finding.o module/serve/%,$(kpool-y)), \
 	$(eval CFLAGS_$(object) += -include $(src)/test/stress/module/tap_calls.h))
 kpool-y += module/check/invariants.o test/stress/module/tap.o
 

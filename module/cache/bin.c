@@ -12,6 +12,7 @@
 #include "block/defer.h"
 #include "cache/bin.h"
 #include "cache/cache.h"
+#include "check/hooks.h"
 #include "trace.h"
 
 /*

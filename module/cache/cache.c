@@ -10,6 +10,7 @@
 #include "block/defer.h"
 #include "cache/cache.h"
 #include "cache/pcp.h"
+#include "check/hooks.h"
 
 /* A wide block has this many objects, as far as a run that the page allocator caches allows. */
 #define KPOOL_WIDE_OBJECTS	16

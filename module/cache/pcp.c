@@ -17,6 +17,7 @@
 #include "cache/cache.h"
 #include "cache/idle.h"
 #include "cache/pcp.h"
+#include "check/hooks.h"
 
 #define KPOOL_BATCH		20
 #define KPOOL_BATCH_BYTES	SZ_32K

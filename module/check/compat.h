@@ -21,6 +21,29 @@
 #define KPOOL_TRACE_CACHE_ALLOC	KPOOL_TRACE_KMALLOC
 #endif
 
+/* Older kernels trace an allocation for a node apart, and some frees only when they are done. */
+#define KPOOL_ALLOCATIONS_ARE_TRACED \
+	(IS_ENABLED(CONFIG_TRACEPOINTS) && __is_defined(__KPOOL_HAS_TRACE_ALLOC_NODE))
+
+/* The tracepoints of skbs differ in all but their first argument, so CFI would refuse a probe. */
+#define KPOOL_SKBS_ARE_TRACED \
+	(IS_ENABLED(CONFIG_TRACEPOINTS) && !IS_ENABLED(CONFIG_CFI_CLANG) && !IS_ENABLED(CONFIG_CFI))
+
+/* Allocate under the profiling tag that a watched module has set, if it has. */
+#ifdef CONFIG_MEM_ALLOC_PROFILING
+#define kpool_kmalloc_for_caller(...) \
+	(current->alloc_tag ? kmalloc_node_noprof(__VA_ARGS__) : kmalloc_node(__VA_ARGS__))
+#else
+#define kpool_kmalloc_for_caller kmalloc_node
+#endif
+
+/* Any of SLAB_NEVER_MERGE will do. */
+#ifdef SLAB_NO_MERGE
+#define KPOOL_SLAB_NO_MERGE	SLAB_NO_MERGE
+#else
+#define KPOOL_SLAB_NO_MERGE	SLAB_NOLEAKTRACE
+#endif
+
 /* This one begins at the object, @p, since nothing may follow that. */
 #if defined(__KPOOL_HAS_TRACE_FREE_CACHE)
 #define KPOOL_TRACE_CACHE_FREE	const void *p, const struct kmem_cache *cache

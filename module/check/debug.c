@@ -5,6 +5,7 @@
 #include <linux/moduleparam.h>
 
 #include "block/request.h"
+#include "check/finding.h"
 #include "check/guard.h"
 #include "pool/pool.h"
 
@@ -111,10 +112,20 @@ int kpool_debug_create(struct kpool *pool, const char *name, bool asked)
 	return 0;
 }
 
-/* The debug pool is being destroyed, so what is live has leaked. */
-void kpool_debug_report(struct kpool *pool)
+/* @pool is being destroyed, so what @stats has as live has leaked. A debug pool knows whose it is. */
+void kpool_debug_report(struct kpool *pool, const struct kpool_stats *stats)
 {
-	kpool_tracker_report(&pool->debug->tracker);
+	struct kpool_finding finding = {
+		.what = "leak",
+		.account = &pool->account,
+		.count = stats->objects + stats->arena_blocks,
+		.bytes = stats->bytes_in_use + stats->arena_bytes,
+	};
+
+	if (pool->debug)
+		kpool_tracker_report(&pool->debug->tracker);
+	else
+		kpool_finding_add(&finding, "live when the pool was destroyed");
 }
 
 /* Its last object has been freed, and a grace period has passed; or kpool is stopping. */

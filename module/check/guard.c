@@ -15,6 +15,7 @@
 #include "block/defer.h"
 #include "cache/cache.h"
 #include "check/events.h"
+#include "check/finding.h"
 #include "check/guard.h"
 
 #define KPOOL_QUARANTINE	SZ_1M
@@ -50,46 +51,23 @@ static struct kpool_guard *to_guard(struct kpool_record *record)
 	return container_of(record, struct kpool_guard, record);
 }
 
+/* Who freed @guard, or NULL. This may be written to the @size bytes at @name. */
+static const char *freed_by(const struct kpool_guard *guard, char *name, size_t size)
+{
+	if (guard->freed_by != unnamed)
+		return guard->freed_by;
+	snprintf(name, size, "%pS", (void *)guard->freer);
+	return name;
+}
+
 /* @caller is who has met the fault, or 0 if that is who freed the object. */
-static __printf(3, 4) void report(const struct kpool_guard *guard, unsigned long caller,
-				  const char *fmt, ...)
-{
-	struct va_format cause = { .fmt = fmt };
-	const char *allocated_by = kpool_next_name(guard->record.site->names);
-	const char *freed_by = guard->freed_by;
-	char name[80];
-	va_list args;
-
-	if (freed_by == unnamed) {
-		snprintf(name, sizeof(name), "%pS", (void *)guard->freer);
-		freed_by = name;
-	}
-	va_start(args, fmt);
-	cause.va = &args;
-	if (!caller)
-		kpool_misuse(pool_of(guard),
-			     "%pV: %zu-byte object %p, allocated by %s, freed by %s", &cause,
-			     guard->record.size, guard->record.object, allocated_by, freed_by);
-	else
-		kpool_misuse(pool_of(guard),
-			     "%pV: %zu-byte object %p, allocated by %s, %s%s%snow in %pS", &cause,
-			     guard->record.size, guard->record.object, allocated_by,
-			     freed_by ? "freed by " : "", freed_by ?: "", freed_by ? ", " : "",
-			     (void *)caller);
-	va_end(args);
-}
-
-/* The first byte from @from up to @to that is not @byte, or NULL. */
-static void *find_damage(void *from, void *to, u8 byte)
-{
-	void *found;
-
-	kpool_mark_init(from, to - from);
-	kasan_disable_current();
-	found = memchr_inv(from, byte, to - from);
-	kasan_enable_current();
-	return found;
-}
+#define report(what, guard, caller, ...) do {						\
+	const struct kpool_guard *__guard = (guard);					\
+	char __name[80];								\
+											\
+	kpool_report(what, &__guard->record, freed_by(__guard, __name, sizeof(__name)),	\
+		     caller, __VA_ARGS__);						\
+} while (0)
 
 static void *block_end(const struct kpool_guard *guard)
 {
@@ -168,11 +146,12 @@ refused:
 
 static void release(struct kpool_guard *guard)
 {
-	void *written = find_damage(guard->block, block_end(guard), POISON_FREE);
+	void *written = kpool_find_damage(guard->block, block_end(guard), POISON_FREE);
 	struct kpool *pool = pool_of(guard);
 
 	if (written)
-		report(guard, 0, "write after free at offset %td", written - guard->record.object);
+		report("write-after-free", guard, 0, "write after free at offset %td",
+		       written - guard->record.object);
 
 	kpool_record_remove(&guard->record);
 	kpool_raw_free(pool, guard->block, &guard->info);
@@ -276,14 +255,15 @@ static void free_guarded(struct kpool_guard *guard, unsigned long caller, bool r
 {
 	struct kpool_cache *cache = kpool_owner_cache(&guard->info);
 	void *end = guard->record.object + guard->record.size;
-	void *under = find_damage(guard->block, guard->record.object, KPOOL_RED);
-	void *over = find_damage(end, block_end(guard), KPOOL_RED);
+	void *under = kpool_find_damage(guard->block, guard->record.object, KPOOL_RED);
+	void *over = kpool_find_damage(end, block_end(guard), KPOOL_RED);
 	struct kpool *pool = pool_of(guard);
 
 	if (under)
-		report(guard, 0, "underrun at offset %td", under - guard->record.object);
+		report("overrun", guard, 0, "underrun at offset %td",
+		       under - guard->record.object);
 	if (over)
-		report(guard, 0, "overrun at offset %td", over - guard->record.object);
+		report("overrun", guard, 0, "overrun at offset %td", over - guard->record.object);
 
 	trace_kpool_object_free(&pool->account, guard->record.object, guard->record.size, caller);
 	if (!rcu)
@@ -343,12 +323,13 @@ static struct kpool_guard *find_live(const void *p, bool freeing, unsigned long 
 	if (!guard && !kpool_records_walk(holds_stray, &stray, false))
 		return ERR_PTR(-ENOENT);
 	if (!is_object(seen))
-		report(seen, caller, "arena memory used as a pool object");
+		report("wrong-free", seen, caller, "arena memory used as a pool object");
 	else if (p != seen->record.object)
-		report(seen, caller, "pointer into the middle, at offset %td",
+		report("interior-free", seen, caller, "pointer into the middle, at offset %td",
 		       p - seen->record.object);
 	else
-		report(seen, caller, "%s", freeing ? "double free" : "realloc after free");
+		report("double-free", seen, caller, "%s",
+		       freeing ? "double free" : "realloc after free");
 	return ERR_PTR(-EINVAL);
 }
 
@@ -376,13 +357,14 @@ static void check_call(struct kpool_guard *guard, const struct kpool_free_call *
 	const char *fault = kpool_typed_free_fault(cache, call->pool, call->cache);
 
 	if (call->wipe && cache && cache->head.entry_offset)
-		report(guard, 0, KPOOL_FAULT_WIPE);
+		report("wrong-free", guard, 0, KPOOL_FAULT_WIPE);
 	else if (fault)
-		report(guard, 0, "%s", fault);
+		report("wrong-free", guard, 0, "%s", fault);
 	else if (call->pool && call->pool != pool_of(guard))
-		report(guard, 0, "freed to the wrong pool, %s", call->pool->account.name);
+		report("wrong-free", guard, 0, "freed to the wrong pool, %s",
+		       call->pool->account.name);
 	else if (call->pool && call->size != guard->record.size)
-		report(guard, 0, "freed with the wrong size, %zu", call->size);
+		report("wrong-free", guard, 0, "freed with the wrong size, %zu", call->size);
 }
 
 /* False if @p is in no guarded block. */
@@ -424,7 +406,7 @@ int kpool_guard_find(const void *p, struct kpool **pool, size_t *size, unsigned 
 	if (IS_ERR(guard))
 		return PTR_ERR(guard);
 	if (kpool_owner_cache(&guard->info)) {
-		report(guard, caller, "realloc of a cache's object");
+		report("wrong-free", guard, caller, "realloc of a cache's object");
 		return -EINVAL;
 	}
 	*pool = pool_of(guard);
@@ -462,7 +444,7 @@ void kpool_guard_lost(struct kpool_record *record, unsigned long caller)
 	/* The kernel is using the address again, and that has been reported before. */
 	if (!caller && !is_object(guard))
 		return;
-	report(guard, caller ?: _RET_IP_, KPOOL_FAULT_KFREE);
+	report("wrong-free", guard, caller ?: _RET_IP_, KPOOL_FAULT_KFREE);
 	if (!is_object(guard) && !READ_ONCE(guard->freed_by))
 		kpool_record_add(record);
 	if (!is_object(guard) || cmpxchg(&guard->freed_by, NULL, "kfree()"))
@@ -483,7 +465,7 @@ void kpool_guard_report_kfree(const void *p, unsigned long caller)
 	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p))
 		found = holds_stray(kpool_record_find(p), &stray);
 	if (found)
-		report(&stray.seen, caller, KPOOL_FAULT_KFREE);
+		report("wrong-free", &stray.seen, caller, KPOOL_FAULT_KFREE);
 	rcu_read_unlock();
 }
 
@@ -504,10 +486,10 @@ bool kpool_guard_resize(const void *p, size_t size, unsigned int kind, unsigned 
 		return false;
 
 	if (size > old_size) {
-		over = find_damage(guard->record.object + old_size, guard->record.object + size,
-				   KPOOL_RED);
+		over = kpool_find_damage(guard->record.object + old_size,
+					 guard->record.object + size, KPOOL_RED);
 		if (over)
-			report(guard, caller, "overrun at offset %td", over - p);
+			report("overrun", guard, caller, "overrun at offset %td", over - p);
 		kpool_unpoison(p + old_size, size - old_size);
 		kpool_mark_uninit(p + old_size, size - old_size);
 	} else {

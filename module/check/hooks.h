@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * All that the allocator knows of the checker. A debug pool's objects are guarded:
- * each has red zones and a record. check/debug.c and check/guard.c define these.
+ * each has red zones and a record. The files of check/ define these.
  */
 #ifndef KPOOL_CHECK_HOOKS_H
 #define KPOOL_CHECK_HOOKS_H
@@ -32,8 +32,12 @@ struct kpool_free_call {
 	bool arena;			/* it gives an arena's block, and not an object */
 };
 
+/* Log a caller's mistake, and make it a finding. @owner is a pool, or has an account as one has. */
+__printf(2, 3) __cold void kpool_misuse(struct kpool_account *account, const char *fmt, ...);
+#define kpool_misuse(owner, ...) kpool_misuse(&(owner)->account, __VA_ARGS__)
+
 int kpool_debug_create(struct kpool *pool, const char *name, bool asked);
-void kpool_debug_report(struct kpool *pool);
+void kpool_debug_report(struct kpool *pool, const struct kpool_stats *stats);
 void kpool_debug_release(struct kpool *pool);
 bool kpool_debug_should_fail(struct kpool *pool, const struct kpool_request *req);
 

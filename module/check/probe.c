@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Seeing other code free an object that kpool has a record of, through the slab
- * allocator's tracepoints. They are on only while a tracker exists.
+ * Seeing other code free an object that kpool has a record of, through the kernel's
+ * tracepoints. They are on only while a tracker exists, or a sweep runs.
  *
  * A probe may run with preemption off, and inside any kfree(). So nothing that
  * it calls allocates, frees, or takes a lock that sleeps on PREEMPT_RT.
@@ -9,28 +9,17 @@
 #include <linux/slab.h>
 #include <trace/events/kmem.h>
 
+#include "check/finding.h"
 #include "check/probe.h"
-#include "check/record.h"
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;	/* trackers; @users_lock */
 
-static noinline void take(const void *p, unsigned long freed_by)
-{
-	struct kpool_record *record;
-
-	/* The record may be all that keeps its tracker alive. */
-	rcu_read_lock();
-	record = kpool_record_take(p);
-	if (record)
-		kpool_record_lost(record, freed_by);
-	rcu_read_unlock();
-}
-
+/* An NMI may have interrupted whoever holds the record's lock. */
 static __always_inline void look_for(const void *p, unsigned long freed_by)
 {
-	if (unlikely(kpool_record_may_exist(p)))
-		take(p, freed_by);
+	if (unlikely(kpool_record_may_exist(p)) && !in_nmi())
+		kpool_record_lose(p, freed_by);
 }
 
 /* The object that a watched module is giving to kmem_cache_free() on this CPU. */
@@ -77,33 +66,87 @@ static void probe_kmem_cache_alloc(void *unused, unsigned long caller, const voi
 	look_for(p, 0);
 }
 
+static void probe_page_free(void *unused, struct page *page, unsigned int order)
+{
+	look_for(page, _RET_IP_);
+}
+
+static void probe_percpu_free(void *unused, void *base, int offset, void __percpu *p)
+{
+	look_for(kpool_percpu_key(p), _RET_IP_);
+}
+
+/* An skb has been freed, or is the network stack's from now on. */
+static void probe_skb(void *unused, const void *skb)
+{
+	look_for(skb, _RET_IP_);
+}
+
+/* Only the first four are exported, so all are found by name. A kernel may lack some. */
+static struct {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+} probes[] = {
+	{ "kfree", probe_kfree },
+	{ "kmem_cache_free", probe_kmem_cache_free },
+	{ "kmalloc", probe_kmalloc },
+	{ "kmem_cache_alloc", probe_kmem_cache_alloc },
+	{ "mm_page_free", probe_page_free },
+	{ "percpu_free_percpu", probe_percpu_free },
+	{ "kfree_skb", probe_skb },
+	{ "consume_skb", probe_skb },
+	{ "net_dev_queue", probe_skb },
+	{ "netif_rx", probe_skb },
+	{ "netif_receive_skb", probe_skb },
+	{ "napi_gro_receive_entry", probe_skb },
+};
+
+#ifdef CONFIG_TRACEPOINTS
+static void attach(struct tracepoint *tracepoint, void *data)
+{
+	int *err = data;
+	unsigned int i;
+
+	/* CFI needs the types to agree. */
+	check_trace_callback_type_kfree(probe_kfree);
+	check_trace_callback_type_kmem_cache_free(probe_kmem_cache_free);
+	check_trace_callback_type_kmalloc(probe_kmalloc);
+	check_trace_callback_type_kmem_cache_alloc(probe_kmem_cache_alloc);
+	check_trace_callback_type_mm_page_free(probe_page_free);
+
+	for (i = 0; !*err && i < ARRAY_SIZE(probes); i++) {
+		if (strcmp(probes[i].name, tracepoint->name) ||
+		    (probes[i].probe == probe_skb && !KPOOL_SKBS_ARE_TRACED))
+			continue;
+		*err = tracepoint_probe_register(tracepoint, probes[i].probe, NULL);
+		if (!*err)
+			probes[i].tracepoint = tracepoint;
+	}
+}
+#else
+#define for_each_kernel_tracepoint(...)
+#endif
+
+/* Probes may go on running for a moment, and find an empty table. */
+static void stop(void)
+{
+	unsigned int i;
+
+	for (i = 0; IS_ENABLED(CONFIG_TRACEPOINTS) && i < ARRAY_SIZE(probes); i++) {
+		if (probes[i].tracepoint)
+			tracepoint_probe_unregister(probes[i].tracepoint, probes[i].probe, NULL);
+		probes[i].tracepoint = NULL;
+	}
+}
+
 static int start(void)
 {
-	int err = kpool_records_init();
+	int err = kpool_records_init() ?: kpool_findings_start();
 
-	if (err || !IS_ENABLED(CONFIG_TRACEPOINTS))
-		return err;
-
-	err = register_trace_kfree(probe_kfree, NULL);
+	for_each_kernel_tracepoint(attach, &err);
 	if (err)
-		return err;
-	err = register_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
-	if (err)
-		goto kfree;
-	err = register_trace_kmalloc(probe_kmalloc, NULL);
-	if (err)
-		goto kmem_cache_free;
-	err = register_trace_kmem_cache_alloc(probe_kmem_cache_alloc, NULL);
-	if (err)
-		goto kmalloc;
-	return 0;
-
-kmalloc:
-	unregister_trace_kmalloc(probe_kmalloc, NULL);
-kmem_cache_free:
-	unregister_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
-kfree:
-	unregister_trace_kfree(probe_kfree, NULL);
+		stop();
 	return err;
 }
 
@@ -117,14 +160,9 @@ int kpool_probes_get(void)
 	return err;
 }
 
-/* After the last, probes may go on running for a moment, and find an empty table. */
 void kpool_probes_put(void)
 {
 	guard(mutex)(&users_lock);
-	if (--users)
-		return;
-	unregister_trace_kmem_cache_alloc(probe_kmem_cache_alloc, NULL);
-	unregister_trace_kmalloc(probe_kmalloc, NULL);
-	unregister_trace_kmem_cache_free(probe_kmem_cache_free, NULL);
-	unregister_trace_kfree(probe_kfree, NULL);
+	if (!--users)
+		stop();
 }

@@ -103,30 +103,40 @@ void kpool_record_add(struct kpool_record *record)
 		hlist_add_head(&record->node, &buckets[bucket_of(record->object)]);
 	}
 	if (unlikely(older))
-		kpool_record_lost(older, 0);
+		older->site->tracker->lost(older, 0);
 	rcu_read_unlock();
 }
 
-/* Take @record out, unless it is out already. */
-void kpool_record_remove(struct kpool_record *record)
+/* Take @record out. False if it is out already. */
+bool kpool_record_remove(struct kpool_record *record)
 {
-	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(record->object))
+	bool in;
+
+	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(record->object)) {
+		in = !hlist_unhashed(&record->node);
 		hlist_del_init(&record->node);
+	}
+	return in;
 }
 
-/* Take out the record of @p, which is the caller's to free or has just been allocated; or NULL. */
-struct kpool_record *kpool_record_take(const void *p)
+/* The code at @freed_by is giving @p to the kernel; or with 0, @p has been allocated again. */
+void kpool_record_lose(const void *p, unsigned long freed_by)
 {
 	struct kpool_record *record;
 
-	if (likely(!kpool_record_may_exist(p)))
-		return NULL;
+	/* The record may be all that keeps its tracker alive. */
+	rcu_read_lock();
 	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
 		record = kpool_record_find(p);
+		/* That is the kernel's own free of something that a module has destroyed. */
+		if (record && record->state == KPOOL_GONE && freed_by)
+			record = NULL;
 		if (record)
 			hlist_del_init(&record->node);
 	}
-	return record;
+	if (record)
+		record->site->tracker->lost(record, freed_by);
+	rcu_read_unlock();
 }
 
 /* Call @visit for every record, which it may unlink. Returns true if it has ended the walk. */

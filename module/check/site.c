@@ -76,14 +76,21 @@ static struct kpool_site *new_site(struct kpool_tracker *tracker, const unsigned
 	size_t size = write_names(NULL, 0, frames, nr);
 	/* One spare byte for each name, so that all are there even if one has grown meanwhile. */
 	struct kpool_site *site = kzalloc(struct_size(site, names, size + nr), gfp);
+	const char *end;
 
 	if (!site)
 		return NULL;
+	end = site->names + size;
 	site->tracker = tracker;
 	site->nr_frames = nr;
 	memcpy(site->frames, frames, nr * sizeof(*frames));
 	write_names(site->names, size, frames, nr);
 	site->id = jhash(site->names, size, 0) ?: 1;
+
+	/* How the kernel came to call a module often varies from run to run. */
+	while (end > site->names && end[-1] != ']')
+		end--;
+	site->stack_id = jhash(site->names, end - site->names ?: size, 0) ?: 1;
 	return site;
 }
 
@@ -119,6 +126,23 @@ struct kpool_site *kpool_site_get(struct kpool_tracker *tracker, const unsigned 
 	return site;
 }
 
+/*
+ * Write the frames of @site, each as one word, to the @size bytes at @to. Returns their
+ * length, which is @size - 1 if they are cut short.
+ */
+size_t kpool_site_print(char *to, size_t size, const struct kpool_site *site, char between)
+{
+	const char *from = kpool_next_name(site->names);
+	unsigned int left = site->nr_frames;
+	size_t length = 0;
+
+	for (; length + 1 < size && (*from || --left); from++)
+		if (*from != ' ')
+			to[length++] = *from ?: between;
+	to[length] = '\0';
+	return length;
+}
+
 static int by_name(const void *a, const void *b)
 {
 	const struct kpool_caller *x = a, *y = b;
@@ -145,11 +169,13 @@ static int by_most_calls(const void *a, const void *b)
 }
 
 /*
- * The functions that have live objects, most bytes first; or with @by_calls those
+ * The functions or the stacks that have live objects, most bytes first; or the functions
  * that have ever allocated, most calls first. For kvfree(); or NULL. May sleep.
  */
-struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, bool by_calls, size_t *count)
+struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, enum kpool_listing by,
+				   size_t *count)
 {
+	bool by_calls = by == KPOOL_BY_CALLS;
 	size_t i, n = 0, merged = 0, max = READ_ONCE(tracker->nr_sites);
 	struct kpool_caller *callers = kvmalloc_array(max ?: 1, sizeof(*callers), GFP_KERNEL);
 	struct kpool_site *site;
@@ -161,6 +187,7 @@ struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, bool by_calls,
 	rcu_read_lock();
 	hash_for_each_rcu(tracker->sites, bucket, site, node) {
 		struct kpool_caller caller = {
+			.site = site,
 			.name = site->names,
 			.objects = atomic_long_read(&site->objects),
 			.bytes = atomic_long_read(&site->bytes),
@@ -174,7 +201,7 @@ struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, bool by_calls,
 
 	sort(callers, n, sizeof(*callers), by_name, NULL);
 	for (i = 0; i < n; i++) {
-		if (merged && !by_name(&callers[merged - 1], &callers[i])) {
+		if (merged && by != KPOOL_BY_STACK && !by_name(&callers[merged - 1], &callers[i])) {
 			callers[merged - 1].objects += callers[i].objects;
 			callers[merged - 1].bytes += callers[i].bytes;
 			callers[merged - 1].calls += callers[i].calls;

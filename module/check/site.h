@@ -17,8 +17,11 @@ struct kpool_site {
 	atomic_long_t objects, bytes;	/* that are live */
 	atomic_long_t calls;		/* allocations ever */
 	unsigned int named_at;		/* the count of module loads when @names was last right */
-	unsigned int listed_in;		/* the sweep that has listed it; see sweep.c */
+	const char *kind;		/* the name of what a watched module allocates there */
+	unsigned int listed_in;		/* the sweep that has listed it, as @listed; see sweep.c */
+	struct kpool_listed_stack *listed;
 	u32 id;				/* a hash of @names, so the same after a reload; never 0 */
+	u32 stack_id;			/* the same, up to its outermost frame in a module */
 	unsigned int nr_frames;
 	unsigned long frames[KPOOL_STACK_DEPTH];
 	/*
@@ -29,17 +32,22 @@ struct kpool_site {
 	char names[];
 };
 
-/* The sum of one function's sites. */
+/* The figures of one site, or the sum of one function's sites. */
 struct kpool_caller {
+	const struct kpool_site *site;
 	const char *name;
 	unsigned long objects, bytes, calls;
 };
+
+enum kpool_listing { KPOOL_BY_BYTES, KPOOL_BY_CALLS, KPOOL_BY_STACK };
 
 int kpool_sites_init(void);
 void kpool_sites_exit(void);
 struct kpool_site *kpool_site_get(struct kpool_tracker *tracker, const unsigned long *frames,
 				  unsigned int nr, gfp_t gfp);
-struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, bool by_calls, size_t *count);
+size_t kpool_site_print(char *to, size_t size, const struct kpool_site *site, char between);
+struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, enum kpool_listing by,
+				   size_t *count);
 
 /* From one of a site's names to the next. */
 static inline const char *kpool_next_name(const char *name)

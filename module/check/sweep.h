@@ -8,6 +8,7 @@
 void kpool_sweep_init(void);
 void kpool_sweep_exit(void);
 bool kpool_sweeping(void);
+void kpool_sweep_list(struct kpool_site *site, bool may_fail);
 bool kpool_sweep_visit(struct kpool_site *site);
 
 #endif /* KPOOL_CHECK_SWEEP_H */

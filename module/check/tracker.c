@@ -4,9 +4,10 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "check/finding.h"
 #include "check/probe.h"
-#include "check/record.h"
 #include "check/sweep.h"
+#include "check/watch.h"
 #include "core/account.h"
 
 #define CREATE_TRACE_POINTS
@@ -18,7 +19,7 @@
 static int callsites_show(struct seq_file *m, void *unused)
 {
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(m->private, false, &count);
+	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_BY_BYTES, &count);
 
 	if (!callers)
 		return -ENOMEM;
@@ -34,7 +35,7 @@ DEFINE_SHOW_ATTRIBUTE(callsites);
 static int calls_show(struct seq_file *m, void *unused)
 {
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(m->private, true, &count);
+	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_BY_CALLS, &count);
 
 	if (!callers)
 		return -ENOMEM;
@@ -45,6 +46,28 @@ static int calls_show(struct seq_file *m, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(calls);
+
+static int live_stacks_show(struct seq_file *m, void *unused)
+{
+	size_t i, count, room, length;
+	struct kpool_caller *stacks = kpool_callers(m->private, KPOOL_BY_STACK, &count);
+	char *to;
+
+	if (!stacks)
+		return -ENOMEM;
+	seq_printf(m, "%12s %10s %-9s %s\n", "bytes", "objects", "kind", "stack");
+	for (i = 0; i < count; i++) {
+		seq_printf(m, "%12lu %10lu %-9s ", stacks[i].bytes, stacks[i].objects,
+			   READ_ONCE(stacks[i].site->kind) ?: "-");
+		room = seq_get_buf(m, &to);
+		length = room ? kpool_site_print(to, room, stacks[i].site, ',') : 0;
+		seq_commit(m, length + 1 < room ? (int)length : -1);
+		seq_putc(m, '\n');
+	}
+	kvfree(stacks);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(live_stacks);
 
 static int fail_nth_set(struct kpool_knob *knob, char *text)
 {
@@ -76,6 +99,7 @@ int kpool_tracker_init(struct kpool_tracker *tracker, struct kpool_account *acco
 		account->name, "a whole number", fail_nth_set, fail_nth_get
 	};
 	debugfs_create_file("callsites", 0400, account->dir, tracker, &callsites_fops);
+	debugfs_create_file("live_stacks", 0400, account->dir, tracker, &live_stacks_fops);
 	debugfs_create_file("calls", 0400, account->dir, tracker, &calls_fops);
 	debugfs_create_file("fail_nth", 0644, account->dir, &tracker->fail_nth_knob,
 			    &kpool_knob_fops);
@@ -113,7 +137,13 @@ static void report_stacks(struct kpool_tracker *tracker, const char *function)
 	hash_for_each_rcu(tracker->sites, bucket, site, node) {
 		long objects = atomic_long_read(&site->objects);
 
-		if (!objects || strcmp(site->names, function) || ++stacks > KPOOL_LEAK_STACKS)
+		if (!objects || strcmp(site->names, function))
+			continue;
+		kpool_finding_add(&(struct kpool_finding){
+			.what = "leak", .account = tracker->account, .site = site,
+			.count = objects, .bytes = atomic_long_read(&site->bytes),
+		}, "never freed");
+		if (++stacks > KPOOL_LEAK_STACKS)
 			continue;
 		pr_err("%s:   %ld from this stack:\n", owner, objects);
 		for (i = 0, name = site->names; i < site->nr_frames; i++) {
@@ -132,8 +162,11 @@ void kpool_tracker_report(struct kpool_tracker *tracker)
 {
 	const char *owner = tracker->account->name;
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(tracker, false, &count);
+	struct kpool_caller *callers = kpool_callers(tracker, KPOOL_BY_BYTES, &count);
 
+	if (!callers)
+		kpool_finding_add(&(struct kpool_finding){ "incomplete", tracker->account, .count = 1 },
+				  "list of leaks could not be made, for want of memory");
 	for (i = 0; callers && i < count; i++) {
 		pr_err("%s: leaked %lu bytes in %lu objects, allocated by %s\n", owner,
 		       callers[i].bytes, callers[i].objects, callers[i].name);
@@ -144,6 +177,8 @@ void kpool_tracker_report(struct kpool_tracker *tracker)
 
 int kpool_check_init(void)
 {
+	kpool_findings_init();
+	kpool_watches_init();
 	kpool_sweep_init();
 	return kpool_sites_init();
 }
@@ -151,8 +186,9 @@ int kpool_check_init(void)
 /* Every tracker has gone. */
 void kpool_check_exit(void)
 {
+	kpool_sweep_exit();
 	kpool_sites_exit();
 	tracepoint_synchronize_unregister();
 	kpool_records_exit();
-	kpool_sweep_exit();
+	kpool_findings_exit();
 }

@@ -1,72 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Watching an unmodified module. Its objects are the kernel's own. Its tracker
- * keeps a record of each, and its account is charged their sizes. The module's
- * own calls come here from calls.c, and probe.c sees other code's frees. reach.c
- * starts and stops the watch, as the module comes and goes.
+ * keeps a record of each, and its account is charged their sizes.
+ *
+ * The module's calls come from calls.c: those that allocate to this file, and those
+ * that free to free.c. probe.c sees other code's frees. reach.c starts and stops the
+ * watch, as the module comes and goes.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
 #include <linux/module.h>
 
 #include "block/defer.h"
-#include "check/guard.h"
+#include "check/finding.h"
+#include "check/sweep.h"
 #include "check/watch.h"
 #include "core/account.h"
 
 #include "check/events.h"
 
-/* What a record may take of its object's flags. */
-#define KPOOL_RECORD_GFP	(GFP_KERNEL | __GFP_HIGH | __GFP_NOLOCKDEP)
+/* What a record may take of its object's flags. Some calls have none, and may forbid I/O. */
+#define KPOOL_RECORD_GFP	(__GFP_RECLAIM | __GFP_HIGH | __GFP_NOLOCKDEP)
 
-/* The frames that come before the module's on a stack: a function of this file, and a wrapper. */
+/* The frames that come before the module's on a stack: kpool_watch_begin(), and a wrapper. */
 #define KPOOL_OWN_FRAMES	2
 
-/* How often a no-lock free tries a lock, which the code that it interrupted may hold. */
-#define KPOOL_LOCK_TRIES	1000
-
-struct kpool_watched {
-	struct kpool_record record;
-	struct kpool_deferred deferred;
-};
+static_assert(sizeof(struct kpool_watched) <= 128);
 
 static DEFINE_MUTEX(watches_lock);
 static LIST_HEAD(watches);	/* @watches_lock to change it, and RCU to walk it */
 
-static void free_record(struct kpool_deferred *deferred)
-{
-	kfree(container_of(deferred, struct kpool_watched, deferred));
-}
+static unsigned long max_records = SZ_1M;
+static atomic_long_t nr_records;	/* of all watches, with those that wait for RCU */
 
-/* @record is out of the table. In a probe, or under a raw spinlock, kfree() may not be called. */
-static void drop(struct kpool_record *record, bool may_kfree)
-{
-	struct kpool_watched *watched = container_of(record, struct kpool_watched, record);
-	struct kpool_watch *watch = kpool_watch_of(record->site);
-
-	kpool_record_count(record, -1);
-	atomic_long_dec(&watch->objects);
-	kpool_account_uncharge(&watch->account, ALIGN(record->size, 8));
-	if (may_kfree)
-		kfree(watched);
-	else
-		kpool_defer(&watched->deferred, free_record, KPOOL_LATER);
-}
-
-static void lost(struct kpool_record *record, unsigned long freed_by)
-{
-	kpool_escape_add(record->site, freed_by);
-	drop(record, false);
-}
-
-/* The table also has debug pools' records, whose trackers have another way to lose them. */
-static bool is_watched(const struct kpool_record *record)
-{
-	return record && record->site->tracker->lost == lost;
-}
+size_t kpool_largest_vmalloc;
 
 /* The watched module that has the code at @caller, or NULL. It cannot go while that code runs. */
-static struct kpool_watch *watch_at(unsigned long caller)
+struct kpool_watch *kpool_watch_at(unsigned long caller)
 {
 	struct kpool_watch *watch, *found = NULL;
 
@@ -82,234 +52,194 @@ static struct kpool_watch *watch_at(unsigned long caller)
 	return found;
 }
 
-/*
- * Charge a request and make its record. ERR_PTR() if it is to fail, by injection or at
- * the limit; NULL if it may go on, but there is no memory for a record. @own frames of
- * kpool's come before @caller on the stack.
- */
-static __always_inline struct kpool_record *admit(struct kpool_watch *watch, size_t size, gfp_t gfp,
-						  unsigned long caller, unsigned int own)
+static struct kpool_watched *new_record(gfp_t gfp)
 {
-	gfp_t own_gfp = (gfp & KPOOL_RECORD_GFP) | __GFP_NOWARN | __GFP_NORETRY;
-	struct kpool_account *account = &watch->account;
-	bool must_not_fail = gfp & __GFP_NOFAIL;
+	struct kpool_watched *watched = NULL;
+
+	/* Records cannot then be dropped faster than they are freed. */
+	kpool_run_ripe();
+	if (atomic_long_inc_return(&nr_records) <= data_race(max_records))
+		watched = kzalloc(sizeof(*watched), gfp);
+	if (!watched)
+		atomic_long_dec(&nr_records);
+	return watched;
+}
+
+static void free_record(struct kpool_deferred *deferred)
+{
+	kfree(container_of(deferred, struct kpool_watched, deferred));
+	atomic_long_dec(&nr_records);
+}
+
+/* The object of @watched is no longer live. Any context. */
+void kpool_watched_uncount(struct kpool_watched *watched)
+{
+	struct kpool_watch *watch = kpool_watch_of(watched->record.site);
+
+	kpool_record_count(&watched->record, -1);
+	atomic_long_dec(&watch->objects);
+	kpool_account_uncharge(&watch->account, ALIGN(watched->record.size, 8));
+}
+
+/* @watched is out of the table, and its watch may go after this. Any context. */
+void kpool_watched_drop(struct kpool_watched *watched)
+{
+	struct kpool_watch *watch = kpool_watch_of(watched->record.site);
+
+	kpool_defer_rcu(&watched->deferred, free_record, sizeof(*watched));
+	/* Pairs with kpool_watch_stop(). */
+	atomic_long_dec_return_release(&watch->records);
+}
+
+/* The record at @p, within RCU; NULL if there is none, or ERR_PTR() if it is a debug pool's. */
+struct kpool_watched *kpool_watched_find(const void *p)
+{
+	struct kpool_watched *watched = NULL;
+	struct kpool_record *record = NULL;
+
+	if (kpool_record_may_exist(p)) {
+		scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
+			record = kpool_record_find(p);
+			watched = kpool_to_watched(record);
+		}
+	}
+	return record && !watched ? ERR_PTR(-EINVAL) : watched;
+}
+
+/* If @p is a live object, which the caller keeps so, copy its record. */
+bool kpool_watch_peek(const void *p, struct kpool_watched *copy)
+{
 	struct kpool_watched *watched;
-	struct kpool_site *site;
-
-	site = kpool_site_beyond(&watch->tracker, caller, own, watch->stubbed, own_gfp);
-	if ((!must_not_fail && kpool_tracker_should_fail(&watch->tracker, site)) ||
-	    !kpool_account_charge(account, ALIGN(size, 8), must_not_fail)) {
-		kpool_account_fail(account, size, gfp, site ? site->frames[0] : caller);
-		return ERR_PTR(-ENOMEM);
-	}
-
-	watched = site ? kmalloc(sizeof(*watched), own_gfp) : NULL;
-	if (!watched) {
-		atomic_long_inc(&watch->unrecorded);
-		kpool_account_uncharge(account, ALIGN(size, 8));
-		return NULL;
-	}
-	watched->record = (struct kpool_record){ .size = size, .site = site };
-	kpool_record_count(&watched->record, 1);
-	atomic_long_inc(&watch->objects);
-	return &watched->record;
-}
-
-static void add(struct kpool_record *record, const void *p)
-{
-	struct kpool_account *account = record->site->tracker->account;
-
-	record->object = (void *)p;
-	kpool_account_update_peak(account);
-	trace_kpool_object_alloc(account, p, record->size, record->site->frames[0]);
-	kpool_record_add(record);
-}
-
-static __always_inline bool note(const void *p, size_t size, gfp_t gfp, unsigned long caller,
-				 unsigned int own)
-{
-	struct kpool_watch *watch = watch_at(caller);
-	struct kpool_record *record;
-
-	if (!watch || !size)
-		return true;
-	if (!p) {
-		kpool_account_fail(&watch->account, size, gfp, caller);
-		return true;
-	}
-	record = admit(watch, size, gfp, caller, own);
-	if (!IS_ERR_OR_NULL(record))
-		add(record, p);
-	return !IS_ERR(record);
-}
-
-/*
- * Record what the code at @caller has just allocated, or its failure if @p is NULL.
- * False if the request must fail after all; the caller then frees @p.
- */
-bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller)
-{
-	return note(p, size, gfp, caller, KPOOL_OWN_FRAMES);
-}
-
-/*
- * The same for memory that kvfree() takes. This returns @p, or frees it and returns NULL,
- * so that a wrapper can end with a jump here, and has no frame to unwind.
- */
-void *kpool_watch_or_kvfree(const void *p, size_t size, gfp_t gfp, unsigned long caller)
-{
-	/* A kernel with frame pointers makes no such jumps. */
-	if (note(p, size, gfp, caller, KPOOL_OWN_FRAMES - !IS_ENABLED(CONFIG_FRAME_POINTER)))
-		return (void *)p;
-#ifdef __KPOOL_KERNEL_kvfree_atomic
-	if (!gfpflags_allow_blocking(gfp)) {
-		kvfree_atomic(p);
-		return NULL;
-	}
-#endif
-	kvfree(p);
-	return NULL;
-}
-
-/*
- * Take out the record of @p, which the code at @caller is about to give to the kernel; or NULL.
- * ERR_PTR() after a report if @p is a debug pool's, since the kernel must not get that.
- */
-static struct kpool_record *take(const void *p, unsigned long caller)
-{
-	struct kpool_record *record;
-	bool watched;
-
-	if (!kpool_record_may_exist(p))
-		return NULL;
-	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
-		record = kpool_record_find(p);
-		watched = is_watched(record);
-		if (watched)
-			hlist_del_init(&record->node);
-	}
-	if (likely(watched || !record))
-		return record;
-	kpool_guard_report_kfree(p, caller);
-	return ERR_PTR(-EINVAL);
-}
-
-/* @record is out of the table, and the code at @caller frees its object. This is within RCU. */
-static void freed(struct kpool_record *record, unsigned long caller, bool may_kfree)
-{
-	struct kpool_watch *owner = kpool_watch_of(record->site), *freer = watch_at(caller);
-
-	trace_kpool_object_free(&owner->account, record->object, record->size, caller);
-	if (freer && freer != owner)
-		kpool_escape_add(record->site, caller);
-	drop(record, may_kfree);
-}
-
-/* A watched module is about to give the kernel's object @p back. False if it must not. */
-bool kpool_watch_free(const void *p, unsigned long caller, bool may_kfree)
-{
-	struct kpool_record *record;
+	bool live;
 
 	rcu_read_lock();
-	record = take(p, caller);
-	if (!IS_ERR_OR_NULL(record))
-		freed(record, caller, may_kfree);
+	watched = in_nmi() ? NULL : kpool_watched_find(p);
+	live = !IS_ERR_OR_NULL(watched) && READ_ONCE(watched->record.state) == KPOOL_LIVE;
+	/* Its neighbours in the table may be changing its links. */
+	if (live)
+		*copy = data_race(*watched);
 	rcu_read_unlock();
-	return !IS_ERR(record);
+	return live;
+}
+
+/* If the caller's object @p is of the kind @from, make it one of @to. */
+void kpool_watch_retype(const void *p, const struct kpool_kind *from, const struct kpool_kind *to)
+{
+	struct kpool_watched *watched;
+
+	if (in_nmi() || !kpool_record_may_exist(p))
+		return;
+	scoped_guard(raw_spinlock_irqsave, kpool_record_lock(p)) {
+		watched = kpool_to_watched(kpool_record_find(p));
+		if (watched && watched->record.state == KPOOL_LIVE && watched->shape.kind == from)
+			watched->shape.kind = to;
+	}
+}
+
+/* Without CONFIG_PREEMPT_COUNT, a spinlock that leaves interrupts on does not show. */
+static bool may_not_block(void)
+{
+	return in_atomic() || irqs_disabled() || rcu_preempt_depth();
+}
+
+/* What a realloc is about to free makes room for what it allocates. */
+static bool charge(struct kpool_call *call, bool force)
+{
+	struct kpool_account *account = &call->watch->account;
+	size_t bytes = ALIGN(call->size, 8);
+	size_t credit = min(ALIGN(call->old_size, 8), bytes);
+
+	return kpool_account_charge(account, bytes - credit, force) &&
+	       kpool_account_charge(account, credit, true);
+}
+
+/*
+ * A wrapper is about to make @call. False if it must fail in place of that, by injection
+ * or at the limit. Otherwise, if @call has a kind, kpool_watch_end() must follow.
+ */
+bool kpool_watch_begin(struct kpool_call *call)
+{
+	bool atomic = gfpflags_allow_blocking(call->gfp) && may_not_block();
+	bool must_not_fail = call->gfp & __GFP_NOFAIL;
+	struct kpool_watch *watch = kpool_watch_at(call->caller);
+	struct kpool_site *site;
+	gfp_t gfp;
+
+	/* The kernel allocates nothing for the first, and refuses the second. */
+	if (!watch || (!call->size && call->kind && call->kind->memory))
+		return true;
+	call->watch = watch;
+	if (call->size >> PAGE_SHIFT > totalram_pages())
+		return true;
+
+	if (atomic)
+		call->gfp &= ~__GFP_DIRECT_RECLAIM;
+	gfp = (call->gfp & KPOOL_RECORD_GFP) | __GFP_NOWARN | __GFP_NORETRY;
+	site = kpool_site_beyond(&watch->tracker, call->caller, KPOOL_OWN_FRAMES, watch->stubbed,
+				 gfp);
+	if (site && call->kind)
+		WRITE_ONCE(site->kind, call->kind->name);
+	if (site && atomic)
+		kpool_report("atomic", &(struct kpool_record){ .size = call->size, .site = site },
+			     NULL, 0, "a call that may block, in atomic context");
+	if (site && must_not_fail)
+		kpool_sweep_list(site, false);
+
+	if ((!must_not_fail && kpool_tracker_should_fail(&watch->tracker, site)) ||
+	    (call->kind && !charge(call, must_not_fail))) {
+		kpool_account_fail(&watch->account, call->size, call->gfp,
+				   site ? site->frames[0] : call->caller);
+		return false;
+	}
+
+	call->watched = site && call->kind ? new_record(gfp) : NULL;
+	if (call->watched) {
+		call->watched->record = (struct kpool_record){ .size = call->size, .site = site };
+	} else if (call->kind) {
+		atomic_long_inc(&watch->unrecorded);
+		kpool_account_uncharge(&watch->account, ALIGN(call->size, 8));
+	}
+	return true;
+}
+
+/* @call has given @p, or NULL if the kernel has refused it. */
+void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape shape)
+{
+	struct kpool_watched *watched = call->watched;
+	struct kpool_watch *watch = call->watch;
+
+	if (watch && !p)
+		kpool_account_fail(&watch->account, call->size, call->gfp, call->caller);
+	if (!watched)
+		return;
+	if (ZERO_OR_NULL_PTR(p)) {
+		kpool_account_uncharge(&watch->account, ALIGN(call->size, 8));
+		free_record(&watched->deferred);
+		return;
+	}
+
+	watched->record.object = (void *)p;
+	watched->shape = shape;
+	watched->shape.kind = shape.kind ?: call->kind;
+	kpool_red_zone_fill(watched);
+	if (is_vmalloc_addr(p) && call->size > READ_ONCE(kpool_largest_vmalloc))
+		WRITE_ONCE(kpool_largest_vmalloc, call->size);
+
+	kpool_record_count(&watched->record, 1);
+	atomic_long_inc(&watch->objects);
+	atomic_long_inc(&watch->records);
+	kpool_account_update_peak(&watch->account);
+	trace_kpool_object_alloc(&watch->account, p, call->size, watched->record.site->frames[0]);
+	kpool_record_add(&watched->record);
 }
 
 /* The code at @caller has made a no-lock call whose record cannot be added or dropped. */
 void kpool_watch_miss(unsigned long caller)
 {
-	struct kpool_watch *watch = watch_at(caller);
+	struct kpool_watch *watch = kpool_watch_at(caller);
 
 	if (watch)
 		atomic_long_inc(&watch->missed);
-}
-
-/* Drop the record of @p, if it has one. False if its lock is held. Interrupts are off. */
-static bool try_drop(const void *p)
-{
-	raw_spinlock_t *lock = kpool_record_lock(p);
-	struct kpool_record *record;
-
-	if (!raw_spin_trylock(lock))
-		return false;
-	record = kpool_record_find(p);
-	if (is_watched(record)) {
-		hlist_del_init(&record->node);
-		drop(record, false);
-	}
-	raw_spin_unlock(lock);
-	return true;
-}
-
-/* As kpool_watch_free(), but in any context, even an NMI. */
-bool kpool_watch_free_nolock(const void *p, unsigned long caller)
-{
-	/* With one CPU a trylock always succeeds, even against the code that an NMI interrupted. */
-	unsigned int tries = IS_ENABLED(CONFIG_SMP) || !in_nmi() ? KPOOL_LOCK_TRIES : 0;
-	unsigned long flags;
-
-	if (kpool_watch_may_lock())
-		return kpool_watch_free(p, caller, false);
-	if (!kpool_record_may_exist(p))
-		return true;
-
-	local_irq_save(flags);
-	for (; tries && !try_drop(p); tries--)
-		cpu_relax();
-	local_irq_restore(flags);
-	if (!tries)
-		kpool_watch_miss(caller);
-	return true;
-}
-
-/* The code at @caller is about to reallocate @p. False if that must fail, and leave @p alone. */
-bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size, gfp_t gfp,
-			    unsigned long caller)
-{
-	*move = (struct kpool_move){ .size = size, .gfp = gfp, .caller = caller };
-	move->watch = watch_at(caller);
-	/* The record leaves the table, or the kernel's free of @p would look like an escape. */
-	move->old = take(p, caller);
-	if (IS_ERR(move->old))
-		return false;
-
-	/* The kernel shrinks an object in place, so that cannot fail. */
-	if (move->old && size <= move->old->size)
-		gfp |= __GFP_NOFAIL;
-	/* It may refuse an impossible size, and so is asked without a charge for one. */
-	if (move->watch && size && size <= INT_MAX)
-		move->new = admit(move->watch, size, gfp, caller, KPOOL_OWN_FRAMES);
-	if (!IS_ERR(move->new))
-		return true;
-	if (move->old)
-		kpool_record_add(move->old);
-	return false;
-}
-
-/* The kernel's realloc has given @moved, which this returns. */
-void *kpool_watch_move_end(struct kpool_move *move, void *moved)
-{
-	struct kpool_record *old = move->old;
-	/* A size of 0 frees the object, except in an older kernel's kvrealloc(). */
-	bool stays = move->size ? !moved : old && moved == old->object;
-
-	if (move->watch && move->size && !moved)
-		kpool_account_fail(&move->watch->account, move->size, move->gfp, move->caller);
-
-	rcu_read_lock();
-	if (old && stays)
-		kpool_record_add(old);
-	else if (old)
-		freed(old, move->caller, true);
-	if (move->new && moved)
-		add(move->new, moved);
-	else if (move->new)
-		drop(move->new, true);
-	rcu_read_unlock();
-	return moved;
 }
 
 static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
@@ -323,7 +253,12 @@ static void get_stats(struct kpool_account *account, struct kpool_stats *stats)
 	stats->large_bytes = stats->bytes_held;
 }
 
-static const struct kpool_account_ops account_ops = { .get_stats = get_stats };
+static void shrink(struct kpool_account *account)
+{
+	kpool_quarantine_flush(container_of(account, struct kpool_watch, account));
+}
+
+static const struct kpool_account_ops account_ops = { .get_stats = get_stats, .shrink = shrink };
 
 /* Returns NULL if there is no memory. */
 struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed)
@@ -332,7 +267,7 @@ struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed)
 
 	if (!watch || kpool_account_open(&watch->account, module->name, &account_ops))
 		goto free;
-	if (kpool_tracker_init(&watch->tracker, &watch->account, lost))
+	if (kpool_tracker_init(&watch->tracker, &watch->account, kpool_watch_lost))
 		goto close;
 	watch->module = module;
 	watch->stubbed = stubbed;
@@ -354,61 +289,123 @@ free:
 	return NULL;
 }
 
+static void report_gap(struct kpool_watch *watch, atomic_long_t *count, const char *what)
+{
+	struct kpool_finding finding = {
+		.what = "incomplete", .account = &watch->account, .count = atomic_long_read(count)
+	};
+
+	if (!finding.count)
+		return;
+	kpool_finding_add(&finding, "%s", what);
+	pr_err("%s: %lu %s\n", watch->account.name, finding.count, what);
+}
+
 static void report(struct kpool_watch *watch)
 {
-	unsigned long unrecorded = atomic_long_read(&watch->unrecorded);
-	unsigned long missed = atomic_long_read(&watch->missed);
-	size_t held = kpool_account_held(&watch->account);
+	long objects = atomic_long_read(&watch->objects);
 	const char *name = watch->account.name;
 	struct kpool_escape escape;
 	unsigned int row;
 
-	if (held) {
+	if (objects) {
 		pr_err("%s: destroyed with %ld objects (%zu bytes) and 0 arena blocks (0 bytes) live\n",
-		       name, atomic_long_read(&watch->objects), held);
+		       name, objects, kpool_account_held(&watch->account));
 		kpool_tracker_report(&watch->tracker);
-		pr_err("%s: what outside code freed in bulk, by kfree_rcu() or by vfree() may appear above\n",
+		pr_err("%s: what outside code freed in bulk or by kfree_rcu() may appear above\n",
 		       name);
 	}
-	if (unrecorded)
-		pr_err("%s: there was no memory to record %lu objects, so leaks may be missing\n",
-		       name, unrecorded);
-	if (missed)
-		pr_err("%s: %lu no-lock calls could not be followed, so leaks may be missing or false\n",
-		       name, missed);
+	report_gap(watch, &watch->unrecorded, "objects got no record, so leaks may be missing");
+	report_gap(watch, &watch->missed,
+		   "no-lock calls could not be followed, so leaks may be missing or false");
 	/* The escapes file has gone, and could not have shown those of the exit function. */
 	for (row = 0; kpool_escape_get(watch, row, &escape); row++)
 		pr_info("%s: %lu objects escaped from %s to %s\n", name, escape.count,
 			escape.allocated_by, escape.freed_by);
 }
 
-static bool forget(struct kpool_record *record, void *tracker)
+/* The records that are still live as a module goes. */
+struct kpool_remains {
+	struct kpool_watch *watch;
+	struct list_head list;
+};
+
+static bool take_if_live(struct kpool_record *record, void *data)
 {
-	if (record->site->tracker == tracker) {
+	struct kpool_remains *remains = data;
+
+	if (record->site->tracker == &remains->watch->tracker && record->state == KPOOL_LIVE) {
 		hlist_del_init(&record->node);
-		drop(record, false);
+		list_add(&kpool_to_watched(record)->quarantine, &remains->list);
 	}
 	return false;
 }
 
-/* The module has run for the last time. Report its leaks, and forget them. */
+static void forget(struct kpool_watched *watched)
+{
+	list_del(&watched->quarantine);
+	kpool_watched_uncount(watched);
+	kpool_watched_drop(watched);
+}
+
+/* Leave only the leaks in @remains. */
+static void sift(struct kpool_remains *remains)
+{
+	struct kpool_watched *watched, *next;
+
+	list_for_each_entry_safe(watched, next, &remains->list, quarantine) {
+		const struct kpool_kind *kind = watched->shape.kind;
+		bool owned = !kind->is_owned || kind->is_owned(watched);
+
+		if (owned)
+			kpool_red_zone_check_leaked(watched);
+		else if (!kind->handed_on)
+			kpool_escape_add(watched->record.site, 0);
+		if (!owned || watched->excused)
+			forget(watched);
+		cond_resched();
+	}
+}
+
+/* The module has run for the last time. Check what it has freed, report its leaks, and end. */
 void kpool_watch_stop(struct kpool_watch *watch)
 {
+	struct kpool_remains remains = { watch, LIST_HEAD_INIT(remains.list) };
+	struct kpool_watched *watched, *next;
+
 	/* What the module's RCU callbacks are about to free is no leak. */
 	rcu_barrier();
 	scoped_guard(mutex, &watches_lock)
 		list_del_rcu(&watch->list);
 	kpool_account_close(&watch->account);
-	report(watch);
 
-	/* Another module may have a record in hand, while it reallocates the object. */
-	while (kpool_account_held(&watch->account)) {
-		kpool_records_walk(forget, &watch->tracker, true);
-		if (kpool_account_held(&watch->account))
-			msleep(20);
+	if (atomic_long_read(&watch->objects)) {
+		kpool_records_walk(take_if_live, &remains, true);
+		/* Other code may be freeing one of the rest just now. */
+		synchronize_rcu();
 	}
-	/* For walkers of the list, and for whoever has dropped the last record. */
+	sift(&remains);
+	report(watch);
+	list_for_each_entry_safe(watched, next, &remains.list, quarantine) {
+		forget(watched);
+		cond_resched();
+	}
+
+	/* Some records may be on their way into quarantine. Pairs with kpool_watched_drop(). */
+	for (;;) {
+		kpool_run_deferred();
+		kpool_quarantine_flush(watch);
+		if (!atomic_long_read_acquire(&watch->records))
+			break;
+		msleep(20);
+	}
+	/* For walkers of the list, and for whoever is looking at a record. */
 	synchronize_rcu();
 	kpool_tracker_exit(&watch->tracker);
 	kvfree(watch);
+}
+
+void kpool_watches_init(void)
+{
+	debugfs_create_ulong("max_records", 0600, kpool_debugfs_root, &max_records);
 }

@@ -3,7 +3,7 @@
 #ifndef KPOOL_CHECK_WATCH_H
 #define KPOOL_CHECK_WATCH_H
 
-#include "check/record.h"
+#include "check/kind.h"
 
 #define KPOOL_ESCAPES_MAX	256
 #define KPOOL_ESCAPE_NAME	96
@@ -15,13 +15,14 @@ struct kpool_escape {
 };
 
 struct kpool_watch {
-	struct kpool_account account;	/* is charged the size of each object */
+	struct kpool_account account;	/* is charged the size of each live object */
 	struct kpool_tracker tracker;
 	struct list_head list;		/* of all that are watched; see watch.c */
 	struct module *module;
 	bool stubbed;			/* it allocates through kpool-wrap's stubs */
-	atomic_long_t objects;
-	atomic_long_t unrecorded;	/* objects for whose record there was no memory */
+	atomic_long_t objects;		/* that are live */
+	atomic_long_t records;		/* of those, and of freed ones */
+	atomic_long_t unrecorded;	/* requests for whose record there was no room */
 	atomic_long_t missed;		/* no-lock calls that could not be followed */
 	raw_spinlock_t lock;		/* for the escapes */
 	unsigned int nr_escapes;
@@ -33,35 +34,36 @@ static inline struct kpool_watch *kpool_watch_of(const struct kpool_site *site)
 	return container_of(site->tracker, struct kpool_watch, tracker);
 }
 
-/* A realloc that is under way. Its records are out of the table, and either may be NULL. */
-struct kpool_move {
-	struct kpool_watch *watch;	/* the caller's, or NULL */
-	struct kpool_record *old, *new;
-	size_t size;
-	gfp_t gfp;
-	unsigned long caller;
-};
-
-/* watch.c; @caller is the return address of a wrapper */
+/* watch.c; the first three may sleep */
+void kpool_watches_init(void);
 struct kpool_watch *kpool_watch_start(struct module *module, bool stubbed);
 void kpool_watch_stop(struct kpool_watch *watch);
-bool kpool_watch_alloc(const void *p, size_t size, gfp_t gfp, unsigned long caller);
-void *kpool_watch_or_kvfree(const void *p, size_t size, gfp_t gfp, unsigned long caller);
-bool kpool_watch_free(const void *p, unsigned long caller, bool may_kfree);
-bool kpool_watch_free_nolock(const void *p, unsigned long caller);
-void kpool_watch_miss(unsigned long caller);
-bool kpool_watch_move_begin(struct kpool_move *move, const void *p, size_t size, gfp_t gfp,
-			    unsigned long caller);
-void *kpool_watch_move_end(struct kpool_move *move, void *moved);
+struct kpool_watch *kpool_watch_at(unsigned long caller);
+struct kpool_watched *kpool_watched_find(const void *p);
+void kpool_watched_uncount(struct kpool_watched *watched);
+void kpool_watched_drop(struct kpool_watched *watched);
 
-/*
- * Whether a no-lock call may take the checker's locks and the slab allocator's. Whoever
- * holds one of those has interrupts off, or on PREEMPT_RT may have been interrupted.
- */
-static inline bool kpool_watch_may_lock(void)
+/* The most that a watched module has had of vmalloc in one object. */
+extern size_t kpool_largest_vmalloc;
+
+/* free.c */
+void kpool_watch_lost(struct kpool_record *record, unsigned long freed_by);
+const char *kpool_freed_by(const struct kpool_watched *watched, char *name, size_t size);
+
+/* NULL if there is no @record, or it is a debug pool's. */
+static inline struct kpool_watched *kpool_to_watched(struct kpool_record *record)
 {
-	return IS_ENABLED(CONFIG_PREEMPT_RT) ? preemptible() : !irqs_disabled() && !in_nmi();
+	if (!record || record->site->tracker->lost != kpool_watch_lost)
+		return NULL;
+	return container_of(record, struct kpool_watched, record);
 }
+
+/* quarantine.c */
+void kpool_red_zone_fill(const struct kpool_watched *watched);
+void kpool_red_zone_check(const struct kpool_watched *watched, unsigned long caller);
+void kpool_red_zone_check_leaked(const struct kpool_watched *watched);
+void kpool_quarantine_add(struct kpool_watched *watched);
+void kpool_quarantine_add_deferred(struct kpool_deferred *deferred);
 
 /* escape.c */
 extern const struct file_operations kpool_escapes_fops;

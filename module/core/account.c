@@ -97,22 +97,6 @@ void kpool_account_fail(struct kpool_account *account, size_t size, gfp_t gfp, u
 	trace_kpool_failure(account, size, gfp, caller);
 }
 
-void (kpool_misuse)(struct kpool_account *account, const char *fmt, ...)
-{
-	struct va_format vaf = { .fmt = fmt };
-	va_list args;
-
-	atomic_long_inc(&account->errors);
-	if (!___ratelimit(&account->misuse_rate, KBUILD_MODNAME))
-		return;
-
-	va_start(args, fmt);
-	vaf.va = &args;
-	pr_err("%s: %pV\n", account->name, &vaf);
-	va_end(args);
-	dump_stack();
-}
-
 static int summary_show(struct seq_file *m, void *unused)
 {
 	struct kpool_account *account;

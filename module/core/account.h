@@ -48,10 +48,6 @@ static inline int kpool_name_length(const char *name)
 /* All that follows may be called wherever kfree() may. */
 __cold void kpool_account_fail(struct kpool_account *account, size_t size, gfp_t gfp,
 			       unsigned long caller);
-__printf(2, 3) __cold void kpool_misuse(struct kpool_account *account, const char *fmt, ...);
-
-/* @owner is a pool, or anything else that has an account. */
-#define kpool_misuse(owner, ...) kpool_misuse(&(owner)->account, __VA_ARGS__)
 
 /*
  * Count @bytes as held, unless that would pass the limit and @force is false. This

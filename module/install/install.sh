@@ -25,7 +25,8 @@ add_shared() {
 		install -Dm644 "include/$header" "$prefix/include/kpool/$header"
 	done
 	install -Dm644 -t "$prefix/share/kpool" module/install/{kpool.mk,embed.mk,probe.mk,probe.sh,kernel.probes} \
-		module/install/{exports.sh,imports.h,rename.h,request.h}
+		module/install/{exports.sh,imports.h,failable.h,prototypes.h,wrapper.h,rename.h,request.h}
+	install -Dm755 -t "$prefix/share/kpool" module/tools/sweep-*.sh
 	install -Dm755 -t "$prefix/bin" module/tools/kpool-{sweep,wrap}
 }
 
@@ -94,6 +95,7 @@ uninstall)
 add-source)
 	mkdir -p "$source"
 	cp -r --parents --no-preserve=mode Kbuild include module/*.[ch] module/*/*.[ch] \
+		module/check/kinds \
 		module/install/{parts.mk,probe.mk,probe.sh,kernel.probes,exports.sh} "$source"
 	install -D -t "$source/module/install" module/install/{save-symvers,rebuild-consumers}.sh
 	sed "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$version\"/" dkms.conf >"$source/dkms.conf"

@@ -91,7 +91,7 @@ kpool_check = $(strip $(kpool_embed_check) \
 # A watched call's return address must be in the module. A copy of kpool calls the kernel itself.
 kpool_rename_flags = $(if $(filter $(kpool_target),$(kpool_copy_paths)),,$(if $(kpool_mode),\
 	-D__KPOOL_MODE=__KPOOL_$(kpool_mode) $(kpool_exports) -include$(kpool_here)/rename.h \
-	$(if $(filter WATCH,$(kpool_mode)),-fno-optimize-sibling-calls)))
+	$(if $(filter WATCH,$(kpool_mode)),$(kpool_failable) -fno-optimize-sibling-calls)))
 kpool_cflags = $(kpool_check) -I$(kpool_include) $(kpool_host_flags) $(kpool_rename_flags)
 
 # Set for each target, these survive whatever the Kbuild or the command line assigns. They reach

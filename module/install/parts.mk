@@ -14,13 +14,13 @@ kpool_parts := main.o \
 	$(addprefix pool/, stock.o cache.o create.o) \
 	$(addprefix arena/, block.o bump.o mark.o string.o shared.o) \
 	$(addprefix serve/, slab.o list.o calls.o) \
-	$(addprefix check/, site.o record.o probe.o sweep.o tracker.o guard.o debug.o) \
-	$(addprefix check/, watch.o escape.o calls.o reach.o)
+	$(addprefix check/, site.o record.o finding.o probe.o sweep.o tracker.o guard.o) \
+	$(addprefix check/, debug.o watch.o free.o quarantine.o escape.o calls.o reach.o)
 
 # Kernels before 5.18 are written in C89.
 kpool_part_flags = -D__KPOOL_ITSELF -I$(dir $(kpool_source))include -iquote$(kpool_source) \
-	$(kpool_features) $(kpool_exports) $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) \
-	-Wno-declaration-after-statement
+	$(kpool_features) $(kpool_exports) $(kpool_failable) \
+	$(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11) -Wno-declaration-after-statement
 
 # sparse does not know -iquote.
 CHECKFLAGS += -I$(kpool_source)

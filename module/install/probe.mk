@@ -4,6 +4,7 @@
 #   $(call kpool_probe,LIST)   the compiler options for that list of probes; see probe.sh
 #   $(kpool_features)          the same for kpool's own list
 #   $(kpool_exports)           the options that say which rows of imports.h the kernel exports
+#   $(kpool_failable)          the same for failable.h
 #
 # Expand them in a recipe, and not as the Kbuild is read: kbuild reads that to link and clean too.
 
@@ -38,5 +39,10 @@ kpool_features = $(call kpool_probe,$(kpool_probe_dir)/kernel.probes)
 kpool_exports = $(or $(kpool_found_exports),$(eval kpool_found_exports := \
 	$(shell sh $(kpool_probe_dir)/exports.sh $(kpool_probe_dir)/imports.h \
 		$(objtree)/Module.symvers))$(kpool_found_exports))
+
+kpool_failable = $(or $(kpool_found_failable),$(eval kpool_found_failable := \
+	$(shell sh $(kpool_probe_dir)/exports.sh $(kpool_probe_dir)/failable.h \
+		$(objtree)/Module.symvers $(kpool_probe_cc) \
+		$(if $(CONFIG_CC_IS_CLANG),-ferror-limit=0)))$(kpool_found_failable))
 
 endif

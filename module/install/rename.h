@@ -34,6 +34,7 @@ __KPOOL_REQUEST(&__this_module, __KPOOL_MODE);
 #define __KPOOL_IMPORT(symbol, ...)	__KPOOL_RENAME(symbol, __kpool_watch_##symbol)
 #endif
 #include "imports.h"
+#include "failable.h"
 #undef __KPOOL_IMPORT
 
 /* FORTIFY_SOURCE calls kmemdup() by an assembler name, which the pragma does not reach. */

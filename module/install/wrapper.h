@@ -68,12 +68,6 @@ static const int node __maybe_unused = NUMA_NO_NODE;
 #define AND_ALIGN
 #endif
 
-#ifdef __KPOOL_HAS_KVREALLOC_OLD_SIZE
-#define AND_OLD_SIZE		, old_size
-#else
-#define AND_OLD_SIZE
-#endif
-
 #ifdef __KPOOL_HAS_BULK_BOOL
 #define KPOOL_BULK_RESULT	bool
 #else
@@ -96,12 +90,14 @@ static const int node __maybe_unused = NUMA_NO_NODE;
 #endif
 
 /* "KPOOL_DECLARE (size, gfp)" is "(size_t size, gfp_t gfp)". */
+#define KPOOL_WORDS_0()		void
 #define KPOOL_WORDS_1(a)	KPOOL_WORD_##a
 #define KPOOL_WORDS_2(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_1(__VA_ARGS__)
 #define KPOOL_WORDS_3(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_2(__VA_ARGS__)
 #define KPOOL_WORDS_4(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_3(__VA_ARGS__)
 #define KPOOL_WORDS_5(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_4(__VA_ARGS__)
 #define KPOOL_WORDS_6(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_5(__VA_ARGS__)
+#define KPOOL_WORDS_7(a, ...)	KPOOL_WORD_##a, KPOOL_WORDS_6(__VA_ARGS__)
 #define KPOOL_DECLARE(...)	(CONCATENATE(KPOOL_WORDS_, COUNT_ARGS(__VA_ARGS__))(__VA_ARGS__))
 
 /*

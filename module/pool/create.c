@@ -185,12 +185,12 @@ static void report_live(struct kpool *pool)
 	struct kpool_stats stats;
 
 	kpool_get_stats(pool, &stats);
-	if (stats.objects || stats.arena_blocks)
-		pr_err("%s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
-		       pool->account.name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
-		       stats.arena_bytes);
-	if (pool->debug)
-		kpool_debug_report(pool);
+	if (!stats.objects && !stats.arena_blocks)
+		return;
+	pr_err("%s: destroyed with %llu objects (%llu bytes) and %llu arena blocks (%llu bytes) live\n",
+	       pool->account.name, stats.objects, stats.bytes_in_use, stats.arena_blocks,
+	       stats.arena_bytes);
+	kpool_debug_report(pool, &stats);
 }
 
 static void stop(struct kpool *pool)

@@ -17,6 +17,7 @@
 
 #include "block/node.h"
 #include "cache/pcp.h"
+#include "check/hooks.h"
 #include "core/account.h"
 #include "core/work.h"
 #include "serve/list.h"

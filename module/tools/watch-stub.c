@@ -11,52 +11,53 @@
  * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
  * checkpatch-ignore: AVOID_EXTERNS, as each stub declares the one function that it calls.
  */
+#include "install/prototypes.h"
 #include "tools/stub.h"
 
 __KPOOL_REQUEST(&__kpool_wrapped, __KPOOL_WATCH_STUBBED);
 
-#define STUB(symbol, type, params)						\
+#define STUB_WITH(symbol, type, params, prepare)				\
 	extern typeof(symbol) __kpool_watch_##symbol;				\
 	KPOOL_WRAPPER(__kpool_stub_##symbol, symbol, notrace type, params)	\
 	{									\
+		prepare;							\
 		return __kpool_watch_##symbol params;				\
 	}									\
 	KPOOL_KEEP(__kpool_stub_##symbol)
 
-#define STUB_FORMAT(symbol, type, params)					\
-	extern typeof(kvasprintf) __kpool_watch_kvasprintf;			\
+#define PLAIN(symbol, type, params, what)	STUB_WITH(symbol, type, params, (void)0)
+#define NAMED(symbol, type, params, what)	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(text))
+#define QUEUE(symbol, type, params, what)	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(count))
+
+/* The row of the function that takes a va_list has come before. */
+#define FORMAT_TO(symbol, type, params, with_args)				\
 	KPOOL_WRAPPER(__kpool_stub_##symbol, symbol, notrace type, params)	\
 	{									\
 		va_list args;							\
 		type result;							\
 										\
 		va_start(args, text);						\
-		result = __kpool_watch_kvasprintf(gfp, text, args);		\
+		result = __kpool_watch_##with_args;				\
 		va_end(args);							\
 		return result;							\
 	}									\
 	KPOOL_KEEP(__kpool_stub_##symbol)
 
 /* A free finds its module by the object's record, and needs no stub. */
-#define NO_STUB(symbol, type, params) KPOOL_STRAIGHT(__kpool_watch_##symbol, symbol)
+#define NONE(symbol, type, params, what)	KPOOL_STRAIGHT(__kpool_watch_##symbol, symbol)
 
-#define STUB_ALLOC		STUB
-#define STUB_BULK		STUB
-#define STUB_CACHE		STUB
-#define STUB_KMALLOC		STUB
-#define STUB_KMALLOC_IN		STUB
-#define STUB_KVMALLOC		STUB
-#define STUB_NOLOCK		STUB
-#define STUB_REALLOC		STUB
-#define STUB_USER		STUB
-#define STUB_FREE		NO_STUB
-#define STUB_FREE_BULK		NO_STUB
-#define STUB_FREE_CACHE		NO_STUB
-#define STUB_FREE_NOLOCK	NO_STUB
-#define STUB_FREE_RCU		NO_STUB
+/* The kinds that do not get a plain stub. */
+#define STUB_ASK		~, NONE
+#define STUB_FAILS_FORMAT	~, FORMAT_TO
+#define STUB_FAILS_NAMED	~, NAMED
+#define STUB_FORMAT		~, FORMAT_TO
+#define STUB_FREE		~, NONE
+#define STUB_WORKQUEUE		~, QUEUE
 
+#define STUB_OF(...)		__KPOOL_THIRD(~, __VA_ARGS__, PLAIN, ~)
 #define __KPOOL_IMPORT(symbol, licence, kind, served, type, params, what) \
-	STUB_##kind(symbol, type, params)
+	STUB_OF(STUB_##kind)(symbol, type, params, what)
 #include "install/imports.h"
+#include "install/failable.h"
 
 MODULE_DESCRIPTION("What kpool-wrap links into a module to watch it");
