@@ -74,7 +74,7 @@ static struct kpool_watched *find_around(const void *start, const void *p)
 	struct kpool_watched *watched = kpool_watched_find(start);
 
 	if (IS_ERR_OR_NULL(watched) || p >= start + watched->record.size ||
-	    watched->shape.kind->memory != kpool_plain_memory ||
+	    !(watched->shape.kind->freed_by & KPOOL_BY_ADDRESS) ||
 	    READ_ONCE(watched->record.state) == KPOOL_GONE)
 		return NULL;
 	if (watched->shape.kind->is_owned && !watched->shape.kind->is_owned(watched))

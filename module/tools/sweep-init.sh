@@ -18,7 +18,7 @@ mount -n -t debugfs debugfs /sys/kernel/debug
 mount -n -t cgroup2 cgroup2 /sys/fs/cgroup
 mount -n -t tmpfs run /run
 mount -n -t devtmpfs dev /dev
-mkdir -p /dev/pts /dev/shm /run/bin /run/lock /run/host-tmp /run/root/lib/modules
+mkdir -p /dev/pts /dev/shm /run/lock /run/host-tmp /run/root/lib/modules
 mount -n -t devpts pts /dev/pts
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
@@ -34,9 +34,10 @@ find /run/host-tmp -mindepth 1 -maxdepth 1 -exec ln -st /tmp {} +
 # For a kernel that is not installed, virtme-ng says where its modules are.
 if [ -n "${virtme_link_mods-}" ]; then
 	ln -s "$virtme_link_mods" "/run/root/lib/modules/$(uname -r)"
-	printf '#!/bin/sh\nexec %s -d /run/root "$@"\n' "$(command -v modprobe)" >/run/bin/modprobe
-	chmod +x /run/bin/modprobe
-	echo /run/bin/modprobe >/proc/sys/kernel/modprobe
+	export MODPROBE_OPTIONS='-d /run/root'
+	printf '#!/bin/sh\nexec %s -d /run/root "$@"\n' "$(command -v modprobe)" >/run/modprobe
+	chmod +x /run/modprobe
+	echo /run/modprobe >/proc/sys/kernel/modprobe
 fi
 
 for port in /sys/class/virtio-ports/*; do

@@ -44,15 +44,15 @@ locate() {
 		}' - "$dir/asked"
 }
 
-# An address may be in functions that are inlined from the kernel's headers. Take the innermost
-# line that is the module's own.
+# An address may be in inlined functions, some from the kernel's headers. Of the lines that are the
+# module's own, take the innermost and the outermost.
 lines_in_section() {
 	awk -v section="$2" '$1 == section { printf "%x\n", $2 - ($3 !~ /^=/) }' "$dir/located" |
 		"$addr2line" -ai -e "$1" -j "$2" | awk -v section="$2" '
 		FILENAME != "-" { if ($1 == section) frame[++frames] = $3; next }
-		/^0x[0-9a-f]+$/ { n++; done = 0; next }
+		/^0x[0-9a-f]+$/ { n++; next }
 		{ sub(/ \(discriminator [0-9]+\)$/, "") }
-		done || !/:[1-9][0-9]*$/ || /(^|\/)include\/[^\/]+\/.*\.h:/ { next }
+		!/:[1-9][0-9]*$/ || /(^|\/)include\/[^\/]+\/.*\.h:/ { next }
 		{
 			while (sub(/\/\.\//, "/")) ;
 			if (index($0, ENVIRON["PWD"] "/") == 1)
@@ -60,9 +60,9 @@ lines_in_section() {
 			else
 				sub(/.*\//, "")
 			gsub(/[\001-\037]/, " ")
-			print frame[n] "\t" $0
-			done = 1
-		}' "$dir/located" -
+			if (n in inner) outer[n] = ", " $0; else inner[n] = $0
+		}
+		END { for (n in inner) print frame[n] "\t" inner[n] outer[n] }' "$dir/located" -
 }
 
 lines() {

@@ -67,13 +67,4 @@ rmmod leaky
 dmesg | sed -n 's/.*\(kpool: leaky: \)/\1/p'
 logged 'leaked 5 bytes in 1 objects, allocated by new_account'
 
-heading "Failing each of its allocations in turn finds a leak on an error path"
-printf '\n$ %s\n' "kpool-sweep leaky.ko -- sh -c 'echo ada >$add'"
-! /kpool-sweep /leaky.ko -- sh -c "echo ada >$add" >/tmp/swept || fail "the sweep found nothing"
-dmesg -n 7
-dmesg >/tmp/log
-lacks 'BUG|WARNING' /tmp/log
-cat /tmp/swept
-grep -q 'exit 1 *leaked .* by new_account' /tmp/swept || fail "the sweep missed the leak"
-
 rmmod kpool

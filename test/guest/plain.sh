@@ -30,6 +30,8 @@ if_kernel_has() { ! has_symbol "$1" || { shift && echo "$@"; }; }
 # use FILE [PARAMETER...]: load it, and have what follows act on it. plain-watch.ko is "plain".
 use() {
 	module=${1%-*}
+	# The plain module always has its cache.
+	case $module in watched | plain) caches=1 ;; *) caches=0 ;; esac
 	pool=$POOLS/$module
 	file=$1
 	shift
@@ -51,7 +53,7 @@ no_memory() { failed_with 'Cannot allocate memory' try "$@"; }
 has() {
 	while read -r key number; do
 		case $key in
-		objects) objects=$number ;;
+		objects) objects=$((number - caches)) ;;
 		bytes_in_use) bytes=$number ;;
 		esac
 	done <"$pool/stats"
@@ -66,7 +68,7 @@ unload_cleanly() {
 	rmmod "$module"
 	expect ! -e "$pool"
 	dmesg >/tmp/log
-	lacks 'kpool: .*(leaked|destroyed|may appear|no memory to record|no-lock)' /tmp/log
+	lacks 'kpool: .*(leaked|destroyed|may appear|got no record|no-lock)' /tmp/log
 }
 
 # each_is_recorded FREE CALL...: and can be made to fail, which leaves nothing behind.

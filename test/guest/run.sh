@@ -12,7 +12,7 @@
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
 on_stock=(reports callsites encodings trace sweep tree)
 on_debug=(debugfs wordcount cycles)
-unmodified=(watched served wrapped)
+unmodified=(watched findings served wrapped)
 on_both=(examples "${unmodified[@]}")
 suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray hardened slub_debug demo snippets)
 other_kernels=(stock-6.1 7.3 rt i386 arm64 clang kcsan)
@@ -58,7 +58,8 @@ guest() {
 		mapfile -t modules < <(find "$build"/{docs/example,test/guest} -name '*.ko') &&
 		"$VM/boot.sh" --name "$kernel-$2" --timeout 900 --one-core --append "SUITES=$3 $facts" \
 			--expect "$expected" "${@:4}" "$kernel" test/guest/main.sh test/guest/*.sh \
-			docs/example/*/*.sh module/tools/kpool-sweep "$build/kpool.ko" "${modules[@]}" >/dev/null ||
+			docs/example/*/*.sh module/tools/kpool-sweep test/sweep/known-* "$build/kpool.ko" \
+			"${modules[@]}" >/dev/null ||
 		result=false
 	grep -asoE '(PASS|FAIL) [a-z_0-9]+' "$log" || true
 	verdict "${2}_checks_end_cleanly_on_$kernel" $result

@@ -42,9 +42,9 @@ watched_figures_are_by_function() {
 	plain free kfree
 	plain alloc kvzalloc 20000
 	holds 2 20104
-	expect "$(squeezed "$pool/callsites")" = \
+	expect "$(grep -v init "$pool/callsites" | squeezed -)" = \
 		'bytes objects caller,20000 1 allocate_zeroed [watched],104 1 allocate [watched]'
-	expect "$(squeezed "$pool/calls")" = \
+	expect "$(grep -v init "$pool/calls" | squeezed -)" = \
 		'calls caller,3 allocate [watched],1 allocate_zeroed [watched]'
 	plain free kvfree
 	expect "$(pool_stat watched bytes_held) $(pool_stat watched bytes_peak)" = '104 20104'
@@ -148,11 +148,18 @@ escapes_are_counted_and_are_no_leaks() {
 
 leak_report_says_that_a_free_may_be_unseen() {
 	use watched
+	plain alloc kmalloc 40
+	plain free leak
+	rmmod watched
+	logged 'kpool: watched: what outside code freed in bulk .* may appear above'
+}
+
+outside_vfree_is_an_unseen_escape() {
+	use watched
 	plain alloc vmalloc 40
 	plain free outside_vfree
-	rmmod watched
-	logged 'kpool: watched: leaked 40 bytes'
-	logged 'kpool: watched: what outside code freed in bulk, .* may appear above'
+	unload_cleanly
+	logged '1 objects escaped from allocate\[watched\] to \(unseen\)'
 }
 
 address_that_is_allocated_again_is_an_unseen_escape() {
@@ -216,11 +223,11 @@ request_succeeds_without_memory_for_its_record() {
 		fi
 	done
 	put Y $failslab/ignore-gfp-wait
-	unrecorded=$((made - $(pool_stat watched objects)))
+	unrecorded=$((made + caches - $(pool_stat watched objects)))
 	expect "$unrecorded" -gt 0
 	expect "$(pool_stat watched failures)" = 1
 	rmmod watched
-	logged "kpool: watched: there was no memory to record $unrecorded objects"
+	logged "kpool: watched: $unrecorded objects got no record"
 }
 
 watching_wins_over_serving() {
@@ -240,7 +247,7 @@ check watching_records_and_can_fail_every_allocator watching_sees_every_free_and
 	watched_calls_refuse_what_the_kernel_does watched_leaks_come_with_stacks_at_unload \
 	watched_leaks_come_with_stacks_after_a_failed_init what_waits_for_rcu_is_no_leak \
 	watched_module_may_free_foreign_objects leak_report_says_that_a_free_may_be_unseen \
-	watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
+	outside_vfree_is_an_unseen_escape watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
 ! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted
 [ ! -e /proc/allocinfo ] || check profiling_keeps_the_modules_names
 if has_symbol tracepoint_probe_register; then

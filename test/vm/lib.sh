@@ -74,6 +74,13 @@ precompile() {
 			--eval="%.o: private CC := $2/test/vm/precompile.sh $2/headers-${1##*/} \$(CC)")
 }
 
+# Have "kpool-sweep --vm" find what it needs, and emulate its guest, as every other test does.
+use_virtme() {
+	need qemu-system-x86:qemu-system-x86_64 python3:python3 file:file kmod iproute2 procps:pgrep
+	PATH=$("$VM/fetch.sh" virtme ng)/bin:$("$VM/fetch.sh" busybox amd64):$PATH
+	export KPOOL_VIRTME_OPTIONS=--disable-kvm
+}
+
 # cached DIR COMMAND...: have COMMAND fill DIR, once. A run that did not finish is redone.
 cached() {
 	local dir=$1

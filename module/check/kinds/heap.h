@@ -260,7 +260,7 @@ static inline size_t usable_size(const void *p)
 {
 	struct kpool_watched watched;
 
-	if (kpool_watch_peek(p, &watched) && watched.shape.kind->memory == kpool_plain_memory &&
+	if (kpool_watch_peek(p, &watched) && (watched.shape.kind->freed_by & KPOOL_BY_ADDRESS) &&
 	    watched.shape.room > watched.record.size)
 		return watched.record.size;
 	return ksize(p);

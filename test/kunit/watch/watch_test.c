@@ -197,6 +197,66 @@ static void kfree_rcu_under_a_raw_spinlock_drops_the_record(struct kunit *test)
 	}
 }
 
+static void call_kfree_twice(void *data)
+{
+	void *again = data;
+
+	OPTIMIZER_HIDE_VAR(again);
+	kfree(data);
+	kfree(again);
+}
+
+static void double_free_is_reported_in_every_context(struct kunit *test)
+{
+	enum context context;
+	unsigned long errors;
+
+	need_files(test);
+	errors = figure(test, "errors");
+	for (context = 0; context < NR_CONTEXTS; context++)
+		run_in(context, call_kfree_twice, alloc_in(context, 40));
+	KUNIT_EXPECT_EQ(test, figure(test, "errors") - errors, NR_CONTEXTS);
+	KUNIT_EXPECT_EQ(test, logged(test, "double free: 40-byte object"), NR_CONTEXTS);
+	expect_live(test, 0, 0);
+}
+
+static void free_shared(void *p, unsigned int id)
+{
+	kfree(p);
+}
+
+static void just_one_of_racing_frees_is_right(struct kunit *test)
+{
+	unsigned long errors;
+	unsigned int i;
+
+	need_files(test);
+	errors = figure(test, "errors");
+	for (i = 0; i < 10; i++)
+		race(test, free_shared, alloc_in(IN_TASK, 40));
+	KUNIT_EXPECT_EQ(test, figure(test, "errors") - errors, 10 * (RACERS - 1));
+	expect_live(test, 0, 0);
+}
+
+static void realloc_keeps_contents_and_zeroes_what_was_red(struct kunit *test)
+{
+	static const size_t sizes[] = { 8, 9, 30, 20, 50, 3, 64, 5000, 9000 };
+	size_t i, old = 0;
+	u8 *p = NULL;
+
+	for (i = 0; i < ARRAY_SIZE(sizes); old = sizes[i++]) {
+		size_t kept = min(old, sizes[i]);
+
+		p = krealloc(p, sizes[i], GFP_KERNEL | __GFP_ZERO);
+		KUNIT_ASSERT_NOT_NULL(test, p);
+		KUNIT_EXPECT_NULL(test, memchr_inv(p, 0x5a, kept));
+		KUNIT_EXPECT_NULL(test, memchr_inv(p + kept, 0, sizes[i] - kept));
+		memset(p, 0x5a, sizes[i]);
+	}
+	kfree(p);
+	KUNIT_EXPECT_EQ(test, logged(test, "overrun"), 0);
+}
+
 static void limit_refuses_all_but_nofail_and_shrinking(struct kunit *test)
 {
 	void *first, *last, *forced;
@@ -209,6 +269,9 @@ static void limit_refuses_all_but_nofail_and_shrinking(struct kunit *test)
 		KUNIT_EXPECT_NULL(test, alloc_in(context, 401));
 	KUNIT_EXPECT_NULL(test, vmalloc(401));
 	KUNIT_EXPECT_FALSE(test, realloc_in(IN_TASK, &first, 1001));
+	/* The old size and the new are not both counted. */
+	KUNIT_EXPECT_TRUE(test, realloc_in(IN_TASK, &first, 1000));
+	KUNIT_EXPECT_TRUE(test, realloc_in(IN_TASK, &first, 600));
 	last = alloc_in(IN_TASK, 400);
 	expect_live(test, 2, 1000);
 
@@ -268,13 +331,14 @@ static void failure_in_a_bulk_call_undoes_it(struct kunit *test)
 	cache = new_cache(test);
 	KUNIT_EXPECT_EQ(test, write_file(test, "fail_nth", 4), 0);
 	KUNIT_EXPECT_FALSE(test, kmem_cache_alloc_bulk(cache, GFP_KERNEL, 5, objects));
-	expect_live(test, 0, 0);
+	/* The cache itself is an object of no size. */
+	expect_live(test, 1, 0);
 
 	KUNIT_ASSERT_TRUE(test, kmem_cache_alloc_bulk(cache, GFP_KERNEL, 5, objects));
-	expect_live(test, 5, 1000);
+	expect_live(test, 6, 1000);
 	kmem_cache_free_bulk(cache, 5, objects);
-	expect_live(test, 0, 0);
 	kmem_cache_destroy(cache);
+	expect_live(test, 0, 0);
 }
 
 static named void two_calls(void **objects)
@@ -356,7 +420,7 @@ static void expect_unseen_escape(struct kunit *test, void *(*alloc)(struct kmem_
 	p = from_cache(cache);
 	outside_bulk_free(cache, p);
 	kmem_cache_shrink(cache);
-	expect_live(test, 1, 200);
+	expect_live(test, 2, 200);
 	KUNIT_EXPECT_EQ(test, escapes(test), before);
 
 	do {
@@ -474,6 +538,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(failed_realloc_keeps_the_record),
 	KUNIT_CASE(realloc_of_null_allocates_and_to_zero_frees),
 	KUNIT_CASE(kfree_rcu_under_a_raw_spinlock_drops_the_record),
+	KUNIT_CASE(double_free_is_reported_in_every_context),
+	KUNIT_CASE(just_one_of_racing_frees_is_right),
+	KUNIT_CASE(realloc_keeps_contents_and_zeroes_what_was_red),
 	KUNIT_CASE(limit_refuses_all_but_nofail_and_shrinking),
 	KUNIT_CASE(just_the_nth_fails_and_nofail_is_not_counted),
 	KUNIT_CASE(failure_in_a_bulk_call_undoes_it),

@@ -15,7 +15,8 @@ now() { cut -d. -f1 /proc/uptime; }
 
 # The peer's files and the passing pool's may go at any moment.
 read_files() {
-	cat "$KPOOL/summary" "$KPOOL/stacks" "$KPOOL/fail_stack" "$WATCHED"/call* >/dev/null
+	cat "$KPOOL/summary" "$KPOOL/stacks" "$KPOOL/fail_stack" "$KPOOL/requests" \
+		"$KPOOL/findings" "$WATCHED"/call* >/dev/null
 	cat "$KPOOL"/pools/*/* >/dev/null 2>&1 || true
 	sleep 0.1
 }
@@ -27,6 +28,7 @@ refuse_requests() {
 		put $((n % 7 + 1)) "$pool/fail_nth" 2>/dev/null || true
 	done
 	put 1 "$KPOOL/pools/guarded/shrink"
+	put 1 "$WATCHED/shrink"
 	put 0 "$WATCHED/limit"
 	sleep 0.3
 }
@@ -146,7 +148,9 @@ done
 : >/tmp/stop
 for job in $jobs; do wait "$job"; done
 expect "$(pool_stat guarded errors)" = 0
-rmmod kpool_check kpool
+rmmod kpool_check
+lacks -v '^(finding name|leak kpool_peer) ' "$KPOOL/findings"
+rmmod kpool
 dmesg -c >/tmp/last
 
 check figures_equal_the_ledger_after_every_context_has_run nothing_false_is_reported \

@@ -181,7 +181,7 @@ static void step(gfp_t gfp)
 		release(object, may_sleep);
 		return;
 	} else if (object->kind == ABANDONED ? random_below(32) : !random_below(8)) {
-		/* The record is out of the table while this fails, and its module may be going. */
+		/* The object's module may be going while this fails. */
 		object = resize(object, object->kind == GUARDED ? SIZE_MAX : KMALLOC_MAX_SIZE + 1,
 				gfp);
 	} else if (random_below(2)) {
@@ -317,7 +317,7 @@ static const struct command commands[] = {
 	{}
 };
 
-/* A cache with a constructor is never merged with another, so its objects have the size given. */
+/* Objects of a cache with a constructor are quarantined with no poison. */
 static void construct(void *object)
 {
 }
@@ -335,6 +335,7 @@ static int __init traffic_init(void)
 	cache = kmem_cache_create("kpool_check", CACHED_SIZE, 0, 0, construct);
 	if (!cache)
 		goto destroy_pool;
+	count(SLAB, 0, 1);
 	err = control_open(commands, NULL);
 	if (!err)
 		return 0;
