@@ -38,7 +38,7 @@ Run in QEMU; these install the tools that they need, and cache kernels in ~/.cac
   make test [TEST=suites]     KUnit and the guest checks, with KASAN, lockdep and kmemleak
   make stress [TIME=seconds]  threads and interrupts on shared pools
   make test-matrix [KERNEL=name]  the tests on every supported kind of kernel
-  make test-real [KERNEL=name] [PART=name]  overlayfs, bridge and dm-snapshot, unmodified
+  make test-real [KERNEL=name] [PART=name]  Debian's modules, watched, served and swept
   make test-planted           that the tests catch bugs that are planted in a copy of the tree
   make test-scale             that costs grow no faster than the work
   make test-install           every way to install, in a throwaway root

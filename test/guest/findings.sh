@@ -66,8 +66,8 @@ double_free_is_found_and_not_passed_on() {
 	finds double-free "kmalloc by_rcu kvmalloc huge vmalloc object typesafe percpu $PAGES" twice
 	finds double-free "${REMEMBERED:+cache mempool workqueue}" twice
 	finds double-free kmalloc realloc
-	# The kernel frees it second, and then first.
-	finds double-free "${PAGES:+to_device}" and_kfree
+	# The kernel frees it second, which KASAN reports too; and then first.
+	has_symbol kasan_report || finds double-free "${PAGES:+to_device}" and_kfree
 	finds double-free "${REMEMBERED:+to_device}" then_kfree
 	holds 3 0
 	put 0 $KPOOL/findings

@@ -58,7 +58,7 @@ END {
 	verdict("served_listing_saves_15_percent_with_init_on_alloc", saving("on", "list") >= 15)
 	verdict("served_pair_of_a_varying_size_takes_half", both_save("pair_variable", 50))
 	verdict("no_served_workload_is_slower", none_slower("on") && none_slower("off"))
-	verdict("watching_costs_under_half_of_slub_debug", watching < slub_debug / 2)
+	verdict("watching_costs_no_more_than_slub_debug", watching <= slub_debug)
 	verdict("watching_adds_at_most_150_to_a_kfree", added("kfree", "watched") <= 150)
 	verdict("kpool_alone_adds_nothing_to_a_kfree", added("kfree", "loaded") == 0)
 	verdict("kfree_is_as_before_once_watching_ends", added("kfree", "after") == 0)

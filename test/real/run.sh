@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# run.sh: what "make test-real" does: run the kernel's own overlayfs, bridge and dm-snapshot on
-# kpool, unmodified. KERNEL picks stock-6.12 or real-7.3, and PART one of these:
+# run.sh: what "make test-real" does: run modules that nobody here wrote on kpool, unmodified.
+# PART picks one of these, and KERNEL stock-6.12 or real-7.3 for the first two:
 #
-#   watch     real work gives no false leak or report, and the escapes that it should
+#   watch     work on overlayfs, bridge and dm-snapshot gives no false report, and the right escapes
 #   serve     the same work with each module served, and a listing comes from the lists
-#   sweep     kpool-sweep finds the leaks of plant.sh; "sweep-overlay" and so on take one module
 #   measure   instruction counts, on stock-6.12
+#   planted   the sweep names each bug of plant.sh with its line
+#   sites     how many of the call sites in subjects.txt can be failed
+#   sweep     sweep.sh on each of subjects.txt; "sweep-apfs" and so on take one
 
 # The parts are called by name.
 # shellcheck disable=SC2317
@@ -18,7 +20,8 @@
 here=$TOP/test/real
 modules=(overlay bridge dm-snapshot)
 kernels=(stock-6.12 real-7.3)
-parts=(watch serve sweep measure "${modules[@]/#/sweep-}")
+mapfile -t subjects < <(awk '/^[a-z]/ { print $1 }' "$here/subjects.txt")
+parts=(watch serve measure planted sites sweep "${subjects[@]/#/sweep-}")
 
 # one_of VALUE CHOICE...
 one_of() { [[ $1 != *' '* && " ${*:2} " == *" $1 "* ]] || die "'$1' is not one of: ${*:2}"; }
@@ -62,14 +65,27 @@ boot() {
 watch() { boot watch watch "${modules[*]/#/watched/}"; }
 serve() { boot serve serve "${modules[*]/#/served/}"; }
 
-sweep() {
-	local known=''
+sites() {
+	local kpool subject file work=$OUT/real/wrapped.ko
 
-	# A fault of the module's own, which guest/sweep.sh describes and pins to its rows.
-	[ "$1" != dm-snapshot ] || known='\[ cut here \]|WARNING: .*vfree'
-	cp "$TOP/module/tools/kpool-sweep" "$files"
-	boot "sweep-$1" sweep "planted/$1" --append "MODULE=$1" --expect "$known"
-	say "The sweep's rows are in $log"
+	kpool=$("$VM/build.sh" generic-6.12)
+	mkdir -p "$OUT/real"
+	for subject in "${subjects[@]}"; do
+		"$here/subject.sh" "$subject" | grep '^/' | while read -r file; do
+			"$kpool/module/tools/kpool-wrap" watch "$file" "$work" 2>/dev/null
+			objdump -r -t "$work"
+		done
+	done | awk -f "$here/sites.awk"
+}
+
+# Each guest has one CPU.
+sweeps() {
+	local subject commands=()
+
+	for subject in "${subjects[@]}"; do
+		! wanted sweep "sweep-$subject" || commands+=("test/real/sweep.sh $subject")
+	done
+	[ ${#commands[@]} = 0 ] || JOBS=$(nproc) steps "${commands[@]}"
 }
 
 measure() {
@@ -87,14 +103,15 @@ wanted() { [[ -z ${PART-} || " $* " == *" $PART "* ]]; }
 
 run_parts() {
 	for kernel in "${kernels[@]}"; do
+		wanted watch serve measure || break
 		prepare
 		! wanted watch || step watch
 		! wanted serve || step serve
-		for module in "${modules[@]}"; do
-			! wanted sweep "sweep-$module" || step sweep "$module"
-		done
 		! wanted measure || [ "$kernel" != stock-6.12 ] || step measure
 	done
+	! wanted planted || step test/real/plant.sh
+	! wanted sites || step sites
+	sweeps
 }
 
 [ -z "${PART-}" ] || one_of "$PART" "${parts[@]}"

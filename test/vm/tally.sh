@@ -16,10 +16,11 @@ step() {
 	say "== $*: done in $((SECONDS - began)) s"
 }
 
-# steps 'COMMAND'...: side by side. Guests also sleep, so there is one more than there are cores.
+# steps 'COMMAND'...: side by side. Guests also sleep, so there is one more than there are cores,
+# unless JOBS says how many.
 steps() {
 	export -f step say
-	printf '%s\n' "$@" | VM=$VM xargs -P $(($(nproc) + 1)) -L 1 bash -c 'step "$@"' step
+	printf '%s\n' "$@" | VM=$VM xargs -P "${JOBS:-$(($(nproc) + 1))}" -L 1 bash -c 'step "$@"' step
 }
 
 # tally COMMAND...: report on the steps that COMMAND takes, and fail if any check has.
