@@ -100,11 +100,22 @@ mistyped_setting_stops_the_build() {
 		! kbuild modules 'KPOOL_WATCH := top.o' && grep -q "KPOOL_WATCH is 'top.o'" log
 }
 
+# A row whose prototype differs is silently left out, which on this kernel none may be.
+every_failable_row_is_wrapped() {
+	local row
+
+	while read -r row; do
+		! grep -qP "\t$row(_noprof)?\tvmlinux" "$kernel/build/Module.symvers" ||
+			grep -qP "\t__kpool_watch_$row(_noprof)?\t" "$build/Module.symvers" ||
+			{ say "$row is left out" && return 1; }
+	done < <(sed -nE 's/^__KPOOL_ROW\((\w+),.*/\1/p' "$TOP/module/install/failable.h")
+}
+
 status=0
 for check in compressed_modules_give_the_same_result dropped_signature_is_mentioned \
 	files_that_are_no_modules_are_refused modules_that_have_kpool_already_are_refused \
 	module_of_a_kernel_without_kpool_is_refused input_is_never_changed odd_names_stay_text \
-	one_module_can_be_built_by_name mistyped_setting_stops_the_build; do
+	one_module_can_be_built_by_name mistyped_setting_stops_the_build every_failable_row_is_wrapped; do
 	verdict $check $check
 done
 exit $status

@@ -10,6 +10,7 @@ BEGIN {
 	# These have such a word, and take no memory; or, as getblk() is called here, cannot fail.
 	others = "memalloc|^vmalloc_to_|is_vmalloc|fallocate|clone_file_range|dedupe|^vfs_(create|mkdir)$"
 	others = others "|create_files_as|d_instantiate_new|^bdev_getblk|^create_empty_buffers|^__kpool_"
+	others = others "|^(unlock|discard)_new_inode|zero_new_buffers|^security_tun_dev_create"
 }
 
 /file format/ { split("", imported) }
