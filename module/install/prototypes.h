@@ -40,6 +40,7 @@
 #define KPOOL_WORD_attribute	const struct device_attribute *attribute
 #define KPOOL_WORD_attributes	unsigned long attributes
 #define KPOOL_WORD_bdev		struct block_device *bdev
+#define KPOOL_WORD_bin_attribute	const struct bin_attribute *bin_attribute
 #define KPOOL_WORD_bio_set	struct bio_set *bio_set
 #define KPOOL_WORD_cache_args	struct kmem_cache_args *cache_args
 #define KPOOL_WORD_count	int count
@@ -86,6 +87,7 @@
 #define KPOOL_WORD_page		struct page *page
 #define KPOOL_WORD_parent	struct proc_dir_entry *parent
 #define KPOOL_WORD_percpu	void __percpu *percpu
+#define KPOOL_WORD_plain_attribute	const struct attribute *plain_attribute
 #define KPOOL_WORD_proc_ops	const struct proc_ops *proc_ops
 #define KPOOL_WORD_proto	struct proto *proto
 #define KPOOL_WORD_qstr		const struct qstr *qstr
