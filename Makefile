@@ -32,7 +32,7 @@ Install; see docs/install.md, which also covers KUnit and signing for Secure Boo
   make deb                    the kpool-dkms package, in .build/
 
 Run in QEMU; these install the tools that they need, and cache kernels in ~/.cache/kpool
-  make demo [FILE=text]       find a plain module's leaks and count words, on Debian's kernel;
+  make demo [FILE=text]       count words and find a plain module's bugs, on Debian's kernel;
                               FILE is UTF-8, or UTF-16 with a byte-order mark
   make shell [KERNEL=name]    a guest's shell, with kpool loaded and the examples at hand
   make test [TEST=suites]     KUnit and the guest checks, with KASAN, lockdep and kmemleak

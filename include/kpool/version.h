@@ -5,8 +5,8 @@
 
 #include <linux/stringify.h>
 
-#define KPOOL_VERSION_MAJOR 1
-#define KPOOL_VERSION_MINOR 3
+#define KPOOL_VERSION_MAJOR 2
+#define KPOOL_VERSION_MINOR 0
 #define KPOOL_VERSION_PATCH 0
 
 /* For tests such as "#if KPOOL_VERSION_CODE >= KPOOL_VERSION(1, 0, 0)". */

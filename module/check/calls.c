@@ -31,7 +31,7 @@
 /* For an object whose bytes are not the checker's to touch. */
 #define OPAQUE(kind, type, call, size) {				\
 	REQUEST(kind, size, gfp);					\
-	type result;							\
+	void *result;							\
 									\
 	if (!kpool_watch_begin(&request))				\
 		return NULL;						\

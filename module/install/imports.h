@@ -172,7 +172,8 @@ __KPOOL_ROW(mempool_free, FREE, 0, void, (object, mempool), element_freed(object
 __KPOOL_ROW(mempool_free_bulk, ASK, 0, unsigned int, (mempool, objects, length),
 	    elements_freed(objects, length, mempool_free_bulk(mempool, objects, length)))
 
-__KPOOL_ROW(alloc_workqueue, WORKQUEUE, 0, struct workqueue_struct *, (text, flags, count, more), 0)
+__KPOOL_ROW(alloc_workqueue, WORKQUEUE, 0, __printf(1, 4) struct workqueue_struct *,
+	    (text, flags, count, more), 0)
 __KPOOL_ROW(destroy_workqueue, FREE, 0, void, (workqueue), workqueue_destroyed(workqueue))
 
 __KPOOL_ROW(__alloc_skb, SKB, 0, struct sk_buff *, (length, gfp, count, node), length)

@@ -15,7 +15,7 @@ case $(uname -r) in
 *) REMEMBERED=$(if_kernel_has tracepoint_probe_register y) ;;
 esac
 ALL="kmalloc string by_rcu kvmalloc huge asking vmalloc object typesafe pages put_page exact percpu
-	cache mempool embedded element workqueue skb proc thread"
+	cache mempool embedded element workqueue proc thread $(if_kernel_has consume_skb skb)"
 
 # finds FINDING 'KIND...' MISTAKE [DETAIL]: with each kind, the mistake gives just that finding.
 finds() {

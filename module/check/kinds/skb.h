@@ -27,7 +27,7 @@ static bool skb_is_owned(const struct kpool_watched *watched)
 	return !err && !(skb.next && (skb.sk || skb._skb_refdst));
 }
 
-static const struct kpool_kind skb_kind = {
+static const struct kpool_kind skb_kind __maybe_unused = {
 	.name = "skb",
 	.is_owned = skb_is_owned,
 	.handed_on = true,

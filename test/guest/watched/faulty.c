@@ -65,7 +65,7 @@ static noinline void *get(const char *kind)
 		return mempool_alloc(pool, IS("element") ? GFP_NOWAIT : GFP_KERNEL);
 	if (IS("workqueue"))
 		return alloc_workqueue("faulty_%d", WQ_UNBOUND, 0, SIZE);
-	if (IS("skb"))
+	if (IS_ENABLED(CONFIG_NET) && IS("skb"))
 		return alloc_skb(SIZE, GFP_KERNEL);
 	if (IS("proc"))
 		return proc_mkdir("faulty", NULL);
@@ -119,7 +119,7 @@ static noinline void put(const char *kind, void *p)
 		mempool_free(p, pool);
 	else if (IS("workqueue"))
 		destroy_workqueue(p);
-	else if (IS("skb"))
+	else if (IS_ENABLED(CONFIG_NET) && IS("skb"))
 		kfree_skb(p);
 	else if (IS("proc"))
 		proc_remove(p);
