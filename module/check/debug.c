@@ -112,7 +112,7 @@ int kpool_debug_create(struct kpool *pool, const char *name, bool asked)
 	return 0;
 }
 
-/* @pool is being destroyed, so what @stats has as live has leaked. A debug pool knows whose it is. */
+/* @pool is being destroyed, so what is live has leaked. A debug pool knows whose that is. */
 void kpool_debug_report(struct kpool *pool, const struct kpool_stats *stats)
 {
 	struct kpool_finding finding = {

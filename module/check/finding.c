@@ -5,6 +5,8 @@
  * A finding may come from inside any kfree(), so its row is written into a buffer
  * that was made for the first tracker. Rows hold text, and so outlast the module that
  * they name. A finding that is met again only adds to its row's figures.
+ *
+ * checkpatch-ignore: MACRO_ARG_REUSE, as for_each_row() is a loop.
  */
 #include <linux/debugfs.h>
 #include <linux/jhash.h>
@@ -31,7 +33,7 @@ struct kpool_row {
 	struct kpool_finding_key key;
 	unsigned long count, bytes;
 	size_t size;			/* of the whole row, up to the next */
-	char text[];			/* the columns before @count, a NUL, and those after @bytes */
+	char text[];			/* the columns before @count, a NUL, and the last four */
 };
 
 static DEFINE_MUTEX(file_lock);		/* held to read the rows, or to remove them */
@@ -51,12 +53,9 @@ static void save_frames(unsigned long *frames, unsigned long caller)
 	unsigned int i, nr = caller ? kpool_stack_save(all, ARRAY_SIZE(all)) : 0;
 
 	frames[0] = caller;
-	for (i = 0; i < nr; i++) {
-		if (all[i] == caller) {
-			memcpy(frames, all + i, min_t(size_t, nr - i, KPOOL_STACK_DEPTH) * sizeof(*all));
-			return;
-		}
-	}
+	for (i = 0; i < nr && all[i] != caller; i++)
+		;
+	memcpy(frames, all + i, min_t(size_t, nr - i, KPOOL_STACK_DEPTH) * sizeof(*all));
 }
 
 /* Take the spaces out of the @length characters at @word, and end it with one. Returns its end. */

@@ -124,9 +124,9 @@ static void report_wrong_free(const struct kpool_watched *watched, const struct 
 static int check_stray(const void *p, const struct kpool_free *call)
 {
 	bool by_address = call->way & KPOOL_BY_ADDRESS;
-	struct kpool_watched *watched;
+	const void *alias = by_address && virt_addr_valid(p) ? virt_to_page(p) : call->alias;
+	struct kpool_watched *watched = kpool_watched_find(alias);
 
-	watched = kpool_watched_find(by_address && virt_addr_valid(p) ? virt_to_page(p) : call->alias);
 	if (!IS_ERR_OR_NULL(watched) && READ_ONCE(watched->record.state) != KPOOL_GONE) {
 		report_wrong_free(watched, call);
 	} else {
@@ -272,9 +272,8 @@ int kpool_watch_check(const void *p, const struct kpool_free *call, struct kpool
 		return -ENOENT;
 	rcu_read_lock();
 	watched = judge(p, call, &right);
-	/* Its neighbours in the table may be changing its links. */
 	if (!IS_ERR_OR_NULL(watched))
-		*copy = data_race(*watched);
+		*copy = data_race(*watched);	/* its neighbours may be changing its links */
 	rcu_read_unlock();
 	if (!watched)
 		return -ENOENT;

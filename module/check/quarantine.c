@@ -5,6 +5,8 @@
  *
  * All watched modules share the quarantine. It also keeps the records that outlast
  * their objects. A record leaves it oldest first, or when its module or cache goes.
+ *
+ * checkpatch-ignore: COMPLEX_MACRO,MACRO_ARG_REUSE, as for_each_copy() is a loop.
  */
 #include <linux/poison.h>
 #include <linux/uaccess.h>
@@ -175,7 +177,8 @@ void kpool_quarantine_add(struct kpool_watched *watched)
 	struct kpool_site *freer;
 
 	/* The code that freed the object may be gone by the time of a report. */
-	freer = kpool_site_get(record->site->tracker, &watched->freer, 1, __GFP_HIGH | __GFP_NOWARN);
+	freer = kpool_site_get(record->site->tracker, &watched->freer, 1,
+			       __GFP_HIGH | __GFP_NOWARN);
 	if (freer)
 		WRITE_ONCE(watched->freed_by, kpool_next_name(freer->names));
 	if (record->state == KPOOL_HELD && !watched->shape.keeps_contents &&

@@ -188,7 +188,8 @@ static int fail_stack_set(struct kpool_knob *knob, char *text)
 	int nth = 1;
 	u32 id;
 
-	if (kstrtou32(first, 10, &id) || (text && kstrtoint(skip_spaces(text), 10, &nth)) || nth < 1)
+	if (kstrtou32(first, 10, &id) || (text && kstrtoint(skip_spaces(text), 10, &nth)) ||
+	    nth < 1)
 		return -EINVAL;
 	atomic_set(&fail_nth, nth);
 	/* Pairs with kpool_sweep_visit(). */

@@ -165,8 +165,9 @@ void kpool_tracker_report(struct kpool_tracker *tracker)
 	struct kpool_caller *callers = kpool_callers(tracker, KPOOL_BY_BYTES, &count);
 
 	if (!callers)
-		kpool_finding_add(&(struct kpool_finding){ "incomplete", tracker->account, .count = 1 },
-				  "list of leaks could not be made, for want of memory");
+		kpool_finding_add(&(struct kpool_finding){
+			.what = "incomplete", .account = tracker->account, .count = 1
+		}, "there was no memory to list the leaks");
 	for (i = 0; callers && i < count; i++) {
 		pr_err("%s: leaked %lu bytes in %lu objects, allocated by %s\n", owner,
 		       callers[i].bytes, callers[i].objects, callers[i].name);

@@ -58,7 +58,7 @@ static struct kpool_watched *new_record(gfp_t gfp)
 
 	/* Records cannot then be dropped faster than they are freed. */
 	kpool_run_ripe();
-	if (atomic_long_inc_return(&nr_records) <= data_race(max_records))
+	if (atomic_long_inc_return(&nr_records) <= READ_ONCE(max_records))
 		watched = kzalloc(sizeof(*watched), gfp);
 	if (!watched)
 		atomic_long_dec(&nr_records);
@@ -115,9 +115,8 @@ bool kpool_watch_peek(const void *p, struct kpool_watched *copy)
 	rcu_read_lock();
 	watched = in_nmi() ? NULL : kpool_watched_find(p);
 	live = !IS_ERR_OR_NULL(watched) && READ_ONCE(watched->record.state) == KPOOL_LIVE;
-	/* Its neighbours in the table may be changing its links. */
 	if (live)
-		*copy = data_race(*watched);
+		*copy = data_race(*watched);	/* its neighbours may be changing its links */
 	rcu_read_unlock();
 	return live;
 }
@@ -139,7 +138,7 @@ void kpool_watch_retype(const void *p, const struct kpool_kind *from, const stru
 /* Without CONFIG_PREEMPT_COUNT, a spinlock that leaves interrupts on does not show. */
 static bool may_not_block(void)
 {
-	return in_atomic() || irqs_disabled() || rcu_preempt_depth();
+	return preempt_count() || irqs_disabled() || rcu_preempt_depth();
 }
 
 /* What a realloc is about to free makes room for what it allocates. */

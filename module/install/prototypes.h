@@ -5,6 +5,7 @@
  *
  * checkpatch-ignore: COMPLEX_MACRO,MACRO_ARG_UNUSED,SPACING, as the words are declarations.
  * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON,CONST_STRUCT
+ * checkpatch-ignore: MACRO_ARG_REUSE
  */
 #ifndef KPOOL_INSTALL_PROTOTYPES_H
 #define KPOOL_INSTALL_PROTOTYPES_H

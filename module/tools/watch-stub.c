@@ -8,7 +8,7 @@
  *
  * These macros define functions, which checkpatch takes for statements.
  * checkpatch-ignore: MACRO_ARG_UNUSED,MACRO_ARG_REUSE,MACRO_WITH_FLOW_CONTROL
- * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
+ * checkpatch-ignore: MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON,COMPLEX_MACRO
  * checkpatch-ignore: AVOID_EXTERNS, as each stub declares the one function that it calls.
  */
 #include "install/prototypes.h"
@@ -26,8 +26,10 @@ __KPOOL_REQUEST(&__kpool_wrapped, __KPOOL_WATCH_STUBBED);
 	KPOOL_KEEP(__kpool_stub_##symbol)
 
 #define PLAIN(symbol, type, params, what)	STUB_WITH(symbol, type, params, (void)0)
-#define NAMED(symbol, type, params, what)	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(text))
-#define QUEUE(symbol, type, params, what)	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(count))
+#define NAMED(symbol, type, params, what) \
+	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(text))
+#define QUEUE(symbol, type, params, what) \
+	STUB_WITH(symbol, type, params, KPOOL_FORMAT_NAME(count))
 
 /* The row of the function that takes a va_list has come before. */
 #define FORMAT_TO(symbol, type, params, with_args)				\

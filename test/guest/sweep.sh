@@ -169,7 +169,7 @@ sweep_leaves_nothing_at_a_signal() {
 	until [ -e /tmp/waiting ]; do kill -0 $! && sleep 0.2; done
 	kill $!
 	wait $! && status=0 || status=$?
-	expect $status = 143
+	expect "$status" = 143
 	disarmed
 	expect ! -e /sys/module/swept -a -z "$(pidof sleep)"
 	lacks swept /proc/mounts

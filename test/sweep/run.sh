@@ -23,7 +23,7 @@ sweep() {
 
 	timeout 600 "$build/module/tools/kpool-sweep" --vm="$image" "${@:2}" >said 2>&1 </dev/null ||
 		status=$?
-	[ $status = "$1" ] || { cat said >&2 && say "status $status, and not $1" && false; }
+	[ "$status" = "$1" ] || { cat said >&2 && say "status $status, and not $1" && false; }
 }
 
 said() { grep -qE -- "$1" said || { cat said >&2 && say "that has no '$1'" && false; }; }
@@ -71,7 +71,7 @@ each_finding_has_its_line() {
 	done
 	sweep 1 --once "$modules/faulty.ko" -- sh -c "$commands" && said '^Findings: 7 new' || return
 	for mistake in double-free interior-free wrong-free; do
-		grep -A3 "^    $mistake in" said | grep -qE "found in .*$(line faulty $mistake)" || return
+		grep -A3 "^    $mistake in" said | grep -qE "found in .*$(line faulty "$mistake")" || return
 	done
 	for mistake in leak overrun write-after-free; do
 		grep -A1 "^    $mistake in" said | grep -qE "$(line faulty allocation)" || return
@@ -93,11 +93,11 @@ interrupted_sweep_leaves_no_guest() {
 		"$build/module/tools/kpool-sweep" --vm="$image" "$modules/swept.ko" -- \
 			sh -c "$WORK || sleep 3" >said 2>&1 &
 		sweep=$!
-		until grep -q '^\[4/5' said; do kill -0 $sweep && sleep 0.2 || return; done
-		dir=$(pgrep -aP $sweep -f sweep-vm | grep -o '/tmp/kpool-sweep\.[^ ]*') &&
-			pgrep -f "qemu.*$dir" >/dev/null && kill -$signal $sweep || return
-		wait $sweep 2>/dev/null
-		[ $signal = TERM ] || { sleep 10 && rm -r "$dir"; }
+		until grep -q '^\[4/5' said; do kill -0 "$sweep" && sleep 0.2 || return; done
+		dir=$(pgrep -aP "$sweep" -f sweep-vm | grep -o '/tmp/kpool-sweep\.[^ ]*') &&
+			pgrep -f "qemu.*$dir" >/dev/null && kill "-$signal" "$sweep" || return
+		wait "$sweep" 2>/dev/null
+		[ "$signal" = TERM ] || { sleep 10 && rm -r "$dir"; }
 		[ ! -e "$dir" ] && ! pgrep -f "$dir" || return
 	done
 }

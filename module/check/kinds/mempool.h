@@ -49,7 +49,7 @@ static const void *element_key(const void *element)
 }
 
 /* A mempool never refuses a caller that may wait. */
-#define unless_waiting(gfp)		(gfpflags_allow_blocking(gfp) ? (gfp) | __GFP_NOFAIL : (gfp))
+#define unless_waiting(gfp)	(gfpflags_allow_blocking(gfp) ? (gfp) | __GFP_NOFAIL : (gfp))
 
 #define WATCH_ELEMENT(type, call, size) {				\
 	REQUEST(&element_kind, size, unless_waiting(gfp));		\

@@ -60,7 +60,8 @@ static const struct kpool_kind split_pages_kind = { PAGES_KIND };
 }
 
 #define WATCH_PAGES(type, call, size)	PAGES(pages, type, call, size, result)
-#define WATCH_PAGES_AT(type, call, size) PAGES(pages, type, call, size, virt_to_page((void *)result))
+#define WATCH_PAGES_AT(type, call, size) \
+	PAGES(pages, type, call, size, virt_to_page((void *)result))
 #define WATCH_PAGES_EXACT(type, call, size) \
 	PAGES(split_pages, type, call, size, virt_to_page(result))
 
@@ -73,7 +74,9 @@ static bool free_page_run(struct page *page, struct kpool_free *call)
 
 static bool free_page_address(void *p, struct kpool_free *call)
 {
-	return virt_addr_valid(p) ? free_page_run(virt_to_page(p), call) : kpool_watch_free(p, call);
+	if (!virt_addr_valid(p))
+		return kpool_watch_free(p, call);
+	return free_page_run(virt_to_page(p), call);
 }
 
 #define pages_freed(page, n)	free_page_run(page, FREE_CALL(PAGES, .order = n))

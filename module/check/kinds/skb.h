@@ -33,7 +33,8 @@ static const struct kpool_kind skb_kind __maybe_unused = {
 	.handed_on = true,
 };
 
-#define WATCH_SKB(type, call, size)	OPAQUE(KPOOL_SKBS_ARE_TRACED ? &skb_kind : NULL, type, call, size)
+#define WATCH_SKB(type, call, size) \
+	OPAQUE(KPOOL_SKBS_ARE_TRACED ? &skb_kind : NULL, type, call, size)
 
 #define WATCH_SKB_ATOMIC(type, call, size) {				\
 	const gfp_t gfp = GFP_ATOMIC;					\

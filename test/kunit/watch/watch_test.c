@@ -242,13 +242,14 @@ static void realloc_keeps_contents_and_zeroes_what_was_red(struct kunit *test)
 {
 	static const size_t sizes[] = { 8, 9, 30, 20, 50, 3, 64, 5000, 9000 };
 	size_t i, old = 0;
-	u8 *p = NULL;
+	u8 *p = NULL, *moved;
 
 	for (i = 0; i < ARRAY_SIZE(sizes); old = sizes[i++]) {
 		size_t kept = min(old, sizes[i]);
 
-		p = krealloc(p, sizes[i], GFP_KERNEL | __GFP_ZERO);
-		KUNIT_ASSERT_NOT_NULL(test, p);
+		moved = krealloc(p, sizes[i], GFP_KERNEL | __GFP_ZERO);
+		KUNIT_ASSERT_NOT_NULL(test, moved);
+		p = moved;
 		KUNIT_EXPECT_NULL(test, memchr_inv(p, 0x5a, kept));
 		KUNIT_EXPECT_NULL(test, memchr_inv(p + kept, 0, sizes[i] - kept));
 		memset(p, 0x5a, sizes[i]);
