@@ -211,7 +211,8 @@ static bool free_live(struct kpool_watched *watched, const struct kpool_free *ca
 {
 	const struct kpool_kind *kind = watched->shape.kind;
 	/* A cache may be destroyed while its objects wait for RCU, if the kernel has them. */
-	bool hold = kind->free && !(call->rcu && (kind->freed_by & KPOOL_BY_CACHE));
+	bool hold = kind->free && !watched->shape.scarce &&
+		    !(call->rcu && (kind->freed_by & KPOOL_BY_CACHE));
 	bool stays = hold || (!kind->free && is_remembered(watched));
 
 	if (!claim(watched, hold ? KPOOL_HELD : KPOOL_GONE, stays, call->caller)) {

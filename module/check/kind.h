@@ -18,10 +18,9 @@
 #define KPOOL_BY_CACHE		BIT(3)
 #define KPOOL_BY_PAGES		BIT(4)
 #define KPOOL_BY_PERCPU		BIT(5)
-#define KPOOL_BY_MEMPOOL	BIT(6)
-#define KPOOL_BY_CACHE_END	BIT(7)
-#define KPOOL_BY_MEMPOOL_END	BIT(8)
-#define KPOOL_BY_WORKQUEUE_END	BIT(9)
+#define KPOOL_BY_CACHE_END	BIT(6)
+#define KPOOL_BY_MEMPOOL_END	BIT(7)
+#define KPOOL_BY_WORKQUEUE_END	BIT(8)
 /* Those that are given the address of the object's bytes. */
 #define KPOOL_BY_ADDRESS	(KPOOL_BY_KFREE | KPOOL_BY_KVFREE | KPOOL_BY_VFREE | KPOOL_BY_CACHE)
 
@@ -63,6 +62,7 @@ struct kpool_shape {
 	size_t room;			/* its size with its red zone */
 	void *owner;			/* for the kind's own use */
 	bool keeps_contents;		/* it may be used after its free, so it gets no poison */
+	bool scarce;			/* there is so little of it that it is not quarantined */
 };
 
 /* The record of a watched module's object. It is freed by RCU. */
@@ -70,7 +70,10 @@ struct kpool_watched {
 	struct kpool_record record;
 	struct kpool_shape shape;
 	bool excused;			/* a bad free of it has been reported, so it is no leak */
-	unsigned long freer;		/* set with the record's state */
+	union {
+		unsigned long freer;	/* set with the record's state */
+		size_t overrun;		/* of one that is live as its module goes: an offset, or 0 */
+	};
 	const char *freed_by;		/* the name of @freer, once that could be saved */
 	union {
 		struct list_head quarantine;
@@ -103,6 +106,7 @@ int kpool_watch_check(const void *p, const struct kpool_free *call, struct kpool
 void kpool_watch_forget(const void *p, unsigned long caller);
 
 /* quarantine.c */
+void *kpool_red_zone_damage(const struct kpool_watched *watched, void *at);
 void kpool_quarantine_flush(const void *owner);
 
 /* For &kpool_kind.memory. */

@@ -58,9 +58,17 @@ void kpool_red_zone_fill(const struct kpool_watched *watched)
 	}
 }
 
-static void report_overrun(const struct kpool_watched *watched, unsigned long caller, size_t offset)
+void kpool_report_overrun(const struct kpool_watched *watched, unsigned long caller, size_t offset)
 {
 	kpool_report("overrun", &watched->record, NULL, caller, "overrun at offset %zu", offset);
+}
+
+/* The first damaged byte in the red zone of the object's bytes @at, or NULL. */
+void *kpool_red_zone_damage(const struct kpool_watched *watched, void *at)
+{
+	size_t size = watched->record.size;
+
+	return kpool_find_damage(at + size, at + max(size, red_zone_end(watched)), KPOOL_RED);
 }
 
 /* @caller is freeing the object. Afterwards its red zone may be used. */
@@ -73,31 +81,51 @@ void kpool_red_zone_check(const struct kpool_watched *watched, unsigned long cal
 	if (end <= size)
 		return;
 	for_each_copy(at, cpu, watched) {
-		over = kpool_find_damage(at + size, at + end, KPOOL_RED);
+		over = kpool_red_zone_damage(watched, at);
 		if (over)
-			report_overrun(watched, caller, over - at);
+			kpool_report_overrun(watched, caller, over - at);
 		kpool_unpoison(at + size, end - size);
 	}
 }
 
-/* The object seems to have leaked, but may have been freed unseen, and be unmapped. */
-void kpool_red_zone_check_leaked(const struct kpool_watched *watched)
+/*
+ * The offset of an overrun, or 0. The object seems to have leaked, but may have been
+ * freed unseen, and be unmapped. Its record's lock keeps any other free from beginning.
+ */
+size_t kpool_red_zone_peek(const struct kpool_watched *watched)
 {
 	size_t size = watched->record.size;
-	u8 zone[KPOOL_PAD], *over;
+	u8 zone[KPOOL_PAD], *over = NULL;
 	void *at;
 	int cpu;
 
-	if (watched->shape.room < size + KPOOL_PAD)
-		return;
-	for_each_copy(at, cpu, watched) {
-		kasan_disable_current();
-		over = copy_from_kernel_nofault(zone, at + size, KPOOL_PAD) ? NULL :
-		       kpool_find_damage(zone, zone + KPOOL_PAD, KPOOL_RED);
-		kasan_enable_current();
-		if (over)
-			report_overrun(watched, 0, size + (over - zone));
+	/* The slab allocator keeps its link in the middle of a free object. */
+	if (watched->shape.room < size + KPOOL_PAD || size <= watched->shape.room / 2)
+		return 0;
+	kasan_disable_current();
+	for_each_copy(at, cpu, watched)
+		if (!over && !copy_from_kernel_nofault(zone, at + size, KPOOL_PAD))
+			over = kpool_find_damage(zone, zone + KPOOL_PAD, KPOOL_RED);
+	kasan_enable_current();
+	return over ? size + (over - zone) : 0;
+}
+
+/* A process, an skb or a pipe may hold a reference to a page of an object that is no slab's. */
+static bool is_shared(const struct kpool_watched *watched)
+{
+	const void *p = watched->record.object, *end = p + watched->record.size;
+
+	if (!(watched->shape.kind->freed_by & KPOOL_BY_ADDRESS))
+		return false;
+	if (!is_vmalloc_addr(p))
+		return page_count(virt_to_page(p)) > 1 && !PageSlab(virt_to_head_page(p));
+	for (; p < end; p += PAGE_SIZE) {
+		struct page *page = vmalloc_to_page(p);
+
+		if (!page || page_count(page) > 1)
+			return true;
 	}
+	return false;
 }
 
 static void poison(const struct kpool_watched *watched)
@@ -181,8 +209,10 @@ void kpool_quarantine_add(struct kpool_watched *watched)
 			       __GFP_HIGH | __GFP_NOWARN);
 	if (freer)
 		WRITE_ONCE(watched->freed_by, kpool_next_name(freer->names));
-	if (record->state == KPOOL_HELD && !watched->shape.keeps_contents &&
-	    !hlist_unhashed_lockless(&record->node))
+	if (record->state != KPOOL_HELD || hlist_unhashed_lockless(&record->node) ||
+	    is_shared(watched))
+		watched->shape.keeps_contents = true;
+	if (!watched->shape.keeps_contents)
 		poison(watched);
 
 	/* kpool_quarantine_flush() waits for this section. */

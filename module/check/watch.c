@@ -220,6 +220,7 @@ void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape 
 	watched->record.object = (void *)p;
 	watched->shape = shape;
 	watched->shape.kind = shape.kind ?: call->kind;
+	watched->shape.scarce |= !!(call->gfp & __GFP_DMA);
 	kpool_red_zone_fill(watched);
 	if (is_vmalloc_addr(p) && call->size > READ_ONCE(kpool_largest_vmalloc))
 		WRITE_ONCE(kpool_largest_vmalloc, call->size);
@@ -331,11 +332,13 @@ struct kpool_remains {
 
 static bool take_if_live(struct kpool_record *record, void *data)
 {
+	struct kpool_watched *watched = kpool_to_watched(record);
 	struct kpool_remains *remains = data;
 
 	if (record->site->tracker == &remains->watch->tracker && record->state == KPOOL_LIVE) {
 		hlist_del_init(&record->node);
-		list_add(&kpool_to_watched(record)->quarantine, &remains->list);
+		watched->overrun = kpool_red_zone_peek(watched);
+		list_add(&watched->quarantine, &remains->list);
 	}
 	return false;
 }
@@ -356,9 +359,9 @@ static void sift(struct kpool_remains *remains)
 		const struct kpool_kind *kind = watched->shape.kind;
 		bool owned = !kind->is_owned || kind->is_owned(watched);
 
-		if (owned)
-			kpool_red_zone_check_leaked(watched);
-		else if (!kind->handed_on)
+		if (owned && watched->overrun)
+			kpool_report_overrun(watched, 0, watched->overrun);
+		if (!owned && !kind->handed_on)
 			kpool_escape_add(watched->record.site, 0);
 		if (!owned || watched->excused)
 			forget(watched);

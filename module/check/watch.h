@@ -61,7 +61,8 @@ static inline struct kpool_watched *kpool_to_watched(struct kpool_record *record
 /* quarantine.c */
 void kpool_red_zone_fill(const struct kpool_watched *watched);
 void kpool_red_zone_check(const struct kpool_watched *watched, unsigned long caller);
-void kpool_red_zone_check_leaked(const struct kpool_watched *watched);
+size_t kpool_red_zone_peek(const struct kpool_watched *watched);
+void kpool_report_overrun(const struct kpool_watched *watched, unsigned long caller, size_t offset);
 void kpool_quarantine_add(struct kpool_watched *watched);
 void kpool_quarantine_add_deferred(struct kpool_deferred *deferred);
 

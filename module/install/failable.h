@@ -30,9 +30,10 @@ __KPOOL_ROW(bitmap_zalloc, FAILS, 0, unsigned long *, (length, gfp), NULL)
 __KPOOL_ROW(match_strdup, FAILS, 0, char *, (substring), NULL)
 __KPOOL_ROW(dma_alloc_attrs, FAILS, 0, void *, (dev, size, dma, gfp, attributes), NULL)
 __KPOOL_ROW(dma_pool_alloc, FAILS, 0, void *, (dma_pool, gfp, dma), NULL)
-__KPOOL_ROW(sg_alloc_table, FAILS, 0, int, (sg_table, length, gfp), failed_table(sg_table))
-__KPOOL_ROW(__percpu_counter_init, FAILS, 0, int, (counter, amount, gfp, key), -ENOMEM)
-__KPOOL_ROW(__percpu_counter_init_many, FAILS, 0, int, (counter, amount, gfp, length, key), -ENOMEM)
+__KPOOL_ROW(sg_alloc_table, FAILS, 0, int, (sg_table, length, gfp), cleared(sg_table))
+__KPOOL_ROW(__percpu_counter_init, FAILS, 0, int, (counter, amount, gfp, key), cleared(counter))
+__KPOOL_ROW(__percpu_counter_init_many, FAILS, 0, int, (counter, amount, gfp, length, key),
+	    cleared(counter))
 __KPOOL_ROW(shrinker_alloc, FAILS_NAMED, 0, struct shrinker *, (flags, text, more), NULL)
 __KPOOL_ROW(prepare_creds, FAILS, 0, struct cred *, (), NULL)
 
@@ -43,8 +44,9 @@ __KPOOL_ROW(idr_alloc_u32, FAILS, 0, int, (idr, data, id, index, gfp), -ENOMEM)
 __KPOOL_ROW(ida_alloc_range, FAILS, 0, int, (ida, first, last, gfp), -ENOMEM)
 __KPOOL_ROW(__xa_insert, FAILS_ATOMIC, 0, int, (xarray, index, data, gfp), -ENOMEM)
 __KPOOL_ROW(__xa_alloc, FAILS_ATOMIC, 0, int, (xarray, id, data, xa_limit, gfp), -ENOMEM)
-__KPOOL_ROW(rhashtable_init, FAILS, 0, int, (rhashtable, rhashtable_params), -ENOMEM)
-__KPOOL_ROW(__rhashtable_init, FAILS, 0, int, (rhashtable, rhashtable_params, key), -ENOMEM)
+__KPOOL_ROW(rhashtable_init, FAILS, 0, int, (rhashtable, rhashtable_params), cleared(rhashtable))
+__KPOOL_ROW(__rhashtable_init, FAILS, 0, int, (rhashtable, rhashtable_params, key),
+	    cleared(rhashtable))
 
 /* Threads and ciphers */
 __KPOOL_ROW(kthread_create_on_node, FAILS_NAMED, 0, struct task_struct *,
@@ -115,8 +117,8 @@ __KPOOL_ROW(__skb_gso_segment, FAILS_ATOMIC, 0, struct sk_buff *, (skb, features
 __KPOOL_ROW(alloc_netdev_mqs, FAILS, 0, struct net_device *,
 	    (count, name, naming, setup, first, last), NULL)
 __KPOOL_ROW(alloc_etherdev_mqs, FAILS, 0, struct net_device *, (count, first, last), NULL)
-__KPOOL_ROW(gro_cells_init, FAILS, 0, int, (gro_cells, netdev), -ENOMEM)
-__KPOOL_ROW(dst_cache_init, FAILS, 0, int, (dst_cache, gfp), -ENOMEM)
+__KPOOL_ROW(gro_cells_init, FAILS, 0, int, (gro_cells, netdev), cleared(gro_cells))
+__KPOOL_ROW(dst_cache_init, FAILS, 0, int, (dst_cache, gfp), cleared(dst_cache))
 __KPOOL_ROW(metadata_dst_alloc, FAILS, 0, struct metadata_dst *, (naming, metadata, gfp), NULL)
 __KPOOL_ROW(sk_alloc, FAILS, 0, struct sock *, (net, family, gfp, proto, count), NULL)
 __KPOOL_ROW(sock_create_kern, FAILS, 0, int, (net, family, from, to, socket), -ENOMEM)

@@ -124,8 +124,8 @@
 	va_end(args);					\
 	text = "%s"
 
-/* Callers may rely on a table that could not be filled being empty. */
-#define failed_table(table)	(memset(table, 0, sizeof(*(table))), -ENOMEM)
+/* For a function that leaves its structure safe to destroy, even when it fails. */
+#define cleared(it)		(memset(it, 0, sizeof(*(it))), -ENOMEM)
 
 /* exports.sh compiles this file with that macro, and leaves out the rows that give an error. */
 #ifdef __KPOOL_CHECK_PROTOTYPES

@@ -89,14 +89,14 @@ boot() {
 # Pass on the answer to one request. A guest that says nothing gets an NMI, which panics it
 # and so shows what it was running.
 relay() {
-	local line result status=crashed from
+	local line result status=crashed
 
-	from=$(($(wc -c <"$dir/console") + 1))
 	: >"$dir/partial"
 	echo "$1" >&5
 	while IFS= read -r -t $((timeout + GRACE)) line <&6; result=$? && [ $result = 0 ]; do
 		printf '%s\n' "$line" >>"$dir/partial"
 		[ "$line" = end ] || continue
+		from=$(($(wc -c <"$dir/console") + 1))
 		cat "$dir/partial"
 		leaked=$(awk -v sum="$leaked" -v max=$LEAKS '
 			$1 $2 == "findingleak" { sum += $6 }
@@ -136,6 +136,13 @@ while read -r request; do
 		stop
 		continue
 	fi
-	[ -n "$guest" ] || { boot && echo fresh; }
-	relay "$request"
+	if [ -n "$guest" ]; then
+		relay "$request"
+	elif [ "$request" = last ]; then
+		echo end
+	else
+		boot && echo fresh
+		from=$(($(wc -c <"$dir/console") + 1))
+		relay "$request"
+	fi
 done

@@ -43,6 +43,12 @@ right_use_of_each_kind_finds_nothing() {
 	for kind in $ALL waiting; do plain work "$kind" nothing; done
 	plain work kmalloc ksize
 	plain work typesafe write
+	plain work element kfree
+	for kind in page first; do plain work $kind oddly; done
+	! grep -q 'zone *DMA$' /proc/zoneinfo || plain work dma oddly
+	put 1 "$pool/fail_nth"
+	plain work counter oddly
+	put 0 "$pool/fail_nth"
 	holds 3 0
 	unload_cleanly
 	no_findings
@@ -119,9 +125,11 @@ leak_of_each_kind_is_found() {
 	# kmemleak would fail the boot for all but the first.
 	[ ! -e /sys/kernel/debug/kmemleak ] || kinds=kmalloc
 	for kind in $kinds; do plain work "$kind" leak; done
+	[ "$kinds" = kmalloc ] || plain work percpu keep_overrun
 	rmmod faulty
+	[ "$kinds" = kmalloc ] || grep -q '^overrun faulty percpu 1 ' $KPOOL/findings || fail "$check: no overrun"
 	for kind in $kinds; do
-		grep -q "^leak faulty $kind 1 " $KPOOL/findings || fail "$check: $(cat $KPOOL/findings)"
+		grep -q "^leak faulty $kind " $KPOOL/findings || fail "$check: $(cat $KPOOL/findings)"
 	done
 }
 
@@ -143,7 +151,7 @@ live_stacks_tell_a_wrappers_callers_apart() {
 	use swept bug=wrapper
 	plain work L
 	expect "$(awk 'NR > 1 { print $1, $2, $3 }' "$pool/live_stacks" | squeezed -)" = \
-		'1048576 1 kmalloc,8 1 kmalloc'
+		'4096 1 kmalloc,8 1 kmalloc'
 	expect "$(grep -cE ' leak[^ ]*\[swept\],work[^ ]*\[swept\],' "$pool/live_stacks")" = 2
 	expect "$(grep -c leak "$pool/callsites")" = 1
 	rmmod swept

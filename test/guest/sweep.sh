@@ -61,7 +61,7 @@ leak_with_no_failure_is_a_finding_once() {
 two_leaks_through_one_wrapper_are_both_found() {
 	sweep 1 /swept.ko bug=wrapper -- sh -c "echo 1 >$WORK"
 	said 'leak in swept: .*\(8 bytes\)'
-	said 'leak in swept: .*\(1048576 bytes\)'
+	said 'leak in swept: .*\(4096 bytes\)'
 }
 
 loop_that_does_not_unwind_is_found() {
@@ -101,8 +101,9 @@ known_file_accepts_only_what_it_names() {
 }
 
 sweep_says_what_was_not_reached() {
-	sweep 0 /swept.ko -- sh -c "[ -e /tmp/once ] || { : >/tmp/once && echo 1 >$WORK; }"
+	sweep 2 /swept.ko -- sh -c "[ -e /tmp/once ] || { : >/tmp/once && echo 1 >$WORK; }"
 	said '; 2 did not reach their request$'
+	said 'to accept: incomplete request - after work$'
 	rm /tmp/once
 	sweep 2 /swept.ko -- sh -c "[ ! -e /tmp/once ] && : >/tmp/once && echo 1 >$WORK"
 	said 'the run failed, although no request was failed'

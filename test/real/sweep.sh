@@ -33,6 +33,6 @@ mkdir -p "$OUT/logs"
 verdict "sweep_of_${name//-/_}_finishes_with_only_known_bugs" sweep "${@:2}"
 while read -r finding function; do
 	verdict "sweep_of_${name//-/_}_names_the_${finding//-/_}_in_$function" is_found "$finding" "$function"
-done < <(awk '/^[a-z]/ { sub(/<.*/, "", $3); print $1, $3 }' "$known" | sort -u)
+done < <(awk '/^[a-z]/ && $1 != "incomplete" { sub(/<.*/, "", $3); print $1, $3 }' "$known" | sort -u)
 say "The sweep's output is in $log.log"
 exit $status

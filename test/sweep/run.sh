@@ -79,6 +79,11 @@ each_finding_has_its_line() {
 	grep -A1 '^    atomic in' said | grep -qE "$(line faulty atomic)"
 }
 
+command_that_works_only_once_gets_a_new_boot() {
+	sweep 1 "$modules/swept.ko" bug=twice -- sh -c "! mkdir /tmp/kpool-once || $WORK" &&
+		said '; 0 did not reach' && said '^    double-free in swept'
+}
+
 library_is_swept_only_if_it_is_named() {
 	sweep 2 "$modules/client.ko" && said 'client made no request .*depends on too: library$' &&
 		sweep 0 "$modules"/{library,client}.ko && said '^\[2/2\] [0-9]+ library_open.*init failed' &&
@@ -117,7 +122,8 @@ guest_boots_whether_kvm_works_or_not() {
 [ $# != 0 ] || set -- crash_is_named_and_the_sweep_goes_on crash_in_init_is_followed_by_a_new_boot \
 	mutex_that_stays_held_is_a_hang spinning_with_interrupts_off_is_a_hang each_finding_has_its_line \
 	library_is_swept_only_if_it_is_named interrupted_sweep_leaves_no_guest \
-	what_the_host_lacks_is_named guest_boots_whether_kvm_works_or_not
+	command_that_works_only_once_gets_a_new_boot what_the_host_lacks_is_named \
+	guest_boots_whether_kvm_works_or_not
 status=0
 for check; do
 	verdict "$check" "$check"

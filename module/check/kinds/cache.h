@@ -55,6 +55,7 @@ static unsigned int padded_size(unsigned int size)
 	struct kpool_shape shape = {					\
 		.room = length,						\
 		.keeps_contents = (constructs) || (slab_flags & SLAB_TYPESAFE_BY_RCU), \
+		.scarce = !!(slab_flags & SLAB_CACHE_DMA),		\
 	};								\
 	type cache;							\
 									\
@@ -92,6 +93,7 @@ static size_t describe_object(struct kmem_cache *cache, struct kpool_shape *shap
 		return shape->room;
 	shape->kind = &object_kind;
 	shape->keeps_contents = created.shape.keeps_contents;
+	shape->scarce = created.shape.scarce;
 	return created.shape.room;
 }
 

@@ -129,11 +129,6 @@ static __printf(1, 0) size_t format_size(const char *format, va_list args)
 	return result;							\
 }
 
-static size_t string_size(const char *s, size_t max)
-{
-	return s ? strnlen(s, max) + 1 : 0;
-}
-
 /* The kernel hands back its own constant strings, and those get no record. */
 static bool is_a_copy(const char *s)
 {
@@ -198,6 +193,11 @@ static bool move_check(struct heap_move *move, struct kpool_call *request,
 		move->old.record.size = 0;
 	}
 	request->old_size = move->old.record.size;
+	/* Other code's krealloc() may have grown it in place, and then those bytes are kept too. */
+	if (request->old_size && kpool_red_zone_damage(&move->old, (void *)move->p)) {
+		kpool_unpoison(move->p, move->old.shape.room);
+		request->old_size = move->old.shape.room;
+	}
 	/* The kernel shrinks an object in place, so that cannot fail. */
 	if (request->size <= request->old_size)
 		request->gfp |= __GFP_NOFAIL;

@@ -40,12 +40,30 @@ static const struct kpool_kind embedded_mempool_kind = {
 
 #define mempool_exited(pool)		mempool_destroyed((pool)->elements)
 
-static const struct kpool_kind element_kind = { .name = "element", .freed_by = KPOOL_BY_MEMPOOL };
+/* An element may also be freed as what it is made of. */
+static const struct kpool_kind element_kind = {
+	.name = "element",
+	.freed_by = KPOOL_BY_ADDRESS | KPOOL_BY_PAGES,
+	.handed_on = true,
+};
 
-/* An element may have a record of its own, from a watched function that fills the pool. */
-static const void *element_key(const void *element)
+/* One that a watched function has made for the pool keeps the record that it has. */
+static void element_end(struct kpool_call *request, const void *element)
 {
-	return element ? element + 1 : NULL;
+	struct kpool_watched made;
+
+	if (kpool_watch_peek(element, &made))
+		element = ZERO_SIZE_PTR;
+	kpool_watch_end(request, element, (struct kpool_shape){});
+}
+
+static bool return_element(const void *element, unsigned long caller)
+{
+	struct kpool_watched taken;
+
+	if (kpool_watch_peek(element, &taken) && taken.shape.kind == &element_kind)
+		kpool_watch_forget(element, caller);
+	return true;
 }
 
 /* A mempool never refuses a caller that may wait. */
@@ -58,11 +76,11 @@ static const void *element_key(const void *element)
 	if (!kpool_watch_begin(&request))				\
 		return NULL;						\
 	element = call;							\
-	kpool_watch_end(&request, element_key(element), (struct kpool_shape){}); \
+	element_end(&request, element);					\
 	return element;							\
 }
 
-#define element_freed(element)		kpool_watch_free(element_key(element), FREE_CALL(MEMPOOL))
+#define element_freed(element)		return_element(element, _RET_IP_)
 
 /* The caller frees those that the pool has no room for. */
 #define elements_freed(elements, n, call) ({				\

@@ -65,11 +65,15 @@ static const struct kpool_kind split_pages_kind = { PAGES_KIND };
 #define WATCH_PAGES_EXACT(type, call, size) \
 	PAGES(split_pages, type, call, size, virt_to_page(result))
 
-/* If others hold a reference, the call only drops one. */
+/* If others hold a reference, the call drops one, and frees the tail of a run that has no head. */
 static bool free_page_run(struct page *page, struct kpool_free *call)
 {
 	call->alias = pages_memory(page, 0);
-	return page_ref_count(page) > 1 || kpool_watch_free(page, call);
+	if (page_ref_count(page) <= 1)
+		return kpool_watch_free(page, call);
+	if (call->order && !PageHead(page))
+		kpool_watch_retype(page, &pages_kind, &split_pages_kind);
+	return true;
 }
 
 static bool free_page_address(void *p, struct kpool_free *call)

@@ -39,7 +39,9 @@ static const struct kpool_kind percpu_kind = {
 	if (request.watched && size <= PCPU_MIN_UNIT_SIZE - KPOOL_PAD)	\
 		size += KPOOL_PAD;					\
 	result = call;							\
-	kpool_watch_end(&request, kpool_percpu_key(result), (struct kpool_shape){ .room = size }); \
+	kpool_watch_end(&request, kpool_percpu_key(result), (struct kpool_shape){ \
+		.room = size, .scarce = !gfpflags_allow_blocking(gfp)	\
+	});								\
 	return result;							\
 }
 

@@ -2,11 +2,15 @@
 /*
  * A plain module that makes one mistake with one kind of memory, at each write of
  * "KIND MISTAKE" to its parameter "work". The tests find lines by their comments.
+ *
+ * checkpatch-ignore: DEPRECATED_API, as Linux 5.10 has no kmap_local_page().
  */
+#include <linux/highmem.h>
 #include <linux/kmemleak.h>
 #include <linux/kthread.h>
 #include <linux/mempool.h>
 #include <linux/module.h>
+#include <linux/percpu_counter.h>
 #include <linux/platform_device.h>
 #include <linux/proc_fs.h>
 #include <linux/skbuff.h>
@@ -149,6 +153,73 @@ static void block_under_a_lock(const char *kind)
 	put(kind, p);
 }
 
+/* Each of these is right, and returns -EBADMSG if being watched has changed what it sees. */
+static int keep_a_page(void)
+{
+	char *p = vzalloc(PAGE_SIZE);
+	struct page *page;
+	bool kept;
+
+	if (!p)
+		return -ENOMEM;
+	page = vmalloc_to_page(p);
+	get_page(page);
+	vfree(p);
+	p = kmap(page);
+	kept = !*p;
+	*p = 1;
+	kunmap(page);
+	put_page(page);
+	return kept ? 0 : -EBADMSG;
+}
+
+static int keep_the_first_page(void)
+{
+	struct page *page = alloc_pages(GFP_KERNEL, 2);
+
+	if (!page)
+		return -ENOMEM;
+	get_page(page);
+	__free_pages(page, 2);
+	__free_page(page);
+	return 0;
+}
+
+/* All of these together would not fit in ZONE_DMA. */
+static int cycle_dma(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < 300; i++) {
+		struct page *page = alloc_pages(GFP_NOWAIT | __GFP_NOWARN | GFP_DMA, 4);
+
+		if (!page)
+			return -EBADMSG;
+		__free_pages(page, 4);
+	}
+	return 0;
+}
+
+static int destroy_a_failed_counter(void)
+{
+	struct percpu_counter counter;
+
+	memset(&counter, 0x5a, sizeof(counter));
+	if (!percpu_counter_init(&counter, 0, GFP_KERNEL) && IS_ENABLED(CONFIG_SMP))
+		pr_err("faulty: the counter was not failed\n");
+	percpu_counter_destroy(&counter);
+	return 0;
+}
+
+static int odd_but_right(const char *kind)
+{
+	if (IS("page"))
+		return keep_a_page();
+	if (IS("first"))
+		return keep_the_first_page();
+	return IS("dma") ? cycle_dma() : destroy_a_failed_counter();
+}
+
 #define DOES(name)	(!strcmp(mistake, name))
 
 static int work(const char *text, const struct kernel_param *param)
@@ -159,13 +230,17 @@ static int work(const char *text, const struct kernel_param *param)
 
 	if (sscanf(text, "%15s %15s", kind, mistake) != 2)
 		return -EINVAL;
+	if (DOES("oddly"))
+		return odd_but_right(kind);
 	p = get(kind); /* allocation */
 	if (IS_ERR_OR_NULL(p))
 		return p ? PTR_ERR(p) : -ENOMEM;
 	if (IS("vmalloc") || IS("kvmalloc"))
 		size = IS("vmalloc") ? PAGE_SIZE + SIZE : SZ_16K;
 
-	if (DOES("leak")) {
+	if (DOES("overrun") || DOES("keep_overrun"))
+		poke(kind, p, size);
+	if (DOES("leak") || DOES("keep_overrun")) {
 		cache_is_in_use |= IS("object");
 		if (IS("kmalloc"))
 			kmemleak_ignore(p);
@@ -173,8 +248,6 @@ static int work(const char *text, const struct kernel_param *param)
 	}
 	if (DOES("atomic"))
 		block_under_a_lock(kind);
-	if (DOES("overrun"))
-		poke(kind, p, size);
 	if (DOES("ksize"))
 		memset(p, 0, ksize(p));
 	if (DOES("middle"))

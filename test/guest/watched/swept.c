@@ -57,7 +57,7 @@ static int work(const char *text, const struct kernel_param *param)
 	if (*text == 'F')
 		return fill();
 	if (*text == 'L')
-		leak(SZ_1M);
+		leak(SZ_4K);
 	if (allocate_pair()) {
 		kfree(second);
 		kfree(first);
@@ -70,7 +70,7 @@ static int work(const char *text, const struct kernel_param *param)
 
 	WARN_ON(has("warn"));
 	if (has("wrapper"))
-		leak(SZ_1M);
+		leak(SZ_4K);
 	if (has("pin"))
 		__module_get(THIS_MODULE);
 	if (has("mutex"))
