@@ -35,7 +35,7 @@ Run in QEMU; these install the tools that they need, and cache kernels in ~/.cac
   make demo [FILE=text]       count words and find a plain module's bugs, on Debian's kernel;
                               FILE is UTF-8, or UTF-16 with a byte-order mark
   make shell [KERNEL=name]    a guest's shell, with kpool loaded and the examples at hand
-  make test [TEST=suites]     KUnit and the guest checks, with KASAN, lockdep and kmemleak
+  make test [TEST=suites]     KUnit with KASAN, lockdep and kmemleak, and the guest checks
   make stress [TIME=seconds]  threads and interrupts on shared pools
   make test-matrix [KERNEL=name]  the tests on every supported kind of kernel
   make test-real [KERNEL=name] [PART=name]  Debian's modules, watched, served and swept

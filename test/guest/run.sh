@@ -10,11 +10,11 @@
 . "$VM/kernels.sh"
 
 # A distribution's kernel has to find bugs unaided. The rest gain from KASAN, lockdep and kmemleak.
-on_stock=(reports callsites encodings trace sweep tree)
+on_stock=(reports callsites encodings trace tree)
 on_debug=(debugfs wordcount cycles)
 unmodified=(watched findings served wrapped)
 on_both=(examples "${unmodified[@]}")
-suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" stray hardened slub_debug demo snippets)
+suites=("${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" sweep stray hardened slub_debug demo snippets)
 other_kernels=(stock-6.1 7.3 rt i386 arm64 clang kcsan)
 kernels=(stock-6.12 6.12 stock-5.10 "${other_kernels[@]}")
 
@@ -106,10 +106,11 @@ demo() {
 
 boot stock-6.12 "${on_stock[@]}" "${on_both[@]}"
 boot 6.12 "${on_debug[@]}" "${on_both[@]}"
-[[ $wanted != *" stock-5.10 "* ]] || boot stock-5.10 "${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}"
+[[ $wanted != *" stock-5.10 "* ]] || boot stock-5.10 "${on_stock[@]}" "${on_debug[@]}" "${on_both[@]}" sweep
 for kernel in "${other_kernels[@]}"; do
 	[[ $wanted != *" $kernel "* ]] || boot "$kernel" "${unmodified[@]}"
 done
+[[ $wanted != *" sweep "* ]] || guest stock-6.12 sweep sweep --cpus 1
 [[ $wanted != *" stray "* ]] || verdict kfree_of_a_small_object_only_leaks_it stray
 [[ $wanted != *" hardened "* ]] || guest stock-6.12 hardened hardened --append isolcpus=1 \
 	--expect 'cut here|WARNING: .*__fortify_report|BUG at (lib/string_helpers|mm/usercopy)|Oops: invalid opcode'

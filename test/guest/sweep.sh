@@ -219,7 +219,9 @@ sweep_explains_what_the_machine_lacks() {
 	refuses 'debugfs is not mounted' /swept.ko
 	mount -t debugfs debug /sys/kernel/debug
 	rmmod kpool
+	mv /kpool.ko /hidden.ko
 	refuses 'kpool is not loaded' /swept.ko
+	mv /hidden.ko /kpool.ko
 	insmod /kpool.ko
 }
 
