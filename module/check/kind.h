@@ -72,7 +72,7 @@ struct kpool_watched {
 	bool excused;			/* a bad free of it has been reported, so it is no leak */
 	union {
 		unsigned long freer;	/* set with the record's state */
-		size_t overrun;		/* of one that is live as its module goes: an offset, or 0 */
+		size_t overrun;		/* its offset or 0, if it is live as its module goes */
 	};
 	const char *freed_by;		/* the name of @freer, once that could be saved */
 	union {

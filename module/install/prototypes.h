@@ -28,9 +28,6 @@
 #include <net/dst_metadata.h>
 #include <net/gro_cells.h>
 #include <net/sock.h>
-#if __has_include(<net/gso.h>)
-#include <net/gso.h>
-#endif
 
 #include "wrapper.h"
 
