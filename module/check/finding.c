@@ -5,8 +5,6 @@
  * A finding may come from inside any kfree(), so its row is written into a buffer
  * that was made for the first tracker. Rows hold text, and so outlast the module that
  * they name. A finding that is met again only adds to its row's figures.
- *
- * checkpatch-ignore: MACRO_ARG_REUSE, as for_each_row() is a loop.
  */
 #include <linux/debugfs.h>
 #include <linux/jhash.h>
@@ -30,6 +28,7 @@ struct kpool_finding_key {
 };
 
 struct kpool_row {
+	struct hlist_node node;
 	struct kpool_finding_key key;
 	unsigned long count, bytes;
 	size_t size;			/* of the whole row, up to the next */
@@ -37,14 +36,12 @@ struct kpool_row {
 };
 
 static DEFINE_MUTEX(file_lock);		/* held to read the rows, or to remove them */
-static DEFINE_RAW_SPINLOCK(rows_lock);	/* for the next two, and to change a row */
+static DEFINE_RAW_SPINLOCK(rows_lock);	/* for the next three, and to change a row */
 static void *rows;
 static size_t used;
+static DEFINE_HASHTABLE(rows_by_key, 9);
 static atomic_long_t dropped;		/* findings that had no room */
 static struct dentry *findings_file;
-
-#define for_each_row(row, end) \
-	for (row = rows; (void *)row < rows + (end); row = (void *)row + row->size)
 
 /* Fill @frames with the present stack, from @caller outwards. */
 static void save_frames(unsigned long *frames, unsigned long caller)
@@ -98,15 +95,18 @@ static void write_row(struct kpool_row *row, const struct kpool_finding *finding
 static struct kpool_row *row_for(const struct kpool_finding_key *key,
 				 const struct kpool_finding *finding, struct va_format *detail)
 {
+	u32 hash = jhash(key, sizeof(*key), 0);
 	struct kpool_row *row;
 
 	lockdep_assert_held(&rows_lock);
-	for_each_row(row, used)
+	hash_for_each_possible(rows_by_key, row, node, hash)
 		if (!memcmp(&row->key, key, sizeof(*key)))
 			return row;
 	if (used > KPOOL_FINDINGS_BYTES - KPOOL_ROW_MAX)
 		return NULL;
+	row = rows + used;
 	*row = (struct kpool_row){ .key = *key };
+	hash_add(rows_by_key, &row->node, hash);
 	write_row(row, finding, detail);
 	/* Pairs with findings_show(). */
 	smp_store_release(&used, used + row->size);
@@ -213,7 +213,7 @@ static int findings_show(struct seq_file *m, void *unused)
 	/* Pairs with row_for(). */
 	end = smp_load_acquire(&used);
 	seq_puts(m, "finding name kind count bytes allocated_by freed_by found_in detail\n");
-	for_each_row(row, end)
+	for (row = rows; (void *)row < rows + end; row = (void *)row + row->size)
 		seq_printf(m, "%s %lu %lu %s\n", row->text, READ_ONCE(row->count),
 			   READ_ONCE(row->bytes), kpool_next_name(row->text));
 	if (atomic_long_read(&dropped))
@@ -241,8 +241,10 @@ static int findings_set(struct kpool_knob *knob, char *text)
 	if (strcmp(text, "0"))
 		return -EINVAL;
 	guard(mutex)(&file_lock);
-	scoped_guard(raw_spinlock_irqsave, &rows_lock)
+	scoped_guard(raw_spinlock_irqsave, &rows_lock) {
 		used = 0;
+		hash_init(rows_by_key);
+	}
 	atomic_long_set(&dropped, 0);
 	return 0;
 }

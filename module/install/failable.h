@@ -112,8 +112,6 @@ __KPOOL_ROW(skb_clone, FAILS, 0, struct sk_buff *, (skb, gfp), NULL)
 __KPOOL_ROW(skb_realloc_headroom, FAILS_ATOMIC, 0, struct sk_buff *, (skb, length), NULL)
 __KPOOL_ROW(pskb_expand_head, FAILS, 0, int, (skb, from, to, gfp), -ENOMEM)
 __KPOOL_ROW(build_skb, FAILS_ATOMIC, 0, struct sk_buff *, (data, length), NULL)
-__KPOOL_ROW(__skb_gso_segment, FAILS_ATOMIC, 0, struct sk_buff *, (skb, features, yes),
-	    ERR_PTR(-ENOMEM))
 __KPOOL_ROW(alloc_netdev_mqs, FAILS, 0, struct net_device *,
 	    (count, name, naming, setup, first, last), NULL)
 __KPOOL_ROW(alloc_etherdev_mqs, FAILS, 0, struct net_device *, (count, first, last), NULL)

@@ -52,7 +52,6 @@
 #define KPOOL_WORD_dst_cache	struct dst_cache *dst_cache
 #define KPOOL_WORD_empty	mempool_free_t *empty
 #define KPOOL_WORD_family	int family
-#define KPOOL_WORD_features	netdev_features_t features
 #define KPOOL_WORD_file		struct file *file
 #define KPOOL_WORD_fill		mempool_alloc_t *fill
 #define KPOOL_WORD_first	unsigned int first

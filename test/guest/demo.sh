@@ -66,5 +66,6 @@ dmesg -n 1
 rmmod leaky
 dmesg | sed -n 's/.*\(kpool: leaky: \)/\1/p'
 logged 'leaked 5 bytes in 1 objects, allocated by new_account'
+dmesg -n 7
 
 rmmod kpool

@@ -38,6 +38,7 @@ static struct kpool_oom_handler evictor = { .reclaim = evict };
 static int before_a_kill(struct notifier_block *block, unsigned long unused, void *freed)
 {
 	if (!expect(current != caller)) {
+		dump_stack();
 		chain_free(&entries);
 		ballast_drop(&ballast);
 	}
