@@ -9,8 +9,11 @@ export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 dir=${0%/*}
 
 # Without a cache, each program takes a quarter of a second to start under emulation.
-mount -n -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose cached /run &&
-	cd /run && pivot_root . run && cd / || exit
+if [ "${1-}" != cached ]; then
+	mount -n -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose cached /run && cd /run &&
+		mount -n --move . / && exec chroot . "$0" cached
+	exit
+fi
 
 mount -n -t proc proc /proc
 mount -n -t sysfs sys /sys

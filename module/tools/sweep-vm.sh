@@ -82,7 +82,7 @@ boot() {
 	! grep -aq 'Failed to mount real root' "$dir/console" ||
 		refuse "the kernel $kernel has no 9p, by which a guest sees this machine's files;" \
 			"Debian's cloud kernels lack it, so build the modules for its ordinary kernel"
-	tail -n 15 "$dir/console" >&2
+	sed '/Kernel panic/q' "$dir/console" | tail -n 15 >&2
 	refuse "the guest did not boot the kernel $kernel"
 }
 
