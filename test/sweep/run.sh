@@ -90,6 +90,12 @@ library_is_swept_only_if_it_is_named() {
 		sweep 2 "$modules"/{client,library}.ko && said 'so name .*library.ko before that'
 }
 
+# Its linker leaves some sections apart that an older one merges, and the kernel refuses those.
+module_that_debian_13s_binutils_wrap_loads() {
+	CROSS_COMPILE=$("$VM/fetch.sh" gcc 14)/root/usr/bin/x86_64-linux-gnu- \
+		sweep 0 --once "$modules"/{library,client}.ko
+}
+
 # Whichever signal it gets, the guest goes. Only SIGKILL leaves the directory.
 interrupted_sweep_leaves_no_guest() {
 	local signal sweep dir
@@ -123,7 +129,7 @@ guest_boots_whether_kvm_works_or_not() {
 	mutex_that_stays_held_is_a_hang spinning_with_interrupts_off_is_a_hang each_finding_has_its_line \
 	library_is_swept_only_if_it_is_named interrupted_sweep_leaves_no_guest \
 	command_that_works_only_once_gets_a_new_boot what_the_host_lacks_is_named \
-	guest_boots_whether_kvm_works_or_not
+	module_that_debian_13s_binutils_wrap_loads guest_boots_whether_kvm_works_or_not
 status=0
 for check; do
 	verdict "$check" "$check"
