@@ -61,13 +61,13 @@ summarise() {
 # shellcheck disable=SC2034 # cover reads them
 {
 	kunit=("$build"/test/kunit/*.ko)
-	shell=(test/guest/*.sh docs/example/*/*.sh module/tools/kpool-sweep
+	shell=(test/guest/*.sh docs/example/*/*.sh module/tools/kpool-sweep test/sweep/known-*
 		"$build"/{docs/example,test/guest}/*/*.ko)
 	stress=("$build"/test/stress/*/*.ko)
 }
 cover kunit test/kunit/guest.sh kunit
 cover shell test/guest/main.sh shell \
-	--append SUITES=debugfs,callsites,trace,wordcount,examples,cycles,watched,served,sweep
+	--append SUITES=debugfs,callsites,trace,wordcount,examples,cycles,watched,findings,served,sweep
 cover stress test/stress/module/guest.sh stress --numa --cpus 4 \
 	--append 'SEED=1 OPS=100000 PACE=2000 init_on_free=1'
 cover faults test/stress/conditions/faults.sh stress

@@ -18,7 +18,8 @@ table=$here/imports.h
 
 HEX='function hex(text,    i, value) {
 	sub(/^0x/, "", text)
-	for (i = 1; i <= length(text); i++) value = value * 16 + index("123456789abcdef", substr(text, i, 1))
+	for (i = 1; i <= length(text); i++)
+		value = value * 16 + index("123456789abcdef", substr(text, i, 1))
 	return value
 }'
 
@@ -39,7 +40,8 @@ locate() {
 			best = 1
 			for (n = 2; n <= count[name]; n++)
 				if (size[name, n] <= hex(part[3]) &&
-				    (size[name, n] > size[name, best] || size[name, best] > hex(part[3]))) best = n
+				    (size[name, n] > size[name, best] || size[name, best] > hex(part[3])))
+					best = n
 			if (count[name]) print section[name, best], start[name, best] + hex(part[2]), $0
 		}' - "$dir/asked"
 }
@@ -82,7 +84,10 @@ lines() {
 calls() {
 	locate "$dir/$1.ko" "$1" >"$dir/located"
 	"$objdump" -dr --no-show-raw-insn "$dir/$1.ko" | awk -v module="$1" "$HEX"'
-		FILENAME ~ /imports.h$/ { if (split($0, row, "[(, ]+") > 2 && row[3] ~ /^(FREE|ASK)$/) frees[row[2]]; next }
+		FILENAME ~ /imports.h$/ {
+			if (split($0, row, "[(, ]+") > 2 && row[3] ~ /^(FREE|ASK)$/) frees[row[2]]
+			next
+		}
 		FILENAME != "-" { reached[$1, $2]; next }
 		/^Disassembly of section/ { section = substr($4, 1, length($4) - 1) }
 		/^[0-9a-f]+ <.*>:$/ { start = hex($1); name = substr($2, 2, length($2) - 3) }
@@ -112,7 +117,8 @@ sites() {
 		}
 		END {
 			printf "Call sites: %d of %d reached", count["reached"], all
-			if (count["unknown"]) printf "; %d are tail calls, which cannot be told", count["unknown"]
+			if (count["unknown"])
+				printf "; %d are tail calls, which cannot be told", count["unknown"]
 			print ""
 		}' - "$dir/calls"
 }

@@ -72,10 +72,12 @@ boots_within() {
 
 # /dev/kvm can be there and still not run a guest, as in some virtual machines.
 boot() {
-	if [ ${#accelerator[@]} = 0 ] && [ -w /dev/kvm ] && [[ " ${options[*]} " != *' --disable-kvm '* ]]; then
+	if [ ${#accelerator[@]} = 0 ] && [ -w /dev/kvm ] &&
+		[[ " ${options[*]} " != *' --disable-kvm '* ]]; then
 		boots_within $KVM_BOOT && return
 		accelerator=(--disable-kvm)
-		boots_within $BOOT && echo "kpool-sweep: KVM does not run the guest, so QEMU emulates it" >&2
+		boots_within $BOOT &&
+			echo "kpool-sweep: KVM does not run the guest, so QEMU emulates it" >&2
 	else
 		boots_within $BOOT
 	fi && return
