@@ -59,7 +59,7 @@ EXPORT_RELEASE(__KPOOL_RELEASE);
 module_init(kpool_start);
 module_exit(kpool_stop);
 
-MODULE_DESCRIPTION("Pools and arenas for other modules to allocate from");
+MODULE_DESCRIPTION("Pools, arenas and a memory checker for other modules");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(KPOOL_VERSION_STRING);
 #endif

@@ -13,7 +13,7 @@
 #include "check/probe.h"
 
 static DEFINE_MUTEX(users_lock);
-static unsigned int users;	/* trackers; @users_lock */
+static unsigned int users;	/* trackers, and the sweep; @users_lock */
 
 /* An NMI may have interrupted whoever holds the record's lock. */
 static __always_inline void look_for(const void *p, unsigned long freed_by)

@@ -133,6 +133,7 @@ void kpool_sweep_exit(void)
 	restart(false);
 }
 
+/* For users' own scripts. kpool-sweep reads the file "requests". */
 static int stacks_show(struct seq_file *m, void *unused)
 {
 	struct kpool_listed_stack *stack;

@@ -407,7 +407,26 @@ void kpool_watch_stop(struct kpool_watch *watch)
 	kvfree(watch);
 }
 
+static int max_records_set(struct kpool_knob *knob, char *text)
+{
+	unsigned long most;
+	int err = kstrtoul(text, 10, &most);
+
+	if (!err)
+		WRITE_ONCE(max_records, most);
+	return err;
+}
+
+static unsigned long max_records_get(struct kpool_knob *knob)
+{
+	return READ_ONCE(max_records);
+}
+
 void kpool_watches_init(void)
 {
-	debugfs_create_ulong("max_records", 0600, kpool_debugfs_root, &max_records);
+	static struct kpool_knob knob = {
+		"watch", "a whole number", max_records_set, max_records_get
+	};
+
+	debugfs_create_file("max_records", 0600, kpool_debugfs_root, &knob, &kpool_knob_fops);
 }

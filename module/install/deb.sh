@@ -25,7 +25,7 @@ date=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 cat >"$stage/kpool/debian/changelog" <<END
 kpool ($version) unstable; urgency=medium
 
-  * Package kpool $version. The git log has its history.
+  * Package kpool $version. changelog.md says what is new.
 
  -- $(sed -n 's/^Maintainer: //p' debian/control)  $(date -Rud "@$date")
 END

@@ -43,7 +43,7 @@ static bool is_hopeless(const struct kpool *pool, const struct kpool_request *re
 			       kernel_will_refuse(pool, req);
 }
 
-/* The first stage. False if it had nothing to give. */
+/* KPOOL_STAGE_LOCAL. False if it had nothing to give. */
 static bool flush_local(struct kpool *pool, const struct kpool_request *req)
 {
 	bool sleeps = kpool_may_sleep(req);
@@ -71,7 +71,7 @@ static __always_inline bool others_have(struct kpool *pool, const struct kpool_c
 	return atomic_read(&pool->flushers);
 }
 
-/* The second stage. It waits for CPU hotplug and other flushers, but for KPOOL_WAIT in all. */
+/* KPOOL_STAGE_CPUS. It waits for CPU hotplug and other flushers, but for KPOOL_WAIT in all. */
 static noinline bool flush_cpus(struct kpool *pool, struct kpool_request *req)
 {
 	unsigned long start = jiffies, deadline = start + KPOOL_WAIT - req->waited;
@@ -187,7 +187,7 @@ static bool ask_handler(struct kpool *pool, struct kpool_request *req)
 
 /*
  * A full cache that evicts is refused at every miss. So if the limit is sure to refuse
- * @req, and the first two stages have nothing to give, begin at the third.
+ * @req, and no CPU has anything cached to give, begin with the handler.
  */
 void kpool_evict_if_full(struct kpool *pool, struct kpool_request *req)
 {
@@ -206,7 +206,7 @@ void kpool_evict_if_full(struct kpool *pool, struct kpool_request *req)
 		req->stage = KPOOL_STAGE_LAST;
 }
 
-/* The third stage. Returns whether the handler, or deferred frees, may have made room. */
+/* KPOOL_STAGE_EVICT. Returns whether the handler, or deferred frees, may have made room. */
 static bool evict(struct kpool *pool, struct kpool_request *req)
 {
 	size_t held = kpool_held(pool);

@@ -51,6 +51,8 @@ fail_nth_takes_only_text() { refuses_what_is_no_text $POOLS/net/fail_nth; }
 
 shrink_takes_only_text() { refuses_what_is_no_text $POOLS/net/shrink; }
 
+max_records_takes_only_text() { refuses_what_is_no_text $KPOOL/max_records; }
+
 sweeps_files_take_only_a_number() {
 	for file in stacks fail_stack; do
 		refuses_what_is_no_text $KPOOL/$file
@@ -65,6 +67,6 @@ sweeps_files_take_only_a_number() {
 
 load
 check limit_takes_only_text fail_nth_takes_only_text shrink_takes_only_text \
-	sweeps_files_take_only_a_number
+	max_records_takes_only_text sweeps_files_take_only_a_number
 puppet destroy
 rmmod puppet kpool

@@ -115,6 +115,17 @@ sweep_finds_a_splat() {
 	said 'to accept: warning swept work after work$'
 }
 
+# The sweep marks the log before its first run, and after each.
+splat_after_the_last_run_is_found() {
+	cat >/tmp/late <<-'END'
+		mark=$(dmesg | sed -n 's/.*mark 1 of/mark 2 of/p' | tail -n 1)
+		{ grep -qF "$mark" /dev/kmsg && echo '<7>WARNING: late' >/dev/kmsg; } &
+	END
+	sweep 1 --once /swept.ko -- sh /tmp/late
+	said '^After the last run:'
+	said 'warning in kernel: WARNING: late'
+}
+
 sweep_stops_at_a_module_that_stays() {
 	sweep 1 /swept.ko bug=pin -- sh -c "echo 1 >$WORK && echo F >$WORK"
 	said 'stuck in swept: the module cannot be unloaded$'
@@ -230,8 +241,9 @@ check sweep_passes_a_clean_module_and_keeps_the_log sweep_finds_leaks_in_init_an
 	leak_with_no_failure_is_a_finding_once two_leaks_through_one_wrapper_are_both_found \
 	loop_that_does_not_unwind_is_found ids_are_stable_and_choose_the_runs \
 	known_file_of_the_first_release_still_works known_file_accepts_only_what_it_names \
-	sweep_says_what_was_not_reached sweep_finds_a_splat sweep_stops_at_a_module_that_stays \
-	run_that_takes_too_long_is_a_finding sweep_says_that_the_log_overflowed \
+	sweep_says_what_was_not_reached sweep_finds_a_splat splat_after_the_last_run_is_found \
+	sweep_stops_at_a_module_that_stays run_that_takes_too_long_is_a_finding \
+	sweep_says_that_the_log_overflowed \
 	sweep_needs_a_watched_module_or_a_debug_pool sweep_finds_each_fault_in_a_debug_pool \
 	sweep_takes_any_file_name sweep_leaves_nothing_at_a_signal sweep_explains_bad_arguments \
 	sweep_leaves_a_module_that_it_did_not_load sweep_explains_what_the_machine_lacks

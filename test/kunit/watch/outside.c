@@ -117,3 +117,8 @@ void *outside_cache_alloc(struct kmem_cache *cache)
 {
 	return kmem_cache_alloc(cache, GFP_KERNEL);
 }
+
+void *outside_realloc(void *p, size_t size)
+{
+	return krealloc(p, size, GFP_KERNEL | __GFP_NOFAIL);
+}

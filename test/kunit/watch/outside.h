@@ -22,5 +22,6 @@ void outside_cache_free(struct kmem_cache *cache, void *p);
 /* No tracepoint shows this free. */
 void outside_bulk_free(struct kmem_cache *cache, void *p);
 void *outside_cache_alloc(struct kmem_cache *cache);
+void *outside_realloc(void *p, size_t size);
 
 #endif /* KPOOL_TEST_OUTSIDE_H */

@@ -258,6 +258,25 @@ static void realloc_keeps_contents_and_zeroes_what_was_red(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, logged(test, "overrun"), 0);
 }
 
+/* With its red zone the object has 64 bytes, so the kernel grows it in place. */
+static void realloc_keeps_what_other_code_has_added(struct kunit *test)
+{
+	u8 *p = outside_realloc(alloc_in(IN_TASK, 40), 60);
+
+	memset(p, 0x5a, 60);
+	p = krealloc(p, 200, GFP_KERNEL | __GFP_NOFAIL);
+	KUNIT_EXPECT_NULL(test, memchr_inv(p, 0x5a, 60));
+	kfree(p);
+}
+
+static void formatted_string_keeps_what_follows_a_nul(struct kunit *test)
+{
+	char *text = kasprintf(GFP_KERNEL | __GFP_NOFAIL, "key%cvalue", 0);
+
+	KUNIT_EXPECT_STREQ(test, text + sizeof("key"), "value");
+	kfree(text);
+}
+
 static void limit_refuses_all_but_nofail_and_shrinking(struct kunit *test)
 {
 	void *first, *last, *forced;
@@ -542,6 +561,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(double_free_is_reported_in_every_context),
 	KUNIT_CASE(just_one_of_racing_frees_is_right),
 	KUNIT_CASE(realloc_keeps_contents_and_zeroes_what_was_red),
+	KUNIT_CASE(realloc_keeps_what_other_code_has_added),
+	KUNIT_CASE(formatted_string_keeps_what_follows_a_nul),
 	KUNIT_CASE(limit_refuses_all_but_nofail_and_shrinking),
 	KUNIT_CASE(just_the_nth_fails_and_nofail_is_not_counted),
 	KUNIT_CASE(failure_in_a_bulk_call_undoes_it),
