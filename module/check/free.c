@@ -161,8 +161,8 @@ static struct kpool_watched *judge(const void *p, const struct kpool_free *call,
 	kind = watched->shape.kind;
 	state = READ_ONCE(watched->record.state);
 	*right = (kind->freed_by & call->way) && (!kind->fits || kind->fits(watched, call));
-	/* Another kind of object may have come to this address unseen. */
-	if (state == KPOOL_GONE && !*right)
+	/* Another kind of object, or one of kmalloc_nolock(), may have come here unseen. */
+	if (state == KPOOL_GONE && (!*right || call->nolock))
 		return NULL;
 	if (state != KPOOL_LIVE) {
 		report_double_free(watched, call->caller);

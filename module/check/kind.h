@@ -63,6 +63,7 @@ struct kpool_shape {
 	void *owner;			/* for the kind's own use */
 	bool keeps_contents;		/* it may be used after its free, so it gets no poison */
 	bool scarce;			/* there is so little of it that it is not quarantined */
+	bool billed;			/* its cache bills a cgroup, whatever the flags are */
 };
 
 /* The record of a watched module's object. It is freed by RCU. */

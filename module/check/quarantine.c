@@ -99,8 +99,7 @@ size_t kpool_red_zone_peek(const struct kpool_watched *watched)
 	void *at;
 	int cpu;
 
-	/* The slab allocator keeps its link in the middle of a free object. */
-	if (watched->shape.room < size + KPOOL_PAD || size <= watched->shape.room / 2)
+	if (watched->shape.room < size + KPOOL_PAD)
 		return 0;
 	kasan_disable_current();
 	for_each_copy(at, cpu, watched)

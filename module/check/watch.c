@@ -12,6 +12,7 @@
 #include <linux/module.h>
 
 #include "block/defer.h"
+#include "block/node.h"
 #include "check/finding.h"
 #include "check/sweep.h"
 #include "check/watch.h"
@@ -201,6 +202,15 @@ bool kpool_watch_begin(struct kpool_call *call)
 	return true;
 }
 
+/* An object in quarantine would still count against the limit of its cgroup. */
+static bool is_scarce(gfp_t gfp, bool billed)
+{
+	if (gfp & __GFP_DMA)
+		return true;
+	return (billed || (gfp & __GFP_ACCOUNT)) &&
+	       kpool_cgroup_max(NULL) >> PAGE_SHIFT < totalram_pages();
+}
+
 /* @call has given @p, or NULL if the kernel has refused it. */
 void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape shape)
 {
@@ -220,7 +230,7 @@ void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape 
 	watched->record.object = (void *)p;
 	watched->shape = shape;
 	watched->shape.kind = shape.kind ?: call->kind;
-	watched->shape.scarce |= !!(call->gfp & __GFP_DMA);
+	watched->shape.scarce |= watched->shape.kind->free && is_scarce(call->gfp, shape.billed);
 	kpool_red_zone_fill(watched);
 	if (is_vmalloc_addr(p) && call->size > READ_ONCE(kpool_largest_vmalloc))
 		WRITE_ONCE(kpool_largest_vmalloc, call->size);

@@ -36,6 +36,8 @@ finds() {
 	done
 }
 
+has_row() { grep -q "^$1 " $KPOOL/findings || fail "$check: no '$1' in $(cat $KPOOL/findings)"; }
+
 no_findings() { expect "$(sed 1d $KPOOL/findings)" = ''; }
 
 right_use_of_each_kind_finds_nothing() {
@@ -52,6 +54,18 @@ right_use_of_each_kind_finds_nothing() {
 	holds 3 0
 	unload_cleanly
 	no_findings
+}
+
+freed_objects_do_not_fill_their_cgroup() {
+	use faulty
+	mount -t cgroup2 cgroup2 /sys/fs/cgroup
+	put +memory /sys/fs/cgroup/cgroup.subtree_control
+	mkdir /sys/fs/cgroup/small
+	put 8M /sys/fs/cgroup/small/memory.max
+	(put 0 /sys/fs/cgroup/small/cgroup.procs && plain work billed oddly)
+	rmdir /sys/fs/cgroup/small
+	umount /sys/fs/cgroup
+	unload_cleanly
 }
 
 each_kind_can_be_failed() {
@@ -125,12 +139,11 @@ leak_of_each_kind_is_found() {
 	# kmemleak would fail the boot for all but the first.
 	[ ! -e /sys/kernel/debug/kmemleak ] || kinds=kmalloc
 	for kind in $kinds; do plain work "$kind" leak; done
-	[ "$kinds" = kmalloc ] || plain work percpu keep_overrun
+	overrun=$(echo "$kinds" | grep -owE 'kmalloc|percpu')
+	for kind in $overrun; do plain work "$kind" keep_overrun; done
 	rmmod faulty
-	[ "$kinds" = kmalloc ] || grep -q '^overrun faulty percpu 1 ' $KPOOL/findings || fail "$check: no overrun"
-	for kind in $kinds; do
-		grep -q "^leak faulty $kind " $KPOOL/findings || fail "$check: $(cat $KPOOL/findings)"
-	done
+	for kind in $kinds; do has_row "leak faulty $kind"; done
+	for kind in $overrun; do has_row "overrun faulty $kind 1"; done
 }
 
 findings_are_not_rate_limited() {
@@ -175,7 +188,7 @@ objects_past_the_most_records_are_counted() {
 	plain work kmalloc nothing
 	put "$most" $KPOOL/max_records
 	rmmod faulty
-	grep -q '^incomplete faulty - 1 ' $KPOOL/findings || fail "$check: $(cat $KPOOL/findings)"
+	has_row 'incomplete faulty - 1'
 }
 
 insmod /kpool.ko
@@ -186,6 +199,7 @@ check right_use_of_each_kind_finds_nothing each_kind_can_be_failed \
 # Such a kernel prints a splat of its own.
 has_symbol __might_sleep || check blocking_in_atomic_context_is_found
 [ -e /sys/kernel/debug/kmemleak ] || check quarantine_is_bounded
+! has_symbol mem_cgroup_from_task || check freed_objects_do_not_fill_their_cgroup
 [ -e /sys/kernel/debug/kmemleak ] || ! has_symbol stack_trace_save ||
 	check live_stacks_tell_a_wrappers_callers_apart
 check leak_of_each_kind_is_found

@@ -152,6 +152,7 @@ sweep_says_that_the_log_overflowed() {
 sweep_needs_a_watched_module_or_a_debug_pool() {
 	sweep 2 /careless.ko
 	said 'careless is not watched, used no debug pool'
+	refuses 'careless is not watched' /swept.ko /careless.ko
 	put sloppy /sys/module/kpool/parameters/debug
 	sweep 0 /careless.ko
 	expect "$(runs)" = 'init init failed,init init failed'
@@ -166,6 +167,16 @@ sweep_finds_each_fault_in_a_debug_pool() {
 	said 'leak in default: 1 object left in the default pool$'
 	sweep 1 /careless.ko bug=pool
 	said 'leak in sloppy: 1 pool never destroyed$'
+}
+
+# The default pool outlives the module, and so does its quarantine.
+write_after_free_in_the_default_pool_is_found() {
+	rmmod kpool
+	insmod /kpool.ko 'debug=*'
+	quietly sweep 1 /careless.ko bug=write
+	said 'write-after-free in default'
+	rmmod kpool
+	insmod /kpool.ko
 }
 
 sweep_takes_any_file_name() {
@@ -243,8 +254,8 @@ check sweep_passes_a_clean_module_and_keeps_the_log sweep_finds_leaks_in_init_an
 	known_file_of_the_first_release_still_works known_file_accepts_only_what_it_names \
 	sweep_says_what_was_not_reached sweep_finds_a_splat splat_after_the_last_run_is_found \
 	sweep_stops_at_a_module_that_stays run_that_takes_too_long_is_a_finding \
-	sweep_says_that_the_log_overflowed \
-	sweep_needs_a_watched_module_or_a_debug_pool sweep_finds_each_fault_in_a_debug_pool \
+	sweep_says_that_the_log_overflowed sweep_needs_a_watched_module_or_a_debug_pool \
+	sweep_finds_each_fault_in_a_debug_pool write_after_free_in_the_default_pool_is_found \
 	sweep_takes_any_file_name sweep_leaves_nothing_at_a_signal sweep_explains_bad_arguments \
 	sweep_leaves_a_module_that_it_did_not_load sweep_explains_what_the_machine_lacks
 rmmod kpool

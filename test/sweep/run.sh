@@ -84,6 +84,17 @@ command_that_works_only_once_gets_a_new_boot() {
 		said '; 0 did not reach' && said '^    double-free in swept'
 }
 
+# The second run of a boot frees twice, and makes no request of swept's. The next boot is clean.
+finding_of_a_run_that_is_made_again_is_kept() {
+	local twice='echo kmalloc twice >/sys/module/faulty/parameters/work'
+	local command="if mkdir /tmp/kpool-once; then $WORK; else $twice; fi" id
+
+	sweep 0 --list "$modules"/{faulty,swept}.ko -- sh -c "$command" &&
+		id=$(awk '$2 ~ /^work/ { print $1; exit }' said) &&
+		sweep 1 --only "$id" "$modules"/{faulty,swept}.ko -- sh -c "$command" &&
+		said '^    double-free in faulty: .*not after a new boot'
+}
+
 library_is_swept_only_if_it_is_named() {
 	sweep 2 "$modules/client.ko" && said 'client made no request .*depends on too: library$' &&
 		sweep 0 "$modules"/{library,client}.ko && said '^\[2/2\] [0-9]+ library_open.*init failed' &&
@@ -129,7 +140,8 @@ guest_boots_whether_kvm_works_or_not() {
 	mutex_that_stays_held_is_a_hang spinning_with_interrupts_off_is_a_hang each_finding_has_its_line \
 	library_is_swept_only_if_it_is_named interrupted_sweep_leaves_no_guest \
 	command_that_works_only_once_gets_a_new_boot what_the_host_lacks_is_named \
-	module_that_debian_13s_binutils_wrap_loads guest_boots_whether_kvm_works_or_not
+	finding_of_a_run_that_is_made_again_is_kept module_that_debian_13s_binutils_wrap_loads \
+	guest_boots_whether_kvm_works_or_not
 status=0
 for check; do
 	verdict "$check" "$check"

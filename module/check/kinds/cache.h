@@ -56,6 +56,7 @@ static unsigned int padded_size(unsigned int size)
 		.room = length,						\
 		.keeps_contents = (constructs) || (slab_flags & SLAB_TYPESAFE_BY_RCU), \
 		.scarce = !!(slab_flags & SLAB_CACHE_DMA),		\
+		.billed = !!(slab_flags & SLAB_ACCOUNT),		\
 	};								\
 	type cache;							\
 									\
@@ -94,6 +95,7 @@ static size_t describe_object(struct kmem_cache *cache, struct kpool_shape *shap
 	shape->kind = &object_kind;
 	shape->keeps_contents = created.shape.keeps_contents;
 	shape->scarce = created.shape.scarce;
+	shape->billed = created.shape.billed;
 	return created.shape.room;
 }
 

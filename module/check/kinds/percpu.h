@@ -30,6 +30,7 @@ static const struct kpool_kind percpu_kind = {
 	.per_cpu = true,
 };
 
+/* Linux 5.10 takes any request with less than GFP_KERNEL from the small reserve for atomic ones. */
 #define WATCH_PERCPU(type, call, size) {				\
 	REQUEST(&percpu_kind, size, gfp);				\
 	type result;							\
@@ -40,7 +41,7 @@ static const struct kpool_kind percpu_kind = {
 		size += KPOOL_PAD;					\
 	result = call;							\
 	kpool_watch_end(&request, kpool_percpu_key(result), (struct kpool_shape){ \
-		.room = size, .scarce = !gfpflags_allow_blocking(gfp)	\
+		.room = size, .scarce = (gfp & GFP_KERNEL) != GFP_KERNEL \
 	});								\
 	return result;							\
 }

@@ -9,6 +9,14 @@
 static char bug[16];
 module_param_string(bug, bug, sizeof(bug), 0);
 
+static void write_after_free(void)
+{
+	char *p = kpool_alloc(kpool_default, 32, GFP_KERNEL | __GFP_NOFAIL);
+
+	kpool_free(p);
+	WRITE_ONCE(p[20], 1);
+}
+
 static int __init careless_init(void)
 {
 	struct kpool *pool = kpool_create("sloppy", NULL);
@@ -28,6 +36,8 @@ static int __init careless_init(void)
 		kpool_free(first);
 	if (!strcmp(bug, "default") && !kpool_alloc(kpool_default, 8, GFP_KERNEL))
 		pr_err("careless: nothing to leak\n");
+	if (!strcmp(bug, "write"))
+		write_after_free();
 	if (strcmp(bug, "pool"))
 		kpool_destroy(pool);
 	return second ? 0 : -ENOMEM;

@@ -200,6 +200,26 @@ static int cycle_dma(void)
 	return 0;
 }
 
+/* Nor would these fit in a cgroup of 8 MiB. */
+static int cycle_billed(void)
+{
+	struct kmem_cache *billed = kmem_cache_create("faulty", SZ_16K, 0, SLAB_ACCOUNT, NULL);
+	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY;
+	bool refused = !billed;
+	unsigned int i;
+
+	for (i = 0; i < 1000 && !refused; i++) {
+		void *p = kmalloc(SZ_16K, gfp | __GFP_ACCOUNT), *q = kmem_cache_alloc(billed, gfp);
+
+		refused = !p || !q;
+		kfree(p);
+		if (q)
+			kmem_cache_free(billed, q);
+	}
+	kmem_cache_destroy(billed);
+	return refused ? -EBADMSG : 0;
+}
+
 static int destroy_a_failed_counter(void)
 {
 	struct percpu_counter counter;
@@ -217,6 +237,8 @@ static int odd_but_right(const char *kind)
 		return keep_a_page();
 	if (IS("first"))
 		return keep_the_first_page();
+	if (IS("billed"))
+		return cycle_billed();
 	return IS("dma") ? cycle_dma() : destroy_a_failed_counter();
 }
 

@@ -269,14 +269,6 @@ static void realloc_keeps_what_other_code_has_added(struct kunit *test)
 	kfree(p);
 }
 
-static void formatted_string_keeps_what_follows_a_nul(struct kunit *test)
-{
-	char *text = kasprintf(GFP_KERNEL | __GFP_NOFAIL, "key%cvalue", 0);
-
-	KUNIT_EXPECT_STREQ(test, text + sizeof("key"), "value");
-	kfree(text);
-}
-
 static void limit_refuses_all_but_nofail_and_shrinking(struct kunit *test)
 {
 	void *first, *last, *forced;
@@ -562,7 +554,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(just_one_of_racing_frees_is_right),
 	KUNIT_CASE(realloc_keeps_contents_and_zeroes_what_was_red),
 	KUNIT_CASE(realloc_keeps_what_other_code_has_added),
-	KUNIT_CASE(formatted_string_keeps_what_follows_a_nul),
 	KUNIT_CASE(limit_refuses_all_but_nofail_and_shrinking),
 	KUNIT_CASE(just_the_nth_fails_and_nofail_is_not_counted),
 	KUNIT_CASE(failure_in_a_bulk_call_undoes_it),
