@@ -57,7 +57,7 @@ struct page *kpool_pages_alloc(int node, size_t bytes, gfp_t gfp)
 	/* The page allocator warns of __GFP_NOFAIL at these orders; kpool_retry() loops instead. */
 	if (order > 1)
 		gfp &= ~__GFP_NOFAIL;
-	/* Only the first follows the task's memory policy. */
+	/* Only alloc_pages() follows the task's memory policy. */
 	if (node == NUMA_NO_NODE)
 		page = alloc_pages(gfp | __GFP_NOWARN, order);
 	else

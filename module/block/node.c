@@ -5,8 +5,8 @@
 DEFINE_PER_CPU(int, kpool_cpu_node);
 
 /*
- * Each flush of a CPU's lists calls this, and so follows the hotplug of CPUs and memory.
- * Until then, and for a while afterwards, its lists may hold some remote objects.
+ * Find @cpu's nearest node with memory. A flush of all CPUs' lists calls this, and so follows
+ * hotplug. Until that flush, and for a while afterwards, @cpu's lists may hold remote objects.
  */
 void kpool_node_update(unsigned int cpu)
 {

@@ -285,7 +285,7 @@ void kpool_pcp_free(struct kpool_bin *bin, void *object)
 	}
 	kpool_object_freed(cache, object);
 
-	/* An object that is wiped, or whose entry follows it, skipped the fast path's push. */
+	/* kpool_free() has not tried this if the cache wipes, constructs or is type-safe. */
 	if (bin->node == kpool_local_node() && __kpool_pcp_push(pcp, entry))
 		return;
 

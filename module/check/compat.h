@@ -6,7 +6,7 @@
 #include <linux/stacktrace.h>
 
 #include "types.h"
-/* This replaces the guards that compat.h has defined. */
+/* This replaces the guards that module/compat.h has defined. */
 #include "check/cleanup.h"
 
 /* What the slab allocator's tracepoints pass after the caller and the object. */
@@ -44,7 +44,7 @@
 #define KPOOL_SLAB_NO_MERGE	SLAB_NOLEAKTRACE
 #endif
 
-/* This one begins at the object, @p, since nothing may follow that. */
+/* What kmem_cache_free's tracepoint passes after the caller. Some kernels pass only @p. */
 #if defined(__KPOOL_HAS_TRACE_FREE_CACHE)
 #define KPOOL_TRACE_CACHE_FREE	const void *p, const struct kmem_cache *cache
 #elif defined(__KPOOL_HAS_TRACE_FREE_NAME)

@@ -3,8 +3,8 @@
  * Findings: the rows of the file "findings", and the log lines that show them.
  *
  * A finding may come from inside any kfree(), so its row is written into a buffer
- * that was made for the first tracker. Rows hold text, and so outlast the module that
- * they name. A finding that is met again only adds to its row's figures.
+ * that was made for the first tracker or sweep. Rows hold text, and so outlast the module
+ * that they name. A finding that is met again only adds to its row's figures.
  */
 #include <linux/debugfs.h>
 #include <linux/jhash.h>
@@ -40,7 +40,7 @@ static DEFINE_RAW_SPINLOCK(rows_lock);	/* for the next three, and to change a ro
 static void *rows;
 static size_t used;
 static DEFINE_HASHTABLE(rows_by_key, 9);
-static atomic_long_t dropped;		/* findings that had no room */
+static atomic_long_t dropped;		/* findings that had no room, or came in an NMI */
 static struct dentry *findings_file;
 
 /* Fill @frames with the present stack, from @caller outwards. */
@@ -249,7 +249,7 @@ static int findings_set(struct kpool_knob *knob, char *text)
 	return 0;
 }
 
-/* There are rows only once a tracker has existed. Calls are serialised by kpool_probes_get(). */
+/* Make the rows' buffer, unless it exists. Calls are serialised by kpool_probes_get(). */
 int kpool_findings_start(void)
 {
 	void *buffer = rows ?: vmalloc(KPOOL_FINDINGS_BYTES);

@@ -206,7 +206,7 @@ static bool claim(struct kpool_watched *watched, enum kpool_state state, bool st
 	return true;
 }
 
-/* Returns true if the kernel is to get the object, and false if the quarantine has it. */
+/* Returns true if the kernel is to get the object; false if it is quarantined, or freed twice. */
 static bool free_live(struct kpool_watched *watched, const struct kpool_free *call)
 {
 	const struct kpool_kind *kind = watched->shape.kind;

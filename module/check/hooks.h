@@ -32,7 +32,7 @@ struct kpool_free_call {
 	bool arena;			/* it gives an arena's block, and not an object */
 };
 
-/* Log a caller's mistake, and make it a finding. @owner is a pool, or has an account as one has. */
+/* Log a caller's mistake, and make it a finding. The macro takes a pool in place of its account. */
 __printf(2, 3) __cold void kpool_misuse(struct kpool_account *account, const char *fmt, ...);
 #define kpool_misuse(owner, ...) kpool_misuse(&(owner)->account, __VA_ARGS__)
 

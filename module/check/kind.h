@@ -62,7 +62,7 @@ struct kpool_shape {
 	size_t room;			/* its size with its red zone */
 	void *owner;			/* for the kind's own use */
 	bool keeps_contents;		/* it may be used after its free, so it gets no poison */
-	bool scarce;			/* there is so little of it that it is not quarantined */
+	bool scarce;			/* not quarantined: DMA, a reserve or a capped cgroup's */
 	bool billed;			/* its cache bills a cgroup, whatever the flags are */
 };
 
@@ -73,7 +73,7 @@ struct kpool_watched {
 	bool excused;			/* a bad free of it has been reported, so it is no leak */
 	union {
 		unsigned long freer;	/* set with the record's state */
-		size_t overrun;		/* its offset or 0, if it is live as its module goes */
+		size_t overrun;		/* of a leaked object: the damage's offset, or 0 */
 	};
 	const char *freed_by;		/* the name of @freer, once that could be saved */
 	union {

@@ -82,7 +82,7 @@ static void probe_skb(void *unused, const void *skb)
 	look_for(skb, _RET_IP_);
 }
 
-/* Only the first four are exported, so all are found by name. A kernel may lack some. */
+/* Not all of these tracepoints are exported, so each is found by name. A kernel may lack some. */
 static struct {
 	const char *name;
 	void *probe;

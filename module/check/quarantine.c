@@ -17,7 +17,7 @@
 #include "check/watch.h"
 
 #define KPOOL_WATCH_QUARANTINE	SZ_16M
-/* The least that a record counts for. More of them would slow every kfree() in the machine. */
+/* The least that a record counts for, since many records slow every kfree() in the machine. */
 #define KPOOL_HELD_MIN		SZ_1K
 
 static DEFINE_MUTEX(flush_lock);
@@ -37,7 +37,7 @@ static void *memory_of(const struct kpool_watched *watched, int cpu)
 	for_each_cpu(cpu, (watched)->shape.kind->per_cpu ? cpu_possible_mask : cpumask_of(0)) \
 		for (at = memory_of(watched, cpu); at; at = NULL)
 
-/* A long one would make growing an object in small steps cost the square of its size. */
+/* A red zone is at most a page, or growing an object in small steps would take quadratic time. */
 static size_t red_zone_end(const struct kpool_watched *watched)
 {
 	return min(watched->shape.room, watched->record.size + PAGE_SIZE);

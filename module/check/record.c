@@ -12,7 +12,7 @@
 #define KPOOL_RECORD_BITS	16
 #define KPOOL_RECORD_LOCKS	64
 
-/* Made for the first tracker, and kept until kpool is unloaded. */
+/* Made for the first tracker or sweep, and kept until kpool is unloaded. */
 static struct hlist_head *buckets;
 
 static struct {

@@ -24,7 +24,7 @@ struct kpool_listed_stack {
 	char frames[];
 };
 
-static DEFINE_SPINLOCK(list_lock);	/* for the rest; the mutex also keeps entries from going */
+static DEFINE_SPINLOCK(list_lock);	/* to change the list, its entries or @sweep */
 static DEFINE_MUTEX(file_lock);		/* held to read the list, or to start or stop it */
 static struct dentry *stacks_file, *requests_file;
 static struct llist_head stacks;

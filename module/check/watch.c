@@ -165,7 +165,7 @@ bool kpool_watch_begin(struct kpool_call *call)
 	struct kpool_site *site;
 	gfp_t gfp;
 
-	/* The kernel allocates nothing for the first, and refuses the second. */
+	/* The kernel allocates nothing for a size of 0, and refuses more than the machine has. */
 	if (!watch || (!call->size && call->kind && call->kind->memory))
 		return true;
 	call->watch = watch;
@@ -202,7 +202,7 @@ bool kpool_watch_begin(struct kpool_call *call)
 	return true;
 }
 
-/* An object in quarantine would still count against the limit of its cgroup. */
+/* Whether to skip the quarantine, which could fill the DMA zone or a cgroup's limit. */
 static bool is_scarce(gfp_t gfp, bool billed)
 {
 	if (gfp & __GFP_DMA)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Jobs: the one way in which kpool has a worker run.
+ * Jobs: how code in any context has a worker run.
  *
  * kfree() may be called under the scheduler's, a timer's or a workqueue's lock,
  * as from a probe on one of their tracepoints. So no allocation or free wakes a
@@ -111,7 +111,7 @@ int kpool_work_init(void)
 {
 	const unsigned int reclaim = WQ_MEM_RECLAIM | WQ_UNBOUND;
 
-	/* Or PREEMPT_RT runs it in a thread, which the caller may be starving. */
+	/* Unless it is hard, PREEMPT_RT runs it in a thread, which the caller may be starving. */
 	starter = IRQ_WORK_INIT_HARD(start_jobs);
 
 	/* A name has at most 23 characters in some kernels. */

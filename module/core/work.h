@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Jobs: the one way in which kpool has a worker run. */
+/* Jobs: how code in any context has a worker run. */
 #ifndef KPOOL_CORE_WORK_H
 #define KPOOL_CORE_WORK_H
 

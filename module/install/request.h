@@ -11,7 +11,7 @@
 
 #define __KPOOL_SERVE		1
 #define __KPOOL_WATCH		2
-#define __KPOOL_WATCH_STUBBED	3	/* by kpool-wrap: it allocates through tools/stub.h */
+#define __KPOOL_WATCH_STUBBED	3	/* by kpool-wrap: it calls through tools/watch-stub.c */
 
 struct kernel_param_ops;
 struct module;

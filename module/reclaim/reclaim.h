@@ -6,12 +6,12 @@
 #include "block/defer.h"
 #include "check/hooks.h"
 
-/* The scope of a flush: what it takes besides idle blocks. The last two need process context. */
+/* The scope of a flush: what it takes besides idle blocks. Other CPUs need process context. */
 #define KPOOL_FLUSH_UNUSED	0x01	/* those of this CPU's lists that it no longer uses */
 #define KPOOL_FLUSH_THIS_CPU	0x02	/* all of this CPU's lists */
 #define KPOOL_FLUSH_QUARANTINE	0x04
 #define KPOOL_FLUSH_CPUS	0x08	/* the lists of every CPU that is not isolated */
-#define KPOOL_FLUSH_ISOLATED	0x10	/* with the last, isolated CPUs' too */
+#define KPOOL_FLUSH_ISOLATED	0x10	/* with KPOOL_FLUSH_CPUS, isolated CPUs' too */
 #define KPOOL_FLUSH_LOCAL	(KPOOL_FLUSH_THIS_CPU | KPOOL_FLUSH_QUARANTINE)
 #define KPOOL_FLUSH_ALL		(KPOOL_FLUSH_QUARANTINE | KPOOL_FLUSH_CPUS | KPOOL_FLUSH_ISOLATED)
 

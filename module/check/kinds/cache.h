@@ -134,7 +134,7 @@ static size_t describe_object(struct kmem_cache *cache, struct kpool_shape *shap
 	return 0;							\
 }
 
-/* This makes the call itself. */
+/* This calls kmem_cache_free() itself, and so returns false: the wrapper must not. */
 static bool free_object(void *p, const struct kpool_free *call)
 {
 	if (kpool_watch_free(p, call))
@@ -144,7 +144,7 @@ static bool free_object(void *p, const struct kpool_free *call)
 
 #define object_freed(from, p)	free_object(p, FREE_CALL(CACHE, .cache = from))
 
-/* What the kernel must not get leaves the array, which the kernel too may overwrite. */
+/* Drop from @objects what the kernel must not get. Its own bulk free overwrites the array too. */
 static size_t free_objects(size_t n, void **objects, const struct kpool_free *call)
 {
 	size_t i;

@@ -21,7 +21,7 @@ static const struct kpool_kind mempool_kind = {
 #define WATCH_MEMPOOL(type, call, size)	OPAQUE(&mempool_kind, type, call, size)
 #define mempool_destroyed(pool)		kpool_watch_free(pool, FREE_CALL(MEMPOOL_END))
 
-/* Such a pool may begin an object that has a record, so it is known by its array of elements. */
+/* An embedded mempool may share its address with a recorded object, so its key is its array. */
 static const struct kpool_kind embedded_mempool_kind = {
 	.name = "mempool",
 	.freed_by = KPOOL_BY_MEMPOOL_END,
@@ -47,7 +47,7 @@ static const struct kpool_kind element_kind = {
 	.handed_on = true,
 };
 
-/* One that a watched function has made for the pool keeps the record that it has. */
+/* An element that a watched module's own function has allocated keeps its first record. */
 static void element_end(struct kpool_call *request, const void *element)
 {
 	struct kpool_watched made;
@@ -82,7 +82,7 @@ static bool return_element(const void *element, unsigned long caller)
 
 #define element_freed(element)		return_element(element, _RET_IP_)
 
-/* The caller frees those that the pool has no room for. */
+/* The caller of mempool_free_bulk() frees the elements that the mempool has no room for. */
 #define elements_freed(elements, n, call) ({				\
 	for (unsigned int i = 0; i < (n); i++)				\
 		element_freed((elements)[i]);				\

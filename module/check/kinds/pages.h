@@ -65,7 +65,7 @@ static const struct kpool_kind split_pages_kind = { PAGES_KIND };
 #define WATCH_PAGES_EXACT(type, call, size) \
 	PAGES(split_pages, type, call, size, virt_to_page(result))
 
-/* If others hold a reference, the call drops one, and frees the tail of a run that has no head. */
+/* If others hold the first page, it stays, but the rest of a run that is not compound is freed. */
 static bool free_page_run(struct page *page, struct kpool_free *call)
 {
 	call->alias = pages_memory(page, 0);

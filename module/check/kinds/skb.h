@@ -14,7 +14,7 @@
 
 #include "check/kind.h"
 
-/* One that waits in a socket's queue, or for a neighbour, is the network stack's. */
+/* An skb that waits in a socket's queue, or for a neighbour, is the network stack's. */
 static bool skb_is_owned(const struct kpool_watched *watched)
 {
 	struct sk_buff skb;
