@@ -175,7 +175,7 @@ static int by_most_calls(const void *a, const void *b)
 struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, enum kpool_listing by,
 				   size_t *count)
 {
-	bool by_calls = by == KPOOL_BY_CALLS;
+	bool by_calls = by == KPOOL_LIST_CALLS;
 	size_t i, n = 0, merged = 0, max = READ_ONCE(tracker->nr_sites);
 	struct kpool_caller *callers = kvmalloc_array(max ?: 1, sizeof(*callers), GFP_KERNEL);
 	struct kpool_site *site;
@@ -201,7 +201,8 @@ struct kpool_caller *kpool_callers(struct kpool_tracker *tracker, enum kpool_lis
 
 	sort(callers, n, sizeof(*callers), by_name, NULL);
 	for (i = 0; i < n; i++) {
-		if (merged && by != KPOOL_BY_STACK && !by_name(&callers[merged - 1], &callers[i])) {
+		if (merged && by != KPOOL_LIST_STACK &&
+		    !by_name(&callers[merged - 1], &callers[i])) {
 			callers[merged - 1].objects += callers[i].objects;
 			callers[merged - 1].bytes += callers[i].bytes;
 			callers[merged - 1].calls += callers[i].calls;

@@ -39,7 +39,7 @@ struct kpool_caller {
 	unsigned long objects, bytes, calls;
 };
 
-enum kpool_listing { KPOOL_BY_BYTES, KPOOL_BY_CALLS, KPOOL_BY_STACK };
+enum kpool_listing { KPOOL_LIST_BYTES, KPOOL_LIST_CALLS, KPOOL_LIST_STACK };
 
 int kpool_sites_init(void);
 void kpool_sites_exit(void);

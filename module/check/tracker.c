@@ -19,7 +19,7 @@
 static int callsites_show(struct seq_file *m, void *unused)
 {
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_BY_BYTES, &count);
+	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_LIST_BYTES, &count);
 
 	if (!callers)
 		return -ENOMEM;
@@ -35,7 +35,7 @@ DEFINE_SHOW_ATTRIBUTE(callsites);
 static int calls_show(struct seq_file *m, void *unused)
 {
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_BY_CALLS, &count);
+	struct kpool_caller *callers = kpool_callers(m->private, KPOOL_LIST_CALLS, &count);
 
 	if (!callers)
 		return -ENOMEM;
@@ -50,7 +50,7 @@ DEFINE_SHOW_ATTRIBUTE(calls);
 static int live_stacks_show(struct seq_file *m, void *unused)
 {
 	size_t i, count, room, length;
-	struct kpool_caller *stacks = kpool_callers(m->private, KPOOL_BY_STACK, &count);
+	struct kpool_caller *stacks = kpool_callers(m->private, KPOOL_LIST_STACK, &count);
 	char *to;
 
 	if (!stacks)
@@ -162,7 +162,7 @@ void kpool_tracker_report(struct kpool_tracker *tracker)
 {
 	const char *owner = tracker->account->name;
 	size_t i, count;
-	struct kpool_caller *callers = kpool_callers(tracker, KPOOL_BY_BYTES, &count);
+	struct kpool_caller *callers = kpool_callers(tracker, KPOOL_LIST_BYTES, &count);
 
 	if (!callers)
 		kpool_finding_add(&(struct kpool_finding){

@@ -63,7 +63,7 @@ void kpool_account_get_stats(struct kpool_account *account, struct kpool_stats *
 
 static bool shrinks_to(struct kpool_account *account, size_t limit)
 {
-	if (kpool_account_held(account) > limit && account->ops->shrink)
+	if (kpool_account_held(account) > limit)
 		account->ops->shrink(account);
 	return kpool_account_held(account) <= limit;
 }
@@ -166,8 +166,7 @@ static int shrink_set(struct kpool_knob *knob, char *text)
 
 	if (strcmp(text, "1"))
 		return -EINVAL;
-	if (account->ops->shrink)
-		account->ops->shrink(account);
+	account->ops->shrink(account);
 	return 0;
 }
 

@@ -11,7 +11,7 @@
 struct kpool_account_ops {
 	/* Add the objects and blocks to @stats, which has the account's own figures. */
 	void (*get_stats)(struct kpool_account *account, struct kpool_stats *stats);
-	/* Give back all that is cached. May be NULL. */
+	/* Give back all that is cached. */
 	void (*shrink)(struct kpool_account *account);
 	/* Print "classes", or "caches" with names at least @width wide. May be NULL. */
 	void (*show_caches)(struct kpool_account *account, struct seq_file *m, int width);

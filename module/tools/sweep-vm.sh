@@ -120,7 +120,7 @@ relay() {
 }
 
 trap stop EXIT
-trap 'exit 2' HUP TERM
+trap 'stop; exit 2' HUP TERM
 trap : PIPE
 
 command -v virtme-run >/dev/null ||

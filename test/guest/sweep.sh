@@ -199,6 +199,16 @@ sweep_leaves_nothing_at_a_signal() {
 	expect -z "$(find /tmp -name 'kpool-sweep.*')"
 }
 
+# The sweep signals its runner at the end. This copy gets that signal at the worst moment.
+signal_as_the_runner_ends_skips_no_cleaning() {
+	# shellcheck disable=SC2016
+	sed '/^stop_runner() {$/a [ "${sent-}" ] || { sent=y && : >/tmp/sent && kill $$; }' \
+		/kpool-sweep >/tmp/unlucky
+	sh /tmp/unlucky --once /swept.ko >/dev/null
+	rm /tmp/sent
+	disarmed
+}
+
 # refuses REGEX ARGUMENT...
 refuses() {
 	message=$1
@@ -256,6 +266,7 @@ check sweep_passes_a_clean_module_and_keeps_the_log sweep_finds_leaks_in_init_an
 	sweep_stops_at_a_module_that_stays run_that_takes_too_long_is_a_finding \
 	sweep_says_that_the_log_overflowed sweep_needs_a_watched_module_or_a_debug_pool \
 	sweep_finds_each_fault_in_a_debug_pool write_after_free_in_the_default_pool_is_found \
-	sweep_takes_any_file_name sweep_leaves_nothing_at_a_signal sweep_explains_bad_arguments \
+	sweep_takes_any_file_name sweep_leaves_nothing_at_a_signal \
+	signal_as_the_runner_ends_skips_no_cleaning sweep_explains_bad_arguments \
 	sweep_leaves_a_module_that_it_did_not_load sweep_explains_what_the_machine_lacks
 rmmod kpool
