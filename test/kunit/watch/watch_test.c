@@ -261,10 +261,10 @@ static void realloc_keeps_contents_and_zeroes_what_was_red(struct kunit *test)
 /* With its red zone the object has 64 bytes, so the kernel grows it in place. */
 static void realloc_keeps_what_other_code_has_added(struct kunit *test)
 {
-	u8 *p = outside_realloc(alloc_in(IN_TASK, 40), 60);
+	void *p = outside_realloc(alloc_in(IN_TASK, 40), 60);
 
 	memset(p, 0x5a, 60);
-	p = krealloc(p, 200, GFP_KERNEL | __GFP_NOFAIL);
+	KUNIT_EXPECT_TRUE(test, realloc_in(IN_TASK, &p, 200));
 	KUNIT_EXPECT_NULL(test, memchr_inv(p, 0x5a, 60));
 	kfree(p);
 }
