@@ -11,8 +11,8 @@ unsigned long *kpool_index_grow(const void *block, gfp_t gfp)
 	void *table = kpool_index_root;
 	int level;
 
-	/* A table outlives the request, so it takes no reserves. */
-	gfp = kpool_gfp_shared(kpool_gfp_metadata(gfp)) & ~__GFP_NOFAIL;
+	/* A table may take the reserves: without it, each object would take a page of them. */
+	gfp = kpool_gfp_metadata(gfp) & ~__GFP_NOFAIL;
 	for (level = KPOOL_INDEX_LEVELS - 1; level >= 0 && table; level--) {
 		size_t bytes = level ? sizeof(kpool_index_root) : BIT(KPOOL_INDEX_LEAF_BITS) / 8;
 		void **entry = kpool_index_entry(table, level, block);

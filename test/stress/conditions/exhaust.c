@@ -101,6 +101,8 @@ static u64 kept_of_reserves(struct list_head *ballast, bool from_arena, gfp_t gf
 		if (expect(p) && !from_arena)
 			chain_add(&chain, p);
 	}
+	/* A header doubles each of these objects. A page for each would use the reserves up. */
+	expect(stats_of(pool).bytes_held < 3 * RESERVE_PAGES * PAGE_SIZE);
 	chain_free(&chain);
 	kpool_arena_destroy(&arena);
 	return stats_of(pool).bytes_held;
