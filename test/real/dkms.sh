@@ -33,6 +33,7 @@ build() {
 
 [ $# = 1 ] || die "usage: dkms.sh NAME"
 name=$1
+[ "$name" != iptables-netflow ] || need iptables libxtables-dev pkgconf:pkg-config
 kernel=$("$VM/kernel.sh" generic-6.12)
 package=$("$VM/fetch.sh" dkms "$name")
 dir=$CACHE/built-$name-$({ realpath "$kernel/image" && cat "$package/version"; } | cksum | cut -d' ' -f1)

@@ -66,15 +66,16 @@ watch() { boot watch watch "${modules[*]/#/watched/}"; }
 serve() { boot serve serve "${modules[*]/#/served/}"; }
 
 sites() {
-	local kpool subject file work=$OUT/real/wrapped.ko
+	local kpool subject files file work=$OUT/real/wrapped.ko
 
 	kpool=$("$VM/build.sh" generic-6.12)
 	mkdir -p "$OUT/real"
 	for subject in "${subjects[@]}"; do
-		"$here/subject.sh" "$subject" | grep '^/' | while read -r file; do
-			"$kpool/module/tools/kpool-wrap" watch "$file" "$work" 2>/dev/null
-			objdump -r -t "$work"
-		done
+		files=$("$here/subject.sh" "$subject" | grep '^/') || exit
+		while read -r file; do
+			"$kpool/module/tools/kpool-wrap" watch "$file" "$work" 2>/dev/null &&
+				objdump -r -t "$work" || exit
+		done <<<"$files"
 	done | awk -f "$here/sites.awk"
 }
 
