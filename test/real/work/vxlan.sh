@@ -5,7 +5,8 @@
 # shellcheck source=test/real/work/lib.sh
 . "${0%/*}/lib.sh"
 
-trap 'remove_far tunnel' EXIT
+# Otherwise the far tunnel would go with its namespace or with the module, whichever is first.
+trap 'ip -netns far link del tunnel 2>/dev/null || true; remove_far tunnel' EXIT
 ip -batch - <<END
 $(link_to_far)
 link add tunnel up type vxlan id 1 remote 192.0.2.2 dstport 4789
