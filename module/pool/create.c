@@ -109,7 +109,7 @@ static void release_work_fn(struct work_struct *work)
 				&kpool_pcp_total);
 	teardown(pool);
 	if (pool != kpool_default)
-		kfree(pool);
+		kvfree(pool);
 }
 
 /* Free the structures of a retired pool. */
@@ -245,11 +245,12 @@ struct kpool *kpool_create(const char *name, const struct kpool_options *options
 		return ERR_PTR(-EINVAL);
 	}
 
-	pool = kzalloc(sizeof(*pool), GFP_KERNEL);
+	/* On Linux 5.10, its srcu_struct has room for NR_CPUS, and can be over 32 KiB. */
+	pool = kvzalloc(sizeof(*pool), GFP_KERNEL);
 	err = pool ? start(pool, name, chosen) : -ENOMEM;
 	if (err) {
 		pr_err("%s: cannot create it: no memory\n", name);
-		kfree(pool);
+		kvfree(pool);
 		return ERR_PTR(err);
 	}
 	return pool;
