@@ -141,6 +141,14 @@ static int check_stray(const void *p, const struct kpool_free *call)
 	return -EINVAL;
 }
 
+/* Whether the object of @call may be one of kmalloc_nolock() that got no record. */
+static bool may_be_unseen(const struct kpool_free *call)
+{
+	struct kpool_watch *watch = kpool_watch_at(call->caller);
+
+	return call->nolock || (watch && atomic_long_read(&watch->missed));
+}
+
 /*
  * Judge the free of @p, within RCU. Returns its live record; NULL if it is other code's
  * object; or ERR_PTR() after a report. @right is cleared after a report of a wrong free.
@@ -162,7 +170,7 @@ static struct kpool_watched *judge(const void *p, const struct kpool_free *call,
 	state = READ_ONCE(watched->record.state);
 	*right = (kind->freed_by & call->way) && (!kind->fits || kind->fits(watched, call));
 	/* Another kind of object, or one of kmalloc_nolock(), may have come here unseen. */
-	if (state == KPOOL_GONE && (!*right || call->nolock))
+	if (state == KPOOL_GONE && (!*right || may_be_unseen(call)))
 		return NULL;
 	if (state != KPOOL_LIVE) {
 		report_double_free(watched, call->caller);

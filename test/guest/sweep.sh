@@ -151,7 +151,7 @@ sweep_says_that_the_log_overflowed() {
 
 sweep_needs_a_watched_module_or_a_debug_pool() {
 	sweep 2 /careless.ko
-	said 'careless is not watched, used no debug pool'
+	said 'careless is not watched, and used no debug pool'
 	refuses 'careless is not watched' /swept.ko /careless.ko
 	put sloppy /sys/module/kpool/parameters/debug
 	sweep 0 /careless.ko
@@ -175,6 +175,10 @@ write_after_free_in_the_default_pool_is_found() {
 	insmod /kpool.ko 'debug=*'
 	quietly sweep 1 /careless.ko bug=write
 	said 'write-after-free in default'
+	insmod /careless.ko bug=write always=1
+	rmmod careless
+	quietly sweep 0 /careless.ko
+	logged 'kpool: default: write after free'
 	rmmod kpool
 	insmod /kpool.ko
 }

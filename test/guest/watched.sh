@@ -196,6 +196,19 @@ request_that_may_take_no_lock_is_counted() {
 	logged 'kpool: watched: 1 no-lock calls could not be followed'
 }
 
+# The second object has the address of the first, and no probe sees it come.
+free_of_an_object_without_a_record_is_no_double_free() {
+	use watched
+	for _ in 1 2 3 4 5 6 7 8; do
+		plain alloc kmalloc 1100
+		plain free outside_kfree
+		plain alloc kmalloc_nolock_irqs_off 1100
+		plain free kfree
+	done
+	expect "$(value errors "$pool/stats")" = 0
+	rmmod watched
+}
+
 profiling_keeps_the_modules_names() {
 	use watched
 	plain alloc kmalloc 700
@@ -248,7 +261,8 @@ check watching_records_and_can_fail_every_allocator watching_sees_every_free_and
 	watched_leaks_come_with_stacks_after_a_failed_init what_waits_for_rcu_is_no_leak \
 	watched_module_may_free_foreign_objects leak_report_says_that_a_free_may_be_unseen \
 	outside_vfree_is_an_unseen_escape watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
-! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted
+! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted \
+	free_of_an_object_without_a_record_is_no_double_free
 [ ! -e /proc/allocinfo ] || check profiling_keeps_the_modules_names
 if has_symbol tracepoint_probe_register; then
 	check escapes_are_counted_and_are_no_leaks

@@ -16,6 +16,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 WORK='echo 1 >/sys/module/swept/parameters/work'
+KPOOL=/sys/kernel/debug/kpool
 
 # sweep STATUS ARGUMENT...
 sweep() {
@@ -95,6 +96,29 @@ finding_of_a_run_that_is_made_again_is_kept() {
 		said '^    double-free in faulty: .*not after a new boot'
 }
 
+# With a stack set to fail, the command does no work in the first run of a boot.
+warning_outlasts_a_second_try_that_is_not_reached() {
+	local command="if [ \$(cat $KPOOL/fail_stack) = 0 ] || [ -e /tmp/kpool-ran ]; then $WORK; fi"
+
+	echo 'incomplete request - after *' >known
+	sweep 1 --known known "$modules/swept.ko" bug=warn -- sh -c "$command; : >/tmp/kpool-ran" &&
+		said '^    warning in swept: .*not after a new boot'
+}
+
+findings_outlast_a_guest_that_does_not_boot_again() {
+	mkdir bin && printf '#!/bin/sh\nmkdir %s/booted && exec %s "$@"\n' "$PWD" \
+		"$(command -v virtme-run)" >bin/virtme-run && chmod +x bin/virtme-run &&
+		PATH=$PWD/bin:$PATH sweep 1 "$modules/swept.ko" bug=warn -- sh -c "$WORK" &&
+		said '^    warning in swept' && said 'the guest did not boot'
+}
+
+requests_of_a_watched_library_do_not_vouch_for_its_client() {
+	mkdir -p bare/module && cp -r "$build/module/tools" bare/module && cp "$build/kpool.ko" bare &&
+		rm bare/module/tools/kpool-wrap && cp "$modules/client.ko" bare &&
+		"$build/module/tools/kpool-wrap" watch {"$modules",bare}/library.ko &&
+		build=$PWD/bare sweep 2 bare/client.ko && said 'client is not watched'
+}
+
 library_is_swept_only_if_it_is_named() {
 	sweep 2 "$modules/client.ko" && said 'client made no request .*depends on too: library$' &&
 		sweep 0 "$modules"/{library,client}.ko && said '^\[2/2\] [0-9]+ library_open.*init failed' &&
@@ -141,7 +165,9 @@ guest_boots_whether_kvm_works_or_not() {
 	library_is_swept_only_if_it_is_named interrupted_sweep_leaves_no_guest \
 	command_that_works_only_once_gets_a_new_boot what_the_host_lacks_is_named \
 	finding_of_a_run_that_is_made_again_is_kept module_that_debian_13s_binutils_wrap_loads \
-	guest_boots_whether_kvm_works_or_not
+	warning_outlasts_a_second_try_that_is_not_reached \
+	findings_outlast_a_guest_that_does_not_boot_again \
+	requests_of_a_watched_library_do_not_vouch_for_its_client guest_boots_whether_kvm_works_or_not
 status=0
 for check; do
 	verdict "$check" "$check"

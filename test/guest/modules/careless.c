@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A consumer for kpool-sweep. The "bug" parameter says what its init function does
- * wrong, if anything, when its second allocation fails.
+ * wrong, if anything, when its second allocation fails, or with "always" in any case.
  */
 #include <kpool.h>
 #include <linux/module.h>
 
 static char bug[16];
 module_param_string(bug, bug, sizeof(bug), 0);
+
+static bool always;
+module_param(always, bool, 0);
 
 static void write_after_free(void)
 {
@@ -26,7 +29,7 @@ static int __init careless_init(void)
 		return PTR_ERR(pool);
 	first = kpool_alloc(pool, 24, GFP_KERNEL);
 	second = first ? kpool_alloc(pool, 56, GFP_KERNEL) : NULL;
-	if (!first || second)
+	if (!first || (second && !always))
 		bug[0] = '\0';
 
 	kpool_free(second);
