@@ -261,11 +261,11 @@ check watching_records_and_can_fail_every_allocator watching_sees_every_free_and
 	watched_leaks_come_with_stacks_after_a_failed_init what_waits_for_rcu_is_no_leak \
 	watched_module_may_free_foreign_objects leak_report_says_that_a_free_may_be_unseen \
 	outside_vfree_is_an_unseen_escape watching_wins_over_serving string_that_a_parameter_frees_is_no_leak
-! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted \
-	free_of_an_object_without_a_record_is_no_double_free
+! has_symbol kfree_nolock || check request_that_may_take_no_lock_is_counted
 [ ! -e /proc/allocinfo ] || check profiling_keeps_the_modules_names
 if has_symbol tracepoint_probe_register; then
 	check escapes_are_counted_and_are_no_leaks
+	! has_symbol kfree_nolock || check free_of_an_object_without_a_record_is_no_double_free
 	# KASAN holds a freed address back, and other kernels may not give it to the outsider.
 	case $(uname -r) in
 	*cloud*) check address_that_is_allocated_again_is_an_unseen_escape ;;
