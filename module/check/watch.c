@@ -241,6 +241,10 @@ void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape 
 	kpool_account_update_peak(&watch->account);
 	trace_kpool_object_alloc(&watch->account, p, call->size, watched->record.site->frames[0]);
 	kpool_record_add(&watched->record);
+
+	/* Such memory leaves the quarantine by a worker, which its allocators must not outrun. */
+	if (is_vmalloc_addr(p) && gfpflags_allow_blocking(call->gfp))
+		kpool_run_deferred();
 }
 
 /* The code at @caller has made a no-lock call whose record cannot be added or dropped. */

@@ -177,6 +177,11 @@ quarantine_is_bounded() {
 	for _ in $(seq 12); do plain work huge nothing; done
 	sleep 0.2
 	expect $((before - $(value MemFree: /proc/meminfo))) -lt 48000
+	workers=/sys/devices/virtual/workqueue/cpumask
+	cpus=$(cat $workers)
+	put 1 $workers
+	expect "$(taskset 1 sh -c 'echo huge oddly >/sys/module/faulty/parameters/work && echo fit')" = fit
+	put "$cpus" $workers
 	unload_cleanly
 }
 

@@ -220,6 +220,23 @@ static int cycle_billed(void)
 	return refused ? -EBADMSG : 0;
 }
 
+/* Nor would these fit in 48 MiB, if they waited for a worker that this task keeps from running. */
+static int cycle_huge(void)
+{
+	struct sysinfo before, now;
+	unsigned int i;
+
+	sched_set_fifo_low(current);
+	si_meminfo(&before);
+	for (i = 0; i < 12; i++) {
+		vfree(vmalloc(SZ_8M));
+		si_meminfo(&now);
+		if (now.freeram + 48 * SZ_1M / PAGE_SIZE < before.freeram)
+			return -EBADMSG;
+	}
+	return 0;
+}
+
 static int destroy_a_failed_counter(void)
 {
 	struct percpu_counter counter;
@@ -239,6 +256,8 @@ static int odd_but_right(const char *kind)
 		return keep_the_first_page();
 	if (IS("billed"))
 		return cycle_billed();
+	if (IS("huge"))
+		return cycle_huge();
 	return IS("dma") ? cycle_dma() : destroy_a_failed_counter();
 }
 
