@@ -242,7 +242,7 @@ void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape 
 	trace_kpool_object_alloc(&watch->account, p, call->size, watched->record.site->frames[0]);
 	kpool_record_add(&watched->record);
 
-	/* Such memory leaves the quarantine by a worker, which its allocators must not outrun. */
+	/* A worker frees vmalloc objects from the quarantine. Help it, or a module outruns it. */
 	if (is_vmalloc_addr(p) && gfpflags_allow_blocking(call->gfp))
 		kpool_run_deferred();
 }

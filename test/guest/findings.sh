@@ -170,13 +170,14 @@ live_stacks_tell_a_wrappers_callers_apart() {
 	rmmod swept
 }
 
-# Twelve objects of 8 MiB are six times its size.
+# Twelve objects of 8 MiB are six times the quarantine's size.
 quarantine_is_bounded() {
 	use faulty
 	before=$(value MemFree: /proc/meminfo)
 	for _ in $(seq 12); do plain work huge nothing; done
 	sleep 0.2
 	expect $((before - $(value MemFree: /proc/meminfo))) -lt 48000
+	# Again, with the workers on the CPU that the module keeps busy.
 	workers=/sys/devices/virtual/workqueue/cpumask
 	cpus=$(cat $workers)
 	put 1 $workers

@@ -200,7 +200,7 @@ static int cycle_dma(void)
 	return 0;
 }
 
-/* Nor would these fit in a cgroup of 8 MiB. */
+/* In quarantine, these objects would not fit in a cgroup of 8 MiB. */
 static int cycle_billed(void)
 {
 	struct kmem_cache *billed = kmem_cache_create("faulty", SZ_16K, 0, SLAB_ACCOUNT, NULL);
@@ -220,7 +220,7 @@ static int cycle_billed(void)
 	return refused ? -EBADMSG : 0;
 }
 
-/* Nor would these fit in 48 MiB, if they waited for a worker that this task keeps from running. */
+/* Freed vmalloc objects must not pile up while this task keeps kpool's worker off the CPU. */
 static int cycle_huge(void)
 {
 	struct sysinfo before, now;
