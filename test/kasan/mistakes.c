@@ -6,6 +6,7 @@
 #include <kpool.h>
 #include <linux/debug_locks.h>
 #include <linux/kasan.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 
 static unsigned int size = 64;
@@ -13,6 +14,9 @@ module_param(size, uint, 0644);
 
 static bool debug;
 module_param(debug, bool, 0644);
+
+/* The mistake was not made, and needs another pool. */
+static bool again;
 
 /* Only ever a read, so that no mistake does damage. Reports name this function. */
 static noinline void touch(const u8 *p)
@@ -45,12 +49,19 @@ static void nothing(struct kpool *pool, struct kpool_arena *arena)
 	kpool_free(p);
 }
 
+/* A block's objects come in random order, and what follows the last is not kpool's to poison. */
+static void overrun_and_free(void *p)
+{
+	again = !debug && PAGE_ALIGNED(p + size);
+	touch(p + size - 1);
+	if (!again)
+		touch(p + size);
+	kpool_free(p);
+}
+
 static void overrun(struct kpool *pool, struct kpool_arena *arena)
 {
-	void *p = object(pool);
-
-	touch(p + size);
-	kpool_free(p);
+	overrun_and_free(object(pool));
 }
 
 static void overrun_after_realloc(struct kpool *pool, struct kpool_arena *arena)
@@ -121,13 +132,6 @@ static void *typed(struct kpool *pool, unsigned int flags, void (*ctor)(void *ob
 	struct kpool_cache *cache = kpool_cache_create(pool, "typed", size, &options);
 
 	return IS_ERR(cache) ? NULL : kpool_cache_alloc(cache, gfp);
-}
-
-static void overrun_and_free(void *p)
-{
-	touch(p + size - 1);
-	touch(p + size);
-	kpool_free(p);
 }
 
 static void typed_overrun(struct kpool *pool, struct kpool_arena *arena)
@@ -327,20 +331,23 @@ static int make_mistake(const char *name, const struct kernel_param *param)
 	struct kpool_options options = { .flags = debug ? KPOOL_DEBUG : 0 };
 	struct kpool_arena arena;
 	struct kpool *pool;
-	unsigned int i;
+	unsigned int i, tries = 8;
 
 	for (i = 0; !sysfs_streq(name, mistakes[i].name); i++)
 		if (i + 1 == ARRAY_SIZE(mistakes))
 			return -EINVAL;
 
-	pool = kpool_create("mistakes", &options);
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
-	kpool_arena_init(&arena, pool);
-	mistakes[i].make(pool, &arena);
-	kpool_arena_destroy(&arena);
-	kpool_destroy(pool);
-	return 0;
+	do {
+		pool = kpool_create("mistakes", &options);
+		if (IS_ERR(pool))
+			return PTR_ERR(pool);
+		again = false;
+		kpool_arena_init(&arena, pool);
+		mistakes[i].make(pool, &arena);
+		kpool_arena_destroy(&arena);
+		kpool_destroy(pool);
+	} while (again && --tries);
+	return again ? -EAGAIN : 0;
 }
 
 static const struct kernel_param_ops make_ops = { .set = make_mistake };
