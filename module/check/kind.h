@@ -62,7 +62,7 @@ struct kpool_shape {
 	size_t room;			/* its size with its red zone */
 	void *owner;			/* for the kind's own use */
 	bool keeps_contents;		/* it may be used after its free, so it gets no poison */
-	bool scarce;			/* not quarantined: DMA, a reserve or a capped cgroup's */
+	bool scarce;			/* it skips the quarantine */
 	bool billed;			/* its cache bills a cgroup, whatever the flags are */
 };
 

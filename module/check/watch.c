@@ -202,10 +202,13 @@ bool kpool_watch_begin(struct kpool_call *call)
 	return true;
 }
 
-/* Whether to skip the quarantine, which could fill the DMA zone or a cgroup's limit. */
-static bool is_scarce(gfp_t gfp, bool billed)
+/*
+ * Whether @p is to skip the quarantine, which could fill the DMA zone or a cgroup's limit.
+ * A caller of vmalloc that cannot block could outrun the worker that frees such memory.
+ */
+static bool is_scarce(const void *p, gfp_t gfp, bool billed)
 {
-	if (gfp & __GFP_DMA)
+	if ((gfp & __GFP_DMA) || (!gfpflags_allow_blocking(gfp) && is_vmalloc_addr(p)))
 		return true;
 	return (billed || (gfp & __GFP_ACCOUNT)) &&
 	       kpool_cgroup_max(NULL) >> PAGE_SHIFT < totalram_pages();
@@ -230,7 +233,7 @@ void kpool_watch_end(struct kpool_call *call, const void *p, struct kpool_shape 
 	watched->record.object = (void *)p;
 	watched->shape = shape;
 	watched->shape.kind = shape.kind ?: call->kind;
-	watched->shape.scarce |= watched->shape.kind->free && is_scarce(call->gfp, shape.billed);
+	watched->shape.scarce |= watched->shape.kind->free && is_scarce(p, call->gfp, shape.billed);
 	kpool_red_zone_fill(watched);
 	if (is_vmalloc_addr(p) && call->size > READ_ONCE(kpool_largest_vmalloc))
 		WRITE_ONCE(kpool_largest_vmalloc, call->size);

@@ -221,7 +221,7 @@ static int cycle_billed(void)
 }
 
 /* Freed vmalloc objects must not pile up while this task keeps kpool's worker off the CPU. */
-static int cycle_huge(void)
+static int cycle_huge(gfp_t gfp)
 {
 	struct sysinfo before, now;
 	unsigned int i;
@@ -229,7 +229,7 @@ static int cycle_huge(void)
 	sched_set_fifo_low(current);
 	si_meminfo(&before);
 	for (i = 0; i < 12; i++) {
-		vfree(vmalloc(SZ_8M));
+		vfree(__vmalloc(SZ_8M, gfp));
 		si_meminfo(&now);
 		if (now.freeram + 48 * SZ_1M / PAGE_SIZE < before.freeram)
 			return -EBADMSG;
@@ -257,7 +257,7 @@ static int odd_but_right(const char *kind)
 	if (IS("billed"))
 		return cycle_billed();
 	if (IS("huge"))
-		return cycle_huge();
+		return cycle_huge(GFP_KERNEL) ?: cycle_huge(GFP_NOWAIT);
 	return IS("dma") ? cycle_dma() : destroy_a_failed_counter();
 }
 
