@@ -49,27 +49,27 @@ static void nothing(struct kpool *pool, struct kpool_arena *arena)
 	kpool_free(p);
 }
 
-/* A block's objects come in random order, and what follows the last is not kpool's to poison. */
-static void overrun_and_free(void *p)
+/*
+ * A block's objects come in random order, and what follows the last is not kpool's to
+ * poison. KASAN takes its report's title from there even for a byte in the last granule.
+ */
+static void overrun_and_free(void *p, size_t bytes)
 {
-	again = !debug && PAGE_ALIGNED(p + size);
-	touch(p + size - 1);
+	again = !debug && PAGE_ALIGNED(PTR_ALIGN(p + bytes, 8));
+	touch(p + bytes - 1);
 	if (!again)
-		touch(p + size);
+		touch(p + bytes);
 	kpool_free(p);
 }
 
 static void overrun(struct kpool *pool, struct kpool_arena *arena)
 {
-	overrun_and_free(object(pool));
+	overrun_and_free(object(pool), size);
 }
 
 static void overrun_after_realloc(struct kpool *pool, struct kpool_arena *arena)
 {
-	void *p = kpool_realloc(pool, object(pool), size - 1, GFP_KERNEL);
-
-	touch(p + size - 1);
-	kpool_free(p);
+	overrun_and_free(kpool_realloc(pool, object(pool), size - 1, GFP_KERNEL), size - 1);
 }
 
 static void use_after_free(struct kpool *pool, struct kpool_arena *arena)
@@ -136,17 +136,17 @@ static void *typed(struct kpool *pool, unsigned int flags, void (*ctor)(void *ob
 
 static void typed_overrun(struct kpool *pool, struct kpool_arena *arena)
 {
-	overrun_and_free(typed(pool, 0, NULL, GFP_KERNEL));
+	overrun_and_free(typed(pool, 0, NULL, GFP_KERNEL), size);
 }
 
 static void constructed_overrun(struct kpool *pool, struct kpool_arena *arena)
 {
-	overrun_and_free(typed(pool, 0, construct, GFP_KERNEL));
+	overrun_and_free(typed(pool, 0, construct, GFP_KERNEL), size);
 }
 
 static void type_safe_overrun(struct kpool *pool, struct kpool_arena *arena)
 {
-	overrun_and_free(typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL));
+	overrun_and_free(typed(pool, KPOOL_TYPESAFE_BY_RCU, NULL, GFP_KERNEL), size);
 }
 
 static void typed_use_after_free(struct kpool *pool, struct kpool_arena *arena)

@@ -216,6 +216,7 @@ void detach_probes(void)
 
 bool run_in_probe(enum event event, bool nest, void (*function)(void *data), void *data)
 {
+	unsigned int tries;
 	bool called;
 
 	call.hook = &hooks[event];
@@ -223,7 +224,9 @@ bool run_in_probe(enum event event, bool nest, void (*function)(void *data), voi
 	call.data = data;
 	call.nest = nest;
 	smp_store_release(&watched, current);	/* a preemption may fire the probe at once */
-	hooks[event].cause();
+	/* On a stalled CPU, a sleep can be over before the task has been switched out. */
+	for (tries = 0; tries < 20 && READ_ONCE(call.hook); tries++)
+		hooks[event].cause();
 	smp_store_mb(watched, NULL);		/* and none may after this */
 	called = !call.hook;
 	call.hook = NULL;
