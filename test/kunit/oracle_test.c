@@ -249,6 +249,8 @@ static bool exhaust(struct kunit *test, struct heap *heap, size_t size, gfp_t gf
 	void *list = NULL, **p;
 	bool mapped = false;
 
+	/* The pool's creation, in the memory that the last heap left fragmented, does not count. */
+	oom_starts();
 	fragment_memory(test);
 	while (!mapped && (p = heap->ops->alloc(heap->pool, size, gfp))) {
 		mapped = size <= CHEAP_MAX && is_vmalloc_addr(p);
