@@ -51,7 +51,9 @@ lists_answer_every_kind_of_kmalloc() {
 	for call in $KMALLOCS; do
 		serves 100 "$call"
 	done
+	# With random caches, all these lists together can pass a CPU's budget.
 	for size in 8 96 100 192 200 4096; do
+		shrink served
 		serves 100 kzalloc $size
 	done
 	# With random caches, only the kernel knows which one kvmalloc() takes.
